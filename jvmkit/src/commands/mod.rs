@@ -1,0 +1,47 @@
+//! The subcommands, one module each.
+
+#[cfg(feature = "dump")]
+mod dump;
+#[cfg(feature = "gc")]
+mod gc;
+#[cfg(feature = "perf")]
+mod perf;
+#[cfg(feature = "trace")]
+mod trace;
+mod which;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::outcome::exit_code;
+
+/// Verify, link, compile and inspect Java classes, and read what JVMs report.
+#[derive(Parser)]
+#[command(name = "jvmkit", version)]
+enum Command {
+    #[cfg(feature = "dump")]
+    Dump(dump::Args),
+    Which(which::Args),
+    #[cfg(feature = "perf")]
+    Perf(perf::Args),
+    #[cfg(feature = "trace")]
+    Trace(trace::Args),
+    #[cfg(feature = "gc")]
+    Gc(gc::Args),
+}
+
+/// Runs the `jvmkit` command with this process's arguments.
+pub fn main() -> ExitCode {
+    exit_code(match Command::parse() {
+        #[cfg(feature = "dump")]
+        Command::Dump(args) => dump::run(args),
+        Command::Which(args) => which::run(args),
+        #[cfg(feature = "perf")]
+        Command::Perf(args) => perf::run(args),
+        #[cfg(feature = "trace")]
+        Command::Trace(args) => trace::run(args),
+        #[cfg(feature = "gc")]
+        Command::Gc(args) => gc::run(args),
+    })
+}

@@ -1,0 +1,5 @@
+//! The `jvmkit` binary.
+
+fn main() -> std::process::ExitCode {
+    jvmkit::main()
+}

@@ -1,0 +1,1 @@
+//! Parse, check, verify, link, write and print Java class files.

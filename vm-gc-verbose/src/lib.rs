@@ -1,0 +1,1 @@
+//! Garbage-collector events in, logs that existing tools read out.

@@ -1,0 +1,1 @@
+//! Counters and nested timers that jstat can read.

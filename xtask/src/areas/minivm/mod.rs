@@ -1,0 +1,15 @@
+//! The minivm area.
+
+use anyhow::Result;
+
+use crate::support::{Context, Report};
+
+pub fn conformance(_: &Context, report: &mut Report) -> Result<()> {
+    report.skip("minivm", "not built yet");
+    Ok(())
+}
+
+pub fn bench(_: &Context, report: &mut Report) -> Result<()> {
+    report.skip("minivm", "not built yet");
+    Ok(())
+}

@@ -1,0 +1,46 @@
+//! The project's chores. Run `cargo xtask --help`.
+
+// A build with some areas uses only part of the shared support.
+#![cfg_attr(not(feature = "verdicts"), allow(dead_code, unused_imports))]
+
+mod areas;
+mod loom;
+mod support;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+
+use crate::areas::Task;
+use crate::support::{Options, cargo, hand_over};
+
+/// The project's chores.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Command {
+    /// Build jvmkit in release mode and run `jvmkit ctw ARGS`.
+    #[command(disable_help_flag = true)]
+    Ctw {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        args: Vec<OsString>,
+    },
+    /// Compare our answers with those of real JDKs and real files.
+    Conformance(Options),
+    /// Run us and our peers back to back, and print the ratios.
+    Bench(Options),
+    /// Check the lock-free code under every interleaving.
+    Loom(loom::Options),
+}
+
+fn main() -> Result<ExitCode> {
+    match Command::parse() {
+        Command::Ctw { args } => {
+            hand_over(cargo().args(["run", "--release", "-p", "jvmkit", "--", "ctw"]).args(args))
+        }
+        Command::Conformance(options) => areas::run(Task::Conformance, options),
+        Command::Bench(options) => areas::run(Task::Bench, options),
+        Command::Loom(options) => loom::run(&options),
+    }
+}

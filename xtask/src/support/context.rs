@@ -1,0 +1,134 @@
+//! Where a run finds its inputs, and where it may write.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Context as _, Result, ensure};
+
+use super::{Jdk, cargo};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// A directory of real class paths: `debian/*.jar`, `spark/*.jar` and `jdk8`.
+    corpus: Option<PathBuf>,
+    /// Only these areas, separated by commas.
+    #[arg(long, value_name = "AREA", value_delimiter = ',')]
+    pub only: Vec<String>,
+    /// A slice that is small enough for CI.
+    #[arg(long)]
+    quick: bool,
+    /// Decides every generated input.
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    /// How many inputs to generate, instead of each check's own number.
+    #[arg(long)]
+    count: Option<usize>,
+    /// A JDK to compare with; may repeat. Default: each one of 17 or newer that is installed.
+    #[arg(long = "jdk", value_name = "HOME")]
+    jdks: Vec<PathBuf>,
+    /// The directory of third-party sample files. Default: `shared`, beside the checkout.
+    #[arg(long, value_name = "DIR")]
+    shared: Option<PathBuf>,
+    /// The class path of a tool that was built elsewhere: `gcviewer=PATH`, `traceformat=PATH`.
+    #[arg(long = "oracle", value_name = "NAME=PATH")]
+    oracles: Vec<String>,
+    /// Use this jvmkit binary instead of building one.
+    #[arg(long, value_name = "FILE")]
+    jvmkit: Option<PathBuf>,
+}
+
+pub struct Context {
+    options: Options,
+    /// Oldest first.
+    pub jdks: Vec<Jdk>,
+    pub seed: u64,
+    pub quick: bool,
+}
+
+pub fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask lies inside the workspace")
+}
+
+pub fn target_dir() -> PathBuf {
+    root().join(env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
+}
+
+impl Context {
+    pub fn new(options: Options) -> Result<Self> {
+        if let Some(corpus) = &options.corpus {
+            ensure!(corpus.is_dir(), "{}: no such corpus directory", corpus.display());
+        }
+        let jdks = match options.jdks.as_slice() {
+            [] => Jdk::installed(),
+            homes => homes.iter().map(|home| Jdk::at(home)).collect::<Result<_>>()?,
+        };
+        Ok(Self { jdks, seed: options.seed, quick: options.quick, options })
+    }
+
+    /// How many inputs a check generates.
+    pub fn count(&self, quick: usize, full: usize) -> usize {
+        self.options.count.unwrap_or(if self.quick { quick } else { full })
+    }
+
+    pub fn jdk(&self, release: u16) -> Option<&Jdk> {
+        self.jdks.iter().find(|jdk| jdk.release == release)
+    }
+
+    /// A part of the corpus, if it is there.
+    pub fn corpus(&self, part: &str) -> Option<PathBuf> {
+        self.options.corpus.as_ref()?.join(part).canonicalize().ok()
+    }
+
+    /// The jars of a part of the corpus, sorted.
+    pub fn corpus_jars(&self, part: &str) -> Option<Vec<PathBuf>> {
+        let files = self.corpus(part)?.read_dir().ok()?.flatten().map(|entry| entry.path());
+        let mut jars: Vec<_> =
+            files.filter(|f| f.extension().is_some_and(|e| e == "jar")).collect();
+        jars.sort();
+        Some(jars)
+    }
+
+    /// A third-party sample file or directory, if it is there.
+    pub fn shared(&self, path: &str) -> Option<PathBuf> {
+        let beside = || root().join("../shared");
+        self.options.shared.clone().unwrap_or_else(beside).join(path).canonicalize().ok()
+    }
+
+    /// The class path given with `--oracle NAME=PATH`.
+    pub fn oracle(&self, name: &str) -> Option<&str> {
+        self.options.oracles.iter().find_map(|o| o.strip_prefix(name)?.strip_prefix('='))
+    }
+
+    /// An empty directory that stays after the run, so that a difference can be looked at.
+    pub fn scratch(&self, name: &str) -> Result<PathBuf> {
+        let dir = target_dir().join("xtask").join(name);
+        if dir.exists() {
+            fs::remove_dir_all(&dir)?;
+        }
+        fs::create_dir_all(&dir).with_context(|| dir.display().to_string())?;
+        Ok(dir)
+    }
+
+    /// The path of an up-to-date jvmkit binary.
+    pub fn jvmkit(&self) -> Result<PathBuf> {
+        match &self.options.jvmkit {
+            Some(given) => given.canonicalize().with_context(|| given.display().to_string()),
+            None => self.release_binary("jvmkit"),
+        }
+    }
+
+    /// Builds the package's binary of the same name, and returns its path.
+    pub fn release_binary(&self, package: &str) -> Result<PathBuf> {
+        let built = cargo().args(["build", "--quiet", "--release", "-p", package]).status()?;
+        ensure!(built.success(), "{package} does not build");
+        Ok(target_dir().join("release").join(package))
+    }
+
+    /// `cargo bench` for one benchmark of one package.
+    pub fn cargo_bench(&self, package: &str, bench: &str) -> Command {
+        let mut command = cargo();
+        command.args(["bench", "--quiet", "-p", package, "--bench", bench, "--"]);
+        command
+    }
+}

@@ -1,0 +1,11 @@
+//! What the areas share: options, JDKs, child processes and the report.
+
+mod context;
+mod jdk;
+mod process;
+mod report;
+
+pub use context::{Context, Options, root, target_dir};
+pub use jdk::Jdk;
+pub use process::{Usage, cargo, hand_over, measure, stdout_of};
+pub use report::{Report, Target};
