@@ -1,0 +1,141 @@
+//! Sources of time.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+use crate::os;
+
+const NANOS_PER_SECOND: u64 = 1_000_000_000;
+
+/// The time that timers measure. A step backwards counts as no time.
+pub trait Clock: Send + Sync + 'static {
+    /// Ticks since any fixed moment.
+    fn now(&self) -> u64;
+
+    /// Ticks per second. A registry asks once.
+    fn frequency(&self) -> u64;
+}
+
+/// The system's monotonic clock, in nanoseconds. Registries use it unless told otherwise.
+#[derive(Clone, Copy, Debug)]
+pub struct MonotonicClock {
+    start: Instant,
+}
+
+impl Default for MonotonicClock {
+    fn default() -> Self {
+        Self { start: Instant::now() }
+    }
+}
+
+impl Clock for MonotonicClock {
+    fn now(&self) -> u64 {
+        self.start.elapsed().as_nanos() as u64
+    }
+
+    fn frequency(&self) -> u64 {
+        NANOS_PER_SECOND
+    }
+}
+
+/// The processor's cycle counter, which is cheaper to read than [`MonotonicClock`]: for scopes
+/// that last microseconds. Where the system does not trust that counter, it is the monotonic clock.
+#[derive(Clone, Copy, Debug)]
+pub struct CycleClock {
+    cycles_per_second: Option<u64>,
+    monotonic: MonotonicClock,
+}
+
+impl CycleClock {
+    /// Measures the counter's frequency, which takes a quarter of a millisecond.
+    pub fn calibrate() -> Self {
+        let cycles_per_second = os::has_steady_cycle_counter().then(|| {
+            let (first_cycles, start) = simultaneous_readings();
+            while start.elapsed() < Duration::from_micros(250) {
+                std::hint::spin_loop();
+            }
+            let (last_cycles, end) = simultaneous_readings();
+            (last_cycles.saturating_sub(first_cycles) as f64 / (end - start).as_secs_f64()) as u64
+        });
+        Self { cycles_per_second, monotonic: MonotonicClock::default() }
+    }
+}
+
+/// Reads both clocks several times, and keeps the pair that was least disturbed.
+fn simultaneous_readings() -> (u64, Instant) {
+    let read = || {
+        let (before, instant, after) = (os::cycles(), Instant::now(), os::cycles());
+        (after.wrapping_sub(before), before.midpoint(after), instant)
+    };
+    let (_gap, cycles, instant) = (0..8).fold(read(), |best, _| best.min(read()));
+    (cycles, instant)
+}
+
+impl Clock for CycleClock {
+    fn now(&self) -> u64 {
+        match self.cycles_per_second {
+            Some(_) => os::cycles(),
+            None => self.monotonic.now(),
+        }
+    }
+
+    fn frequency(&self) -> u64 {
+        self.cycles_per_second.unwrap_or(NANOS_PER_SECOND)
+    }
+}
+
+/// A clock for tests, in nanoseconds, that moves only when told to. Clones share their time.
+#[derive(Clone, Debug, Default)]
+pub struct ManualClock(Arc<AtomicU64>);
+
+impl ManualClock {
+    /// Lets `ticks` nanoseconds pass.
+    pub fn advance(&self, ticks: u64) {
+        self.0.fetch_add(ticks, Relaxed);
+    }
+}
+
+impl Clock for ManualClock {
+    fn now(&self) -> u64 {
+        self.0.load(Relaxed)
+    }
+
+    fn frequency(&self) -> u64 {
+        NANOS_PER_SECOND
+    }
+}
+
+/// Ticks per second, never zero.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Frequency(u64);
+
+impl Frequency {
+    pub fn new(hertz: u64) -> Self {
+        Self(hertz.clamp(1, i64::MAX as u64))
+    }
+
+    pub fn hertz(self) -> i64 {
+        self.0.cast_signed()
+    }
+
+    pub fn duration(self, ticks: u64) -> Duration {
+        let nanos = u128::from(ticks % self.0) * u128::from(NANOS_PER_SECOND) / u128::from(self.0);
+        Duration::new(ticks / self.0, nanos as u32)
+    }
+
+    pub fn ticks(self, time: Duration) -> u64 {
+        let ticks = time.as_nanos().saturating_mul(self.0.into()) / u128::from(NANOS_PER_SECOND);
+        ticks.try_into().unwrap_or(u64::MAX)
+    }
+}
+
+impl Default for Frequency {
+    fn default() -> Self {
+        Self(NANOS_PER_SECOND)
+    }
+}
+
+/// The entry that gives readers the frequency.
+pub(crate) const FREQUENCY_NAME: &str = "sun.os.hrt.frequency";

@@ -1,0 +1,124 @@
+//! The memory that holds the entries, and the order of writes that lets others read it unlocked.
+//!
+//! Every access is to a whole atomic word, since another process may be looking.
+
+use std::ops::Deref;
+use std::ptr::NonNull;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+
+use crate::Entry;
+use crate::format::{self, ByteOrder, EncodedEntry, PROLOGUE_LEN, Prologue, WORD};
+use crate::sync::AtomicU64;
+
+/// Memory on the heap or in a mapped file.
+pub(crate) type Memory = Arc<dyn Deref<Target = [AtomicU64]> + Send + Sync>;
+
+/// A run of words that keeps its memory alive, and reaches it without a detour.
+#[derive(Clone)]
+pub(crate) struct Words {
+    words: NonNull<[AtomicU64]>,
+    memory: Memory,
+}
+
+#[allow(unsafe_code)]
+// SAFETY: this is a `&[AtomicU64]` together with its owner, and both are `Send`.
+unsafe impl Send for Words {}
+#[allow(unsafe_code)]
+// SAFETY: as above, and both are `Sync`.
+unsafe impl Sync for Words {}
+
+impl std::panic::UnwindSafe for Words {}
+impl std::panic::RefUnwindSafe for Words {}
+
+impl Deref for Words {
+    type Target = [AtomicU64];
+
+    #[inline]
+    #[allow(unsafe_code)]
+    fn deref(&self) -> &[AtomicU64] {
+        // SAFETY: `words` was borrowed from the value in `memory`. The `Arc` keeps that value
+        // alive and in place, and nothing ever borrows it mutably.
+        unsafe { self.words.as_ref() }
+    }
+}
+
+impl Words {
+    pub fn new(memory: Memory) -> Self {
+        Self { words: NonNull::from(&**memory), memory }
+    }
+
+    /// At least `len` zero bytes on the heap.
+    pub fn zeroed(len: usize) -> Self {
+        let words: Vec<_> = (0..len.div_ceil(WORD)).map(|_| AtomicU64::new(0)).collect();
+        Self::new(Arc::new(words))
+    }
+
+    /// The words from byte `start` to byte `end`, if there are that many.
+    pub fn part(&self, start: usize, end: usize) -> Option<Self> {
+        let words = NonNull::from(self.get(start / WORD..end / WORD)?);
+        Some(Self { words, memory: Arc::clone(&self.memory) })
+    }
+
+    /// Writes from the last word to the first, so that whoever sees the first sees them all.
+    pub fn write(&self, bytes: &[u8]) {
+        for (word, chunk) in self.iter().zip(bytes.as_chunks().0).rev() {
+            word.store(u64::from_ne_bytes(*chunk), Release);
+        }
+    }
+
+    pub fn read(&self) -> Vec<u8> {
+        self.iter().flat_map(|word| word.load(Relaxed).to_ne_bytes()).collect()
+    }
+
+    /// Decodes the one entry that these words hold.
+    pub fn entry(&self) -> Entry {
+        format::decode_entry(&self.read(), ByteOrder::NATIVE).expect("we wrote a whole entry")
+    }
+}
+
+/// The image of an hsperfdata file.
+pub(crate) struct Region(pub Words);
+
+impl Region {
+    /// Adds an entry and returns its words, or `None` if there is no room.
+    ///
+    /// The JDK's reader takes a length other than zero as a whole entry, and ours takes the
+    /// prologue's word for it. So the body comes first, then the length, then the prologue.
+    pub fn append(&self, prologue: &mut Prologue, entry: &EncodedEntry) -> Option<Words> {
+        let len = entry.bytes.len();
+        let words = self.0.part(prologue.used, prologue.used + len);
+        match &words {
+            Some(words) => {
+                words.write(&entry.bytes);
+                prologue.used += len;
+                prologue.entries += 1;
+            }
+            None => prologue.overflow += len,
+        }
+        self.write_prologue(prologue);
+        words
+    }
+
+    pub fn write_prologue(&self, prologue: &Prologue) {
+        self.0.write(&prologue.encode());
+    }
+
+    /// Reads as the JDK's tools do: without a lock, up to the first length of zero.
+    pub fn entries(&self) -> Vec<Entry> {
+        let announced = self.size_at(PROLOGUE_LEN - 4);
+        let mut entries = Vec::with_capacity(announced);
+        let mut offset = PROLOGUE_LEN;
+        while let len @ 1.. = self.size_at(offset) {
+            entries.extend(self.0.part(offset, offset + len).map(|words| words.entry()));
+            offset += len;
+        }
+        debug_assert!(entries.len() >= announced, "the prologue is ahead of the entries");
+        entries
+    }
+
+    fn size_at(&self, offset: usize) -> usize {
+        let word = self.0.get(offset / WORD).map_or(0, |word| word.load(Acquire));
+        ByteOrder::NATIVE.size(&word.to_ne_bytes(), offset % WORD).unwrap_or(0)
+    }
+}
