@@ -1,1 +1,23 @@
-//! Garbage-collector events in, logs that existing tools read out.
+#![doc = include_str!("../README.md")]
+
+// An event travels one way: `log` stamps it, `chain` queues it, `assemble` pairs starts with ends
+// into a `record`, a `format` makes text of that, and an `agent` delivers the text.
+mod agent;
+mod assemble;
+mod chain;
+mod clock;
+mod error;
+pub mod event;
+mod format;
+mod log;
+mod output;
+mod pause;
+mod record;
+mod sync;
+
+pub use agent::{Agent, LogFile, Record};
+pub use clock::Clock;
+pub use error::{Error, ErrorKind};
+pub use format::Format;
+pub use log::{Builder, GcLog};
+pub use pause::Pause;

@@ -1,0 +1,134 @@
+//! Where records go.
+
+mod file;
+mod log_file;
+mod stream;
+
+use std::fmt;
+use std::io::{self, Write};
+use std::time::Duration;
+
+use file::Files;
+pub use log_file::LogFile;
+use stream::Stream;
+
+use crate::clock::Calendar;
+use crate::format::Formatter;
+use crate::record::Block;
+use crate::{Error, Format, Pause};
+
+/// One output of a log: a format and a destination.
+pub struct Agent {
+    format: Format,
+    destination: Destination,
+}
+
+enum Destination {
+    Ready(Box<dyn Sink>),
+    File(LogFile),
+}
+
+impl Agent {
+    /// Writes to standard error, as `-verbose:gc` does.
+    pub fn stderr(format: Format) -> Self {
+        Self::writer(format, io::stderr())
+    }
+
+    /// Writes to standard output.
+    pub fn stdout(format: Format) -> Self {
+        Self::writer(format, io::stdout())
+    }
+
+    /// Writes to any writer, and flushes it after each record.
+    pub fn writer(format: Format, writer: impl Write + Send + 'static) -> Self {
+        Self { format, destination: Destination::Ready(Box::new(Stream::new(format, writer))) }
+    }
+
+    /// Passes each whole record to a function. It gets no header and no footer.
+    pub fn callback(format: Format, callback: impl FnMut(&Record<'_>) + Send + 'static) -> Self {
+        Self { format, destination: Destination::Ready(Box::new(Callback(callback))) }
+    }
+
+    /// Writes to a file, or to several in rotation.
+    pub fn file(format: Format, file: LogFile) -> Self {
+        Self { format, destination: Destination::File(file) }
+    }
+
+    pub(crate) fn open(self, calendar: Calendar, now: Duration) -> Result<OpenAgent, Error> {
+        let sink = match self.destination {
+            Destination::Ready(sink) => sink,
+            Destination::File(file) => {
+                Box::new(Files::open(file, self.format, calendar.date(now))?)
+            }
+        };
+        Ok(OpenAgent { formatter: self.format.formatter(calendar), sink, calendar })
+    }
+}
+
+impl fmt::Debug for Agent {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Agent").field("format", &self.format).finish_non_exhaustive()
+    }
+}
+
+/// One whole record, as a [callback](Agent::callback) gets it.
+pub struct Record<'a> {
+    text: &'a str,
+    block: &'a Block,
+    calendar: Calendar,
+}
+
+impl Record<'_> {
+    /// The record in the agent's format, with its last line break.
+    pub fn text(&self) -> &str {
+        self.text
+    }
+
+    /// The figures of the record, if it is a pause.
+    pub fn pause(&self) -> Option<Pause> {
+        match self.block {
+            Block::Pause(pause) => Some(pause.figures(self.calendar)),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Debug for Record<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_tuple("Record").field(&self.text).finish()
+    }
+}
+
+trait Sink: Send {
+    fn write(&mut self, record: &Record<'_>) -> io::Result<()>;
+
+    fn close(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+struct Callback<F>(F);
+
+impl<F: FnMut(&Record<'_>) + Send> Sink for Callback<F> {
+    fn write(&mut self, record: &Record<'_>) -> io::Result<()> {
+        (self.0)(record);
+        Ok(())
+    }
+}
+
+pub(crate) struct OpenAgent {
+    formatter: Box<dyn Formatter>,
+    sink: Box<dyn Sink>,
+    calendar: Calendar,
+}
+
+impl OpenAgent {
+    pub fn write(&mut self, block: &Block) -> io::Result<()> {
+        let text = self.formatter.format(block);
+        self.sink.write(&Record { text: &text, block, calendar: self.calendar })
+    }
+
+    pub fn close(mut self) -> io::Result<()> {
+        self.sink.close()
+    }
+}

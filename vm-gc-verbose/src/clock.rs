@@ -1,0 +1,48 @@
+//! Monotonic time, and the calendar that labels it.
+
+use std::time::{Duration, Instant, SystemTime};
+
+use chrono::{DateTime, Local, NaiveDateTime};
+
+/// The source of a log's times. Replace it to use the VM's own clock, or a test's.
+pub trait Clock: Send + Sync + 'static {
+    /// Monotonic time since the VM started.
+    fn uptime(&self) -> Duration;
+
+    /// The wall-clock time at uptime zero. It is asked once, so setting the system's clock
+    /// changes neither durations nor the order of timestamps.
+    fn started(&self) -> SystemTime {
+        SystemTime::now().checked_sub(self.uptime()).unwrap_or(SystemTime::UNIX_EPOCH)
+    }
+}
+
+/// Counts uptime from this instant.
+impl Clock for Instant {
+    fn uptime(&self) -> Duration {
+        self.elapsed()
+    }
+}
+
+/// Turns an uptime into the zoneless date that OpenJ9's formats print.
+#[derive(Clone, Copy)]
+pub(crate) struct Calendar {
+    pub since_epoch: Duration,
+    pub local: bool,
+}
+
+impl Calendar {
+    /// The day before the year 10000, whose dates no reader of these formats accepts.
+    const LAST_SECOND: u64 = 253_402_214_400;
+
+    pub fn new(clock: &dyn Clock, local: bool) -> Self {
+        let since_epoch = clock.started().duration_since(SystemTime::UNIX_EPOCH);
+        Self { since_epoch: since_epoch.unwrap_or_default(), local }
+    }
+
+    pub fn date(self, uptime: Duration) -> NaiveDateTime {
+        let time = self.since_epoch.saturating_add(uptime);
+        let seconds = time.as_secs().min(Self::LAST_SECOND) as i64;
+        let utc = DateTime::from_timestamp(seconds, time.subsec_nanos()).unwrap_or_default();
+        if self.local { utc.with_timezone(&Local).naive_local() } else { utc.naive_utc() }
+    }
+}

@@ -1,0 +1,56 @@
+//! What can go wrong in opening, closing or reading a log.
+
+use std::path::Path;
+use std::{fmt, io};
+
+/// An error, with a message that names its cause.
+#[derive(Debug)]
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+}
+
+/// The sort of an [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// An option is malformed, or does not apply.
+    InvalidOption,
+    /// The operating system refused.
+    Io(io::ErrorKind),
+    /// Some records were not written.
+    RecordsLost,
+    /// An agent is still blocked in a write.
+    TimedOut,
+    /// The input is in none of the formats that the reader knows.
+    NotAGcLog,
+}
+
+impl Error {
+    /// The sort of error.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into() }
+    }
+
+    pub(crate) fn in_file(self, path: &Path) -> Self {
+        Self::new(self.kind, format!("{}: {}", path.display(), self.message))
+    }
+}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        Self::new(ErrorKind::Io(error.kind()), error.to_string())
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,152 @@
+//! What is left of a chain once its events have consumed each other: the input of every format.
+
+use std::time::Duration;
+
+use crate::clock::Calendar;
+use crate::event::{
+    CollectionEnd, CollectionKind, Heap, HeapResize, Initialized, Kickoff, Note, Notice,
+    PauseStart, Phase, PhaseEnd, Thread, Trigger,
+};
+use crate::pause::{Pause, kind};
+
+/// What is written as one piece.
+#[allow(clippy::large_enum_variant, reason = "each is made, formatted and dropped at once")]
+pub(crate) enum Block {
+    Initialized(Duration, Initialized),
+    Pause(PauseBlock),
+    /// Something that happened while the application ran.
+    Step(Step),
+}
+
+pub(crate) struct PauseBlock {
+    pub span: Span,
+    pub start: PauseStart,
+    pub thread: Thread,
+    pub steps: Vec<Step>,
+    pub heap_after: Heap,
+    pub out_of_memory: bool,
+}
+
+pub(crate) enum Step {
+    Collection(Box<Collection>),
+    Detail(Detail),
+}
+
+pub(crate) struct Collection {
+    pub span: Span,
+    pub heap_before: Heap,
+    pub details: Vec<Detail>,
+    pub end: CollectionEnd,
+}
+
+pub(crate) struct Detail {
+    pub at: Duration,
+    pub what: What,
+}
+
+pub(crate) enum What {
+    Phase(TimedPhase),
+    Kickoff(Kickoff),
+    Resize(HeapResize),
+    Notice(Notice),
+    Note(Note),
+}
+
+pub(crate) struct TimedPhase {
+    pub span: Span,
+    pub end: PhaseEnd,
+    /// The work stack overflowed between the start and the end.
+    pub overflowed: bool,
+}
+
+/// From a start event to its end event.
+#[derive(Clone, Copy)]
+pub(crate) struct Span {
+    pub start: Duration,
+    pub duration: Duration,
+    pub fault: Option<Fault>,
+}
+
+/// Why a span has no duration.
+#[derive(Clone, Copy)]
+pub(crate) enum Fault {
+    ClockWentBack,
+    NoStart,
+    NoEnd,
+}
+
+impl Fault {
+    pub fn message(self) -> &'static str {
+        match self {
+            Self::ClockWentBack => "clock error detected, following timing may be inaccurate",
+            Self::NoStart => "an end was reported without its start",
+            Self::NoEnd => "a start was reported without its end",
+        }
+    }
+}
+
+impl Span {
+    pub fn between(start: Option<Duration>, end: Duration) -> Self {
+        match start {
+            None => Self::faulty(end, Fault::NoStart),
+            Some(start) if end < start => Self::faulty(start, Fault::ClockWentBack),
+            Some(start) => Self { start, duration: end - start, fault: None },
+        }
+    }
+
+    pub fn faulty(at: Duration, fault: Fault) -> Self {
+        Self { start: at, duration: Duration::ZERO, fault: Some(fault) }
+    }
+
+    pub fn end(self) -> Duration {
+        self.start + self.duration
+    }
+}
+
+impl Collection {
+    pub fn phases(&self, phase: Phase) -> impl Iterator<Item = &TimedPhase> {
+        self.details.iter().filter_map(move |detail| match &detail.what {
+            What::Phase(timed) if timed.end.phase == phase => Some(timed),
+            _ => None,
+        })
+    }
+}
+
+impl PauseBlock {
+    fn collections(&self) -> impl Iterator<Item = &CollectionEnd> {
+        self.steps.iter().filter_map(|step| match step {
+            Step::Collection(collection) => Some(&collection.end),
+            Step::Detail(_) => None,
+        })
+    }
+
+    pub fn figures(&self, calendar: Calendar) -> Pause {
+        let is_concurrent = matches!(self.start.cause.0, Trigger::Concurrent(_));
+        let kind = match self.collections().last() {
+            None => kind::CLEANUP,
+            Some(last) if last.kind == CollectionKind::Nursery => kind::YOUNG,
+            Some(last) if last.continues || is_concurrent => kind::REMARK,
+            Some(_) => kind::FULL,
+        };
+        Pause {
+            start: Some(self.span.start),
+            date: Some(calendar.date(self.span.start)),
+            duration: self.span.duration,
+            kind: kind.to_owned(),
+            cause: self.start.cause.name().to_owned(),
+            thread: self.thread.name().to_owned(),
+            collections: self.collections().filter(|end| !end.continues).count() as u64,
+            heap_before: Some(self.start.heap),
+            heap_after: Some(self.heap_after),
+        }
+    }
+}
+
+impl Step {
+    pub fn end(&self) -> Duration {
+        match self {
+            Self::Collection(collection) => collection.span.end(),
+            Self::Detail(detail) => detail.at,
+        }
+    }
+}
