@@ -1,0 +1,58 @@
+//! A class file that stands alone.
+
+use std::path::{Path, PathBuf};
+
+use bytes::Bytes;
+
+use super::{Entry, EntryKind, Member, read_file};
+use crate::names::with_file_name;
+use crate::{Options, Result};
+
+/// One class file, named by its contents. If it is too broken for that, its file name serves.
+#[derive(Debug)]
+pub struct LoneClass {
+    path: PathBuf,
+    member: Member,
+    bytes: Bytes,
+}
+
+impl LoneClass {
+    /// Reads the class file at `path`.
+    pub fn open(path: impl Into<PathBuf>, options: &Options) -> Result<Self> {
+        let path = path.into();
+        let bytes = read_file(&path, options.size_limit)?;
+        let modified = path.metadata().and_then(|facts| facts.modified()).ok();
+        let class = Self::from_bytes(path, bytes.into());
+        Ok(Self { member: class.member.with_modified(modified), ..class })
+    }
+
+    /// A class file that is in memory. `path` says where it came from.
+    pub fn from_bytes(path: impl Into<PathBuf>, bytes: Bytes) -> Self {
+        let path = path.into();
+        let name = path.file_stem().unwrap_or_default().as_encoded_bytes();
+        let member = with_file_name(name, |file| Member::new(file, bytes.len() as u64));
+        Self { path, member, bytes }
+    }
+}
+
+impl Entry for LoneClass {
+    fn path(&self) -> &Path {
+        &self.path
+    }
+
+    fn kind(&self) -> EntryKind {
+        EntryKind::LoneClass
+    }
+
+    fn read(&self, name: &[u8]) -> Result<Option<Bytes>> {
+        Ok((name == self.member.name()).then(|| self.bytes.clone()))
+    }
+
+    fn contents(&self) -> Result<Vec<Member>> {
+        Ok(vec![self.member.clone()])
+    }
+
+    fn fixed_names(&self) -> Option<Box<dyn Iterator<Item = &[u8]> + '_>> {
+        Some(Box::new(std::iter::once(self.member.name())))
+    }
+}

@@ -1,0 +1,155 @@
+//! Errors and warnings. Each names a path and a cause, on one line.
+
+use std::fmt::{self, Display};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// A result whose error is this crate's by default.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a file, or a member of one, cannot be used.
+#[derive(Clone, Debug)]
+pub struct Error(Arc<Details>);
+
+#[derive(Debug)]
+struct Details {
+    kind: ErrorKind,
+    path: PathBuf,
+    message: String,
+}
+
+/// The sorts of [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The file does not exist.
+    NotFound,
+    /// The operating system refused to read or write.
+    Io,
+    /// The file is damaged, or is not what it was given as.
+    Malformed,
+    /// The file is well formed, but `java` would not use it.
+    Unsupported,
+    /// The file is no longer the one that was opened.
+    Changed,
+    /// The input is past one of the documented limits.
+    TooLarge,
+}
+
+impl Error {
+    /// An error about `path`, for an [`Entry`](crate::Entry) of your own.
+    #[cold]
+    pub fn new(kind: ErrorKind, path: impl Into<PathBuf>, message: impl Display) -> Self {
+        Self(Arc::new(Details { kind, path: path.into(), message: message.to_string() }))
+    }
+
+    /// What the operating system said about `path`.
+    #[cold]
+    pub fn io(path: impl Into<PathBuf>, error: &io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => {
+                Self::new(ErrorKind::NotFound, path, "no such file or directory")
+            }
+            _ => Self::new(ErrorKind::Io, path, error),
+        }
+    }
+
+    #[cold]
+    pub(crate) fn malformed(path: impl Into<PathBuf>, message: impl Display) -> Self {
+        Self::new(ErrorKind::Malformed, path, message)
+    }
+
+    #[cold]
+    pub(crate) fn changed(path: impl Into<PathBuf>) -> Self {
+        Self::new(ErrorKind::Changed, path, "the file has changed since it was opened")
+    }
+
+    /// The sort of error.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The file at fault. A member of an archive is written `app.jar!/a/B.class`.
+    pub fn path(&self) -> &Path {
+        &self.0.path
+    }
+
+    /// The cause, without the path.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}: {}", self.path().display(), self.message())
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Names the path in the error of a file operation.
+pub(crate) trait At<T> {
+    fn at(self, path: &Path) -> Result<T>;
+}
+
+impl<T> At<T> for io::Result<T> {
+    fn at(self, path: &Path) -> Result<T> {
+        self.map_err(|error| Error::io(path, &error))
+    }
+}
+
+/// Something that went wrong while a class path was opened, and did not stop it.
+#[derive(Clone, Debug)]
+pub struct Warning {
+    kind: WarningKind,
+    cause: Error,
+}
+
+/// The sorts of [`Warning`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum WarningKind {
+    /// An element is left out, as `java` would leave it out.
+    Skipped,
+    /// A `Class-Path` reference in the manifest of this jar is left out.
+    SkippedReference(PathBuf),
+    /// A jar is on the path, but `java` would load no packaged class from it.
+    BrokenManifest,
+    /// The shared archive is damaged or out of date, so the jars were read.
+    StaleArchive,
+    /// The shared archive could not be written.
+    UnsavedArchive,
+}
+
+impl Warning {
+    pub(crate) fn new(kind: WarningKind, cause: Error) -> Self {
+        Self { kind, cause }
+    }
+
+    /// What was done about it.
+    pub fn kind(&self) -> &WarningKind {
+        &self.kind
+    }
+
+    /// The file at fault, and the fault.
+    pub fn cause(&self) -> &Error {
+        &self.cause
+    }
+}
+
+impl Display for Warning {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}; ", self.cause)?;
+        match &self.kind {
+            WarningKind::Skipped => write!(out, "skipped"),
+            WarningKind::SkippedReference(jar) => {
+                write!(out, "skipped (from the Class-Path of {})", jar.display())
+            }
+            WarningKind::BrokenManifest => write!(out, "java loads no packaged class from it"),
+            WarningKind::StaleArchive => write!(out, "reading the jars instead"),
+            WarningKind::UnsavedArchive => write!(out, "the archive was not saved"),
+        }
+    }
+}

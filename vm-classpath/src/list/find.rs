@@ -1,0 +1,89 @@
+//! Searching the list.
+
+use std::iter;
+
+use bytes::Bytes;
+
+use super::ClassPath;
+use crate::names::with_file_name;
+use crate::{Entry, Result};
+
+/// The bytes of a class or resource, with their origin.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Found<'a> {
+    /// The whole file.
+    pub bytes: Bytes,
+    /// The entry that supplied it.
+    pub entry: &'a dyn Entry,
+    /// That entry's position in the list.
+    pub position: usize,
+}
+
+impl ClassPath {
+    /// Reads a class, named in modified UTF-8 with slashes: `java/lang/String`. As with `java`, a
+    /// first copy that cannot be read is an error, and no later one is tried.
+    pub fn find_class(&self, class: impl AsRef<[u8]>) -> Result<Option<Found<'_>>> {
+        with_file_name(class.as_ref(), |name| self.find_resource(name))
+    }
+
+    /// Reads any file, named in UTF-8 with slashes: `META-INF/MANIFEST.MF`.
+    pub fn find_resource(&self, name: impl AsRef<[u8]>) -> Result<Option<Found<'_>>> {
+        self.find_resources(name.as_ref()).next().transpose()
+    }
+
+    /// Reads each copy of a file in turn, as `ClassLoader.getResources` does.
+    pub fn find_resources(
+        &self,
+        name: impl AsRef<[u8]>,
+    ) -> impl Iterator<Item = Result<Found<'_>>> {
+        self.candidates(name.as_ref()).filter_map(move |(position, entry)| {
+            let bytes = entry.read(name.as_ref()).transpose()?;
+            Some(bytes.map(|bytes| Found { bytes, entry, position }))
+        })
+    }
+
+    /// The position of the entry that supplies a class. The class is not read.
+    pub fn locate_class(&self, class: impl AsRef<[u8]>) -> Result<Option<usize>> {
+        with_file_name(class.as_ref(), |name| self.locate_resource(name))
+    }
+
+    /// The position of the entry that supplies a file. The file is not read.
+    pub fn locate_resource(&self, name: impl AsRef<[u8]>) -> Result<Option<usize>> {
+        self.holders(name.as_ref()).next().transpose()
+    }
+
+    /// The positions of all entries that have a class. The first shadows the others.
+    pub fn class_copies(&self, class: impl AsRef<[u8]>) -> Result<Vec<usize>> {
+        with_file_name(class.as_ref(), |name| self.holders(name).collect())
+    }
+
+    fn holders(&self, name: &[u8]) -> impl Iterator<Item = Result<usize>> {
+        self.candidates(name).filter_map(move |(position, entry)| {
+            entry.contains(name).map(|has_it| has_it.then_some(position)).transpose()
+        })
+    }
+
+    /// The entries that may have a name, in order.
+    pub(super) fn candidates<'a>(
+        &'a self,
+        name: &[u8],
+    ) -> impl Iterator<Item = (usize, &'a dyn Entry)> + use<'a> {
+        // The length comes first: it is what makes the index complete up to there.
+        let len = self.nodes.len();
+        let hit = self.index.find(name).filter(|hit| hit.position < len);
+        let mut indexed =
+            hit.map_or(0..0, |hit| hit.position..if hit.repeated { len } else { hit.position + 1 });
+        let mut unindexed =
+            self.unindexed.iter().copied().take_while(move |&it| it < len).peekable();
+        iter::from_fn(move || {
+            let next_indexed = indexed.clone().next();
+            let position = match unindexed.next_if(|&it| next_indexed.is_none_or(|next| it <= next))
+            {
+                Some(position) if Some(position) != next_indexed => position,
+                _ => indexed.next()?,
+            };
+            Some((position, &*self.nodes.get(position)?.entry))
+        })
+    }
+}

@@ -1,0 +1,1 @@
+//! Compile the world: verify every class in parallel and hand it to a backend.
