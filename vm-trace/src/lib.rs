@@ -1,1 +1,35 @@
-//! OpenJ9-style tracepoints for Rust VMs, from .tdf file to formatted trace.
+#![cfg_attr(
+    all(feature = "codegen", feature = "engine", feature = "format"),
+    doc = include_str!("../README.md")
+)]
+#![cfg_attr(
+    not(all(feature = "codegen", feature = "engine", feature = "format")),
+    doc = "OpenJ9-style tracepoints for Rust VMs, from .tdf file to formatted trace."
+)]
+
+pub mod catalog;
+#[cfg(feature = "codegen")]
+pub mod codegen;
+#[cfg(feature = "engine")]
+mod engine;
+mod error;
+#[cfg(feature = "format")]
+pub mod format;
+mod kind;
+// The writer and the reader each use a part of the layout, and the parser a part of the templates.
+#[cfg_attr(not(all(feature = "engine", feature = "format")), allow(dead_code))]
+mod layout;
+pub mod tdf;
+#[cfg_attr(not(all(feature = "engine", feature = "format")), allow(dead_code, unused_imports))]
+mod template;
+#[cfg_attr(not(all(feature = "engine", feature = "format")), allow(dead_code))]
+mod text;
+
+#[cfg(feature = "engine")]
+#[doc(hidden)]
+pub use engine::generated as __private;
+#[cfg(feature = "engine")]
+pub use engine::{Address, Component, Engine, EngineBuilder, Hit, Summary, Text, ThreadTrace};
+pub use error::{Error, ErrorKind, Warning};
+pub use kind::Kind;
+pub use template::{ArgType, Value};

@@ -1,0 +1,219 @@
+//! Setting an engine up.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::clock::Clock;
+use super::core::Core;
+use super::options::{self, OutputFile, Parsed, Setting, Startup};
+use super::print::Printer;
+use super::stream::Stream;
+use super::stream::output::{self, Output, Sink};
+use super::trigger::{Action, BUILT_IN_ACTIONS, Callback};
+use super::{Component, Engine, Hit};
+use crate::Error;
+
+const DEFAULT_PAGE_SIZE: usize = 8 << 10;
+const DEFAULT_SLEEP_MILLIS: u64 = 30_000;
+/// The bytes that may wait for the disk, with and without `buffers=dynamic`.
+const DYNAMIC_BACKLOG: usize = 32 << 20;
+const FIXED_BACKLOG: usize = 256 << 10;
+/// The thread in a trace that tells of losses which no other thread can.
+const WRITER_THREAD_ID: u64 = u32::MAX as u64;
+
+/// Sets up an [`Engine`]. With no options, nothing is traced and only assertions are checked.
+#[must_use]
+pub struct EngineBuilder {
+    components: Vec<&'static Component>,
+    options: Vec<String>,
+    version: String,
+    vm_options: Vec<String>,
+    dump_directory: PathBuf,
+    console: Box<dyn Write + Send>,
+    sink: Option<Box<dyn Write + Send>>,
+    listeners: Vec<Callback>,
+    actions: BTreeMap<String, Action>,
+}
+
+impl EngineBuilder {
+    pub(super) fn new() -> Self {
+        Self {
+            components: Vec::new(),
+            options: Vec::new(),
+            version: concat!("vm-trace ", env!("CARGO_PKG_VERSION")).to_owned(),
+            vm_options: Vec::new(),
+            dump_directory: PathBuf::new(),
+            console: Box::new(io::stderr()),
+            sink: None,
+            listeners: Vec::new(),
+            actions: BUILT_IN_ACTIONS.map(|(name, action)| (name.to_owned(), action)).into(),
+        }
+    }
+
+    /// Registers components, such as a generated module's `COMPONENTS`, and their submodules.
+    pub fn components(mut self, components: &[&'static Component]) -> Self {
+        self.components.extend(components);
+        self
+    }
+
+    /// Adds options, as they follow `-Xtrace:`. They apply after those of earlier calls.
+    pub fn options(mut self, options: &str) -> Self {
+        self.options.push(options.to_owned());
+        self
+    }
+
+    /// The VM's name and version, for the headers of trace files.
+    pub fn version(mut self, version: &str) -> Self {
+        self.version = version.to_owned();
+        self
+    }
+
+    /// The VM's command line, for the headers of trace files.
+    pub fn vm_options(mut self, options: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.vm_options = options.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Where snaps and `utTrcCounters` go. The default is the current directory.
+    pub fn dump_directory(mut self, directory: impl Into<PathBuf>) -> Self {
+        self.dump_directory = directory.into();
+        self
+    }
+
+    /// Where `print`, `iprint`, `what` and `help` write. The default is standard error.
+    /// It is called under a lock, so it must not hit a tracepoint that prints.
+    pub fn console(mut self, console: impl Write + Send + 'static) -> Self {
+        self.console = Box::new(console);
+        self
+    }
+
+    /// Streams the trace to a writer, unless `output=` names a file. A thread is started for it.
+    pub fn sink(mut self, sink: impl Write + Send + 'static) -> Self {
+        self.sink = Some(Box::new(sink));
+        self
+    }
+
+    /// Adds a listener for the tracepoints that `external=` selects. It runs on the thread that
+    /// hit them, with no lock held. Tracepoints that it hits itself reach no listener or trigger.
+    pub fn listener(mut self, listener: impl Fn(&Hit<'_>) + Send + Sync + 'static) -> Self {
+        self.listeners.push(Arc::new(listener));
+        self
+    }
+
+    /// Supplies an action for `trigger=`, such as `javadump`, or replaces a built-in one. It runs
+    /// after the hit has been recorded, and otherwise like a [listener](Self::listener).
+    pub fn action(mut self, name: &str, action: impl Fn(&Hit<'_>) + Send + Sync + 'static) -> Self {
+        self.actions.insert(name.to_ascii_lowercase(), Action::Supplied(Arc::new(action)));
+        self
+    }
+
+    /// Checks the options, opens the files that they name, and starts a thread for each.
+    pub fn build(self) -> Result<Engine, Error> {
+        let mut options = Vec::new();
+        for text in &self.options {
+            options.extend(options::parse(text)?);
+        }
+        let plan = Plan::new(&options);
+        let engine = Engine {
+            core: Arc::new(Core {
+                clock: Clock::start(),
+                page_size: plan.page_size,
+                version: self.version,
+                vm_options: self.vm_options,
+                dump_directory: self.dump_directory,
+                printer: Printer::new(self.console),
+                listeners: self.listeners,
+                actions: self.actions,
+                stream: Default::default(),
+                exception_stream: Default::default(),
+                suspended: false.into(),
+                fatal_assertions: true.into(),
+                initial_resumptions: 0.into(),
+                sleep_millis: DEFAULT_SLEEP_MILLIS.into(),
+                snaps: 0.into(),
+                shut_down: false.into(),
+                selection: Default::default(),
+                threads: Default::default(),
+                exceptions: Default::default(),
+                failing: Default::default(),
+            }),
+        };
+        self.components.into_iter().try_for_each(|component| engine.register(component))?;
+        engine.core.configure(options)?;
+        plan.open_streams(&engine.core, self.sink)?;
+        Ok(engine)
+    }
+}
+
+/// The options that are fixed at start-up.
+struct Plan {
+    page_size: usize,
+    backlog: usize,
+    output: Option<OutputFile>,
+    exception_output: Option<OutputFile>,
+}
+
+impl Plan {
+    fn new(options: &[Parsed]) -> Self {
+        let mut plan = Self {
+            page_size: DEFAULT_PAGE_SIZE,
+            backlog: DYNAMIC_BACKLOG,
+            output: None,
+            exception_output: None,
+        };
+        for option in options {
+            match &option.setting {
+                Setting::Startup(Startup::Buffers { size, dynamic }) => {
+                    plan.page_size = size.unwrap_or(plan.page_size);
+                    if let Some(dynamic) = *dynamic {
+                        plan.backlog = if dynamic { DYNAMIC_BACKLOG } else { FIXED_BACKLOG };
+                    }
+                }
+                Setting::Startup(Startup::Output(file)) => plan.output = Some(file.clone()),
+                Setting::Startup(Startup::ExceptionOutput(file)) => {
+                    plan.exception_output = Some(file.clone());
+                }
+                _ => {}
+            }
+        }
+        plan
+    }
+
+    fn open_streams(self, core: &Core, sink: Option<Box<dyn Write + Send>>) -> Result<(), Error> {
+        let open = |file: &OutputFile| {
+            let generations = if file.generations > 1 { file.generations } else { 0 };
+            output::open(file, core.clock.start_millis, core.header(generations))
+        };
+        let main = match &self.output {
+            Some(file) => Some(open(file)?),
+            None => sink.map(|sink| Box::new(Sink::new(sink, core.header(0))) as Box<dyn Output>),
+        };
+        // With the same name, the exception buffer goes to the main stream, as it does with none.
+        let main_name = self.output.as_ref().map(|file| &file.name);
+        let exception_output =
+            self.exception_output.as_ref().filter(|it| Some(&it.name) != main_name);
+        let exceptions = exception_output.map(open).transpose()?;
+
+        let backlog = self.backlog.max(2 * self.page_size);
+        for (output, place) in [(main, &core.stream), (exceptions, &core.exception_stream)] {
+            if let Some(output) = output {
+                let stream =
+                    Stream::start(output, backlog, core.pages(WRITER_THREAD_ID, "Trace writer"))?;
+                place.get_or_init(|| stream);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Debug for EngineBuilder {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("EngineBuilder")
+            .field("components", &self.components)
+            .field("options", &self.options)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,80 @@
+//! Snaps: what is in memory, saved as a trace file on demand or when something goes wrong.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+use std::{panic, process, thread};
+
+use super::Hit;
+use super::clock::{date_and_time, epoch_millis};
+use super::core::Core;
+use super::sync::unpoisoned;
+use crate::Error;
+
+/// How long a thread in trouble waits for a slow disk.
+const PATIENCE: Duration = Duration::from_secs(5);
+/// A tracepoint or a caught panic in a loop must not fill the disk.
+const MAX_AUTOMATIC_SNAPS: u32 = 100;
+
+impl Core {
+    pub(super) fn write_snap(&self, out: &mut dyn Write) -> io::Result<()> {
+        out.write_all(&self.header(0))?;
+        self.logs().iter().try_for_each(|log| out.write_all(&log.snap()))?;
+        out.flush()
+    }
+
+    pub(super) fn snap(&self) -> Result<PathBuf, Error> {
+        let (date, time) = date_and_time(epoch_millis());
+        loop {
+            let sequence = self.snaps.fetch_add(1, Relaxed) + 1;
+            let name = format!("Snap.{date}.{time}.{}.{sequence:04}.trc", process::id());
+            let path = self.dump_directory.join(name);
+            match File::create_new(&path).and_then(|mut file| self.write_snap(&mut file)) {
+                Ok(()) => return Ok(path),
+                // Another engine in this process took the name.
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
+                Err(error) => return Err(Error::io(&path, error)),
+            }
+        }
+    }
+
+    /// Takes a snap and flushes the streams, as the process may be about to end.
+    /// Returns a sentence that says what became of the snap.
+    pub(super) fn rescue(&self) -> String {
+        let snap = (self.snaps.load(Relaxed) < MAX_AUTOMATIC_SNAPS).then(|| self.snap());
+        self.flush(Some(Instant::now() + PATIENCE));
+        match snap {
+            Some(Ok(path)) => format!("the trace is in {}", path.display()),
+            Some(Err(error)) => format!("the trace could not be saved: {error}"),
+            None => {
+                format!("the trace was not saved: there are {MAX_AUTOMATIC_SNAPS} snaps already")
+            }
+        }
+    }
+
+    #[track_caller]
+    pub(super) fn fail(&self, assertion: &Hit<'_>) {
+        let snap = self.rescue();
+        if self.fatal_assertions.load(Relaxed) {
+            *unpoisoned(self.failing.lock()) = Some(thread::current().id());
+            panic!("{}; {snap}", assertion.message());
+        }
+    }
+
+    pub(super) fn snap_on_panic(self: &Arc<Self>) {
+        let (core, previous_hook) = (Arc::downgrade(self), panic::take_hook());
+        panic::set_hook(Box::new(move |info| {
+            if let Some(core) = core.upgrade().filter(|core| !core.has_shut_down()) {
+                let this_thread = thread::current().id();
+                let assertion = unpoisoned(core.failing.lock()).take_if(|it| *it == this_thread);
+                if assertion.is_none() {
+                    core.rescue();
+                }
+            }
+            previous_hook(info);
+        }));
+    }
+}

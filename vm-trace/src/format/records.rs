@@ -1,0 +1,286 @@
+//! The records of all threads, merged by time.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, BinaryHeap};
+use std::fmt;
+use std::sync::{Arc, LazyLock};
+use std::time::{Duration, SystemTime};
+
+use super::Trace;
+use super::header::PageHeader;
+use super::trace::Warnings;
+use super::walk::{Page, Walker, split_label};
+use crate::catalog::{Catalog, Entry};
+use crate::layout::{ENGINE_COMPONENT, RECORDS_LOST};
+use crate::template::{Decoder, Pointers, Wire, expand};
+use crate::{Error, Value, Warning};
+
+/// Components that the catalogue lacks are listed up to this many.
+const MAX_UNKNOWN: usize = 20;
+
+static ENGINE_RECORDS: LazyLock<Catalog> = LazyLock::new(|| {
+    let mut catalog = Catalog::new();
+    catalog.add_engine_records();
+    catalog
+});
+
+/// One hit of a tracepoint, read back.
+#[derive(Clone, Debug)]
+pub struct Record<'a> {
+    entry: Option<&'a Entry>,
+    pub(super) label: String,
+    id: u16,
+    args: Vec<u8>,
+    wire: Wire,
+    ticks: u64,
+    pub(super) nanos: u64,
+    /// The thread's place in the trace.
+    pub(super) thread: usize,
+    thread_id: u64,
+    thread_name: Arc<str>,
+    /// It is OpenJ9's marker of lost buffers.
+    pub(super) is_marker: bool,
+}
+
+impl<'a> Record<'a> {
+    /// The tracepoint's component. The engine's own records have `dg`.
+    pub fn component(&self) -> &str {
+        split_label(&self.label).0
+    }
+
+    /// The component that this one was registered with, if it is a submodule.
+    pub fn parent(&self) -> Option<&str> {
+        split_label(&self.label).1
+    }
+
+    /// The tracepoint's id within its component.
+    pub fn id(&self) -> u16 {
+        self.id
+    }
+
+    /// The tracepoint, if the catalogue has it.
+    pub fn entry(&self) -> Option<&'a Entry> {
+        self.entry
+    }
+
+    /// The id of the thread that hit it.
+    pub fn thread_id(&self) -> u64 {
+        self.thread_id
+    }
+
+    /// The name of that thread.
+    pub fn thread_name(&self) -> &str {
+        &self.thread_name
+    }
+
+    /// When it was hit, by the writer's clock.
+    pub fn ticks(&self) -> u64 {
+        self.ticks
+    }
+
+    /// When it was hit.
+    pub fn time(&self) -> SystemTime {
+        SystemTime::UNIX_EPOCH + Duration::from_nanos(self.nanos)
+    }
+
+    /// The arguments. A `minimal` record has none, nor has one that the catalogue lacks.
+    pub fn values(&self) -> impl Iterator<Item = Value<'_>> {
+        self.args().values(self.entry.map_or("", Entry::template))
+    }
+
+    /// The template, expanded with the arguments as C's `printf` would.
+    pub fn message(&self) -> String {
+        let mut text = String::new();
+        match self.entry {
+            _ if self.is_marker => {
+                expand(&mut text, "***** %u buffers lost *****", self.args(), Pointers::Prefixed);
+            }
+            Some(entry) => expand(&mut text, entry.template(), self.args(), Pointers::Prefixed),
+            None => {
+                text += "(not in the catalogue)";
+                text.extend(self.args.iter().map(|byte| format!(" {byte:02x}")));
+            }
+        }
+        text
+    }
+
+    /// If the record tells of a gap in the trace, the number of records that are missing.
+    /// In a trace from OpenJ9 it is the number of buffers.
+    pub fn lost_records(&self) -> Option<u64> {
+        (self.id == RECORDS_LOST && self.label == ENGINE_COMPONENT)
+            .then(|| self.args().unsigned(4))?
+    }
+
+    pub(super) fn args(&self) -> Decoder<'_> {
+        self.wire.decoder(&self.args)
+    }
+}
+
+/// An iterator over a [`Trace`]. It ends after an error, which is always one of reading a file.
+pub struct Records<'a> {
+    trace: &'a mut Trace,
+    catalog: &'a Catalog,
+    /// One for each thread, but only while the merge is within the thread's lifetime.
+    cursors: Vec<Option<Box<Cursor>>>,
+    /// The time of each thread's next record. `None` before the first call.
+    next: Option<BinaryHeap<Reverse<Place>>>,
+    page: Vec<u8>,
+    damage: Warnings,
+    unknown: BTreeSet<String>,
+    has_gaps: bool,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Place {
+    nanos: u64,
+    ticks: u64,
+    thread: usize,
+}
+
+#[derive(Default)]
+struct Cursor {
+    pages_read: usize,
+    walker: Walker,
+    thread_name: Arc<str>,
+}
+
+impl<'a> Records<'a> {
+    pub(super) fn new(trace: &'a mut Trace, catalog: &'a Catalog) -> Self {
+        Self {
+            cursors: trace.threads.iter().map(|_| None).collect(),
+            damage: trace.warnings.clone(),
+            trace,
+            catalog,
+            next: None,
+            page: Vec::new(),
+            unknown: BTreeSet::new(),
+            has_gaps: false,
+        }
+    }
+
+    /// The damage, losses and unknown tracepoints that have been met so far.
+    pub fn warnings(&self) -> Vec<Warning> {
+        let about_trace = |message: &str| Warning::new(&self.trace.files[0].path, None, message);
+        let mut warnings = self.damage.shown.clone();
+        if self.has_gaps {
+            warnings.push(about_trace("the VM had to drop records; look for dg.256"));
+        }
+        let unknown = |name| about_trace(&format!("the catalogue lacks tracepoints of {name}"));
+        warnings.extend(self.unknown.iter().map(unknown));
+        warnings
+    }
+
+    /// Reads pages until the thread has a record, and tells when that is.
+    fn peek(&mut self, thread: usize) -> Result<Option<Place>, Error> {
+        let Trace { files, threads, runs, .. } = &mut *self.trace;
+        let pages = &threads[thread].pages;
+        let cursor = self.cursors[thread].get_or_insert_default();
+        while cursor.walker.found.is_empty() {
+            let Some(place) = pages.get(cursor.pages_read) else {
+                self.cursors[thread] = None;
+                return Ok(None);
+            };
+            let index = cursor.pages_read;
+            cursor.pages_read += 1;
+            let file = &mut files[place.file as usize];
+            file.read_page(place.number, usize::MAX, &mut self.page)?;
+            let Some(header) = PageHeader::parse(&self.page, &file.header) else { continue };
+            let mut neighbours =
+                pages[index.saturating_sub(1)..].iter().take(if index == 0 { 2 } else { 3 });
+            let page = Page {
+                bytes: &self.page,
+                header: &header,
+                file: &file.header,
+                is_ring: file.header.has_rings
+                    && !neighbours.any(|it| it.file == place.file && it.number != place.number),
+            };
+            if !cursor.walker.walk(&page, self.catalog) {
+                self.damage.add(&file.path, file.about_page(place.number, "is damaged"));
+            }
+            cursor.thread_name = String::from_utf8_lossy(header.thread_name).into();
+        }
+        let run = &runs[threads[thread].run];
+        Ok(cursor.walker.found.last().map(|it| Place {
+            nanos: run.nanos(it.ticks),
+            ticks: it.ticks,
+            thread,
+        }))
+    }
+
+    /// Finds each thread's first time. Its page is let go, to be read again when its turn comes.
+    fn start(&mut self) -> Result<BinaryHeap<Reverse<Place>>, Error> {
+        let mut places = BinaryHeap::new();
+        for thread in 0..self.cursors.len() {
+            let known_damage = self.damage.shown.len();
+            if let Some(place) = self.peek(thread)? {
+                places.push(Reverse(place));
+                self.cursors[thread] = None;
+                self.damage.shown.truncate(known_damage);
+            }
+        }
+        Ok(places)
+    }
+
+    fn advance(&mut self) -> Result<Option<Record<'a>>, Error> {
+        let mut places = match self.next.replace(BinaryHeap::new()) {
+            Some(places) => places,
+            None => self.start()?,
+        };
+        let mut record = None;
+        while record.is_none()
+            && let Some(Reverse(place)) = places.pop()
+        {
+            if self.cursors[place.thread].is_none() {
+                self.peek(place.thread)?;
+            }
+            record = self.take(&place);
+            places.extend(self.peek(place.thread)?.map(Reverse));
+        }
+        self.next = Some(places);
+        Ok(record)
+    }
+
+    fn take(&mut self, place: &Place) -> Option<Record<'a>> {
+        let cursor = self.cursors[place.thread].as_mut()?;
+        let found = cursor.walker.found.pop()?;
+        let thread = &self.trace.threads[place.thread];
+        let label = cursor.walker.label(&found);
+        let component = split_label(label).0;
+        let entry = self
+            .catalog
+            .get(component, found.id)
+            .or_else(|| ENGINE_RECORDS.get(component, found.id));
+        if entry.is_none() && self.unknown.len() < MAX_UNKNOWN {
+            self.unknown.insert(component.to_owned());
+        }
+        let record = Record {
+            entry,
+            label: label.to_owned(),
+            id: found.id,
+            args: cursor.walker.bytes[found.args].to_vec(),
+            wire: self.trace.files[thread.pages[cursor.pages_read - 1].file as usize].header.wire,
+            ticks: found.ticks,
+            nanos: place.nanos,
+            thread: place.thread,
+            thread_id: thread.id,
+            thread_name: cursor.thread_name.clone(),
+            is_marker: found.is_marker,
+        };
+        self.has_gaps |= record.lost_records().is_some();
+        Some(record)
+    }
+}
+
+impl<'a> Iterator for Records<'a> {
+    type Item = Result<Record<'a>, Error>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.advance().transpose()
+    }
+}
+
+impl fmt::Debug for Records<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Records").field("trace", &self.trace).finish_non_exhaustive()
+    }
+}

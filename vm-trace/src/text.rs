@@ -1,0 +1,75 @@
+//! Text files as people save them, text made safe to show, and times of day.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use crate::{Error, ErrorKind};
+
+const MAX_FILE_MIB: u64 = 16;
+
+/// Reads a file in UTF-8, or in UTF-16 with a byte-order mark. One that is too large is an error
+/// of the given kind.
+pub(crate) fn read(path: &Path, kind: ErrorKind) -> Result<String, Error> {
+    let limit = MAX_FILE_MIB << 20;
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
+        .map_err(|error| Error::io(path, error))?;
+    if bytes.len() as u64 > limit {
+        return Err(Error::new(kind, format!("larger than {MAX_FILE_MIB} MiB")).in_file(path));
+    }
+    Ok(match bytes.as_slice() {
+        [0xff, 0xfe, rest @ ..] => from_utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => from_utf16(rest, u16::from_be_bytes),
+        _ => String::from_utf8_lossy(&bytes).into_owned(),
+    })
+}
+
+pub(crate) fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {
+    let units = bytes.as_chunks().0.iter().copied().map(unit);
+    char::decode_utf16(units).map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
+}
+
+/// The lines, numbered from 1. LF, CR and CRLF each end one, and a byte-order mark is dropped.
+pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let lines = text.trim_start_matches('\u{feff}').lines();
+    (1..).zip(lines.flat_map(|line| line.split('\r')))
+}
+
+pub(crate) fn strip_prefix_ignoring_case<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
+    let (head, rest) = text.split_at_checked(prefix.len())?;
+    head.eq_ignore_ascii_case(prefix).then_some(rest)
+}
+
+/// The start of a piece of input, short enough to quote in a message.
+pub(crate) fn excerpt(text: &str) -> Cow<'_, str> {
+    match text.char_indices().nth(60) {
+        Some((end, _)) => format!("{}...", escape_controls(&text[..end])).into(),
+        None => escape_controls(text),
+    }
+}
+
+/// Spells out the characters that could drive a terminal or forge a line.
+pub(crate) fn escape_controls(text: &str) -> Cow<'_, str> {
+    let is_unsafe =
+        |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    if !text.contains(is_unsafe) {
+        return text.into();
+    }
+    let mut escaped = String::new();
+    for c in text.chars() {
+        if is_unsafe(c) {
+            escaped += &format!("\\u{:04x}", u32::from(c));
+        } else {
+            escaped.push(c);
+        }
+    }
+    escaped.into()
+}
+
+/// The hour, minute and second, in UTC, of a time in seconds since 1970.
+pub(crate) fn time_of_day(seconds: u64) -> [u64; 3] {
+    [seconds / 3600 % 24, seconds / 60 % 60, seconds % 60]
+}
