@@ -117,6 +117,8 @@ pub enum WarningKind {
     SkippedReference(PathBuf),
     /// A jar is on the path, but `java` would load no packaged class from it.
     BrokenManifest,
+    /// A target is used without its manifest, for which `java` would skip it.
+    IgnoredManifest,
     /// The shared archive is damaged or out of date, so the jars were read.
     StaleArchive,
     /// The shared archive could not be written.
@@ -148,6 +150,7 @@ impl Display for Warning {
                 write!(out, "skipped (from the Class-Path of {})", jar.display())
             }
             WarningKind::BrokenManifest => write!(out, "java loads no packaged class from it"),
+            WarningKind::IgnoredManifest => write!(out, "java -cp would skip this jar"),
             WarningKind::StaleArchive => write!(out, "reading the jars instead"),
             WarningKind::UnsavedArchive => write!(out, "the archive was not saved"),
         }

@@ -202,3 +202,20 @@ impl Input {
         Some(Record { identity, jar: Some((JarFacts { stamp, class_path }, names)) })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_archive_of_version_1_opens() {
+        let file = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/version-1.archive");
+        let archive = Archive::read(Path::new(file), &Options::new().release(17)).unwrap();
+        let [Record { identity, jar: Some((facts, names)) }] = &archive.records[..] else {
+            panic!("it holds one jar");
+        };
+        assert_eq!((identity.to_str(), &*facts.class_path), (Some("/tmp/app.jar"), "lib.jar"));
+        let expected = [&b"META-INF/MANIFEST.MF"[..], b"p/A.class"];
+        assert_eq!(names.0, Fingerprints::of(expected.into_iter()).0);
+    }
+}

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::archive::Archive;
+use super::reference::resolve_all;
 use crate::error::At;
 use crate::image::IMAGE_MAGIC;
 use crate::jar::JMOD_MAGIC;
@@ -105,7 +106,22 @@ impl Opener<'_> {
         } else if magic == CLASS_MAGIC || path.extension().is_some_and(|it| it == "class") {
             Ok(Element::new(LoneClass::open(path, options)?, identity))
         } else {
-            Ok(self.with_nested(Jar::open(path, options)?, identity))
+            self.target_jar(path, identity)
+        }
+    }
+
+    /// A target's classes are wanted even if its manifest is of no use.
+    fn target_jar(self, path: &Path, identity: PathBuf) -> Result<Element> {
+        let usable = |jar: Jar| resolve_all(path, jar.class_path()).map(|_| jar);
+        match Jar::open(path, self.options).and_then(usable) {
+            Ok(jar) => Ok(self.with_nested(jar, identity)),
+            Err(fault) => {
+                let jar = Jar::open(path, &self.options.clone().manifests(false))?;
+                let mut element = self.with_nested(jar, identity);
+                element.warnings.push(Warning::new(WarningKind::IgnoredManifest, fault));
+                element.node.jar = None;
+                Ok(element)
+            }
         }
     }
 

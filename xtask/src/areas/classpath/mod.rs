@@ -1,15 +1,27 @@
-//! The classpath area.
+//! The class path against `java -cp`, `jimage` and `URLClassLoader`.
+
+#[path = "../../../../vm-classpath/tests/it/build.rs"]
+mod build;
+mod cases;
+mod java_cp;
+mod real_files;
+mod speed;
 
 use anyhow::Result;
 
 use crate::support::{Context, Report};
 
-pub fn conformance(_: &Context, report: &mut Report) -> Result<()> {
-    report.skip("classpath", "not built yet");
-    Ok(())
-}
+pub use speed::bench;
 
-pub fn bench(_: &Context, report: &mut Report) -> Result<()> {
-    report.skip("classpath", "not built yet");
+pub fn conformance(context: &Context, report: &mut Report) -> Result<()> {
+    report.check("5,000 jars, 256 descriptors", java_cp::many_jars(context));
+    if context.jdks.is_empty() {
+        report.skip("java -cp and images", "no JDK");
+    }
+    for jdk in context.jdks.iter().take(if context.quick { 1 } else { usize::MAX }) {
+        report.check(&format!("java -cp, JDK {}", jdk.release), java_cp::compare(context, jdk));
+        real_files::images(context, jdk, report)?;
+    }
+    real_files::corpus(context, report);
     Ok(())
 }

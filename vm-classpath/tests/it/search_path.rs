@@ -1,0 +1,99 @@
+use std::fs::File;
+use std::path::Path;
+
+use tempfile::tempdir;
+use vm_classpath::{ErrorKind, MetaIndex, Options, SearchPath, WarningKind};
+
+use crate::build::{Zip, write};
+use crate::{search, text};
+
+#[test]
+fn wildcards_and_empty_elements_expand() {
+    let dir = tempdir().unwrap();
+    for name in ["a.jar", "b.JAR", "c.Jar", "d.zip", "sub/e.jar"] {
+        write(dir.path().join(name), "");
+    }
+    let parsed = SearchPath::parse(format!(":{}/*", dir.path().display())).unwrap();
+    let mut elements = parsed.elements().to_vec();
+    elements.sort();
+    assert_eq!(elements, [dir.path().join("a.jar"), dir.path().join("b.JAR"), ".".into()]);
+}
+
+#[test]
+fn an_argfile_holds_a_list_or_options() {
+    let dir = tempdir().unwrap();
+    let parse = |text: &str| {
+        SearchPath::parse(format!("@{}", write(dir.path().join("args"), text).display()))
+    };
+    for text in [
+        "'a b':c",
+        "\u{feff}# note\r\n\"a b:\\\r\n   c\"\r\n",
+        "-cp x -ea --class-path='a b:c' Main",
+        "x -classpath 'a b:c\n",
+    ] {
+        assert_eq!(parse(text).unwrap().elements(), ["a b", "c"].map(Path::new), "{text:?}");
+    }
+    assert_eq!(parse("-ea").unwrap_err().message(), "it names no class path");
+}
+
+#[test]
+fn huge_files_of_settings_are_refused_unread() {
+    let dir = tempdir().unwrap();
+    let sparse = |len: u64| {
+        let path = dir.path().join("huge");
+        File::create(&path).unwrap().set_len(len + 1).unwrap();
+        path
+    };
+    let argfile = SearchPath::parse(format!("@{}", sparse(64 << 20).display()));
+    assert_eq!(argfile.unwrap_err().kind(), ErrorKind::TooLarge);
+    assert_eq!(MetaIndex::read(sparse(16 << 20)).unwrap_err().kind(), ErrorKind::TooLarge);
+    let opened = search(dir.path(), &[]).archive(sparse(1 << 30)).open().unwrap();
+    assert_eq!(opened.warnings[0].cause().kind(), ErrorKind::TooLarge);
+}
+
+#[test]
+fn references_follow_their_jar_depth_first_and_skips_say_why() {
+    let dir = tempdir().unwrap();
+    let dir = dir.path();
+    Zip::new().manifest("Class-Path: b%20b.jar gone.jar d\r\n .jar\r\n").write(dir.join("a.jar"));
+    Zip::new().manifest("class-path: a.jar c/\n").write(dir.join("b b.jar"));
+    write(dir.join("c/x"), "c");
+    Zip::new().file("x", "d").write(dir.join("d.jar"));
+    Zip::new().manifest("Class-Path: c:/x.jar\n").write(dir.join("e.jar"));
+
+    let opened = search(dir, &["a.jar", "e.jar", "d.jar"]).open().unwrap();
+    let names = opened.path.entries().map(|entry| entry.path().file_name().unwrap());
+    assert!(names.eq(["a.jar", "b b.jar", "c", "d.jar"]), "{}", opened.path);
+    let [gone, scheme] = &opened.warnings[..] else { panic!("{:?}", opened.warnings) };
+    assert_eq!(gone.kind(), &WarningKind::SkippedReference(dir.join("a.jar")));
+    assert!(
+        scheme.to_string().ends_with("unknown URL scheme in its Class-Path: c:/x.jar; skipped")
+    );
+
+    let boot = search(dir, &["a.jar", "d.jar"]).options(Options::new().manifests(false));
+    assert_eq!(text(&boot.open().unwrap().path, "x").unwrap(), "d");
+    let targets = search(dir, &[]).targets([dir.join("a.jar"), dir.join("d.jar")]);
+    assert_eq!(targets.open().unwrap().targets, [0, 3]);
+}
+
+#[test]
+fn a_manifest_line_has_at_most_511_bytes() {
+    let dir = tempdir().unwrap();
+    for (len, entries) in [(511, 1), (512, 0)] {
+        let line = format!("{:len$}\r\n", "Class-Path: ");
+        Zip::new().manifest(&line).write(dir.path().join("a.jar"));
+        assert_eq!(search(dir.path(), &["a.jar"]).open().unwrap().path.len(), entries);
+    }
+}
+
+#[test]
+fn a_target_outlives_a_manifest_for_which_java_skips_it() {
+    let dir = tempdir().unwrap();
+    let corrupt = Zip::new().manifest("A: b\n").last(|it| it.stored[0] = 7);
+    for zip in [corrupt, Zip::new().manifest("Class-Path: c:/x.jar\n")] {
+        let jar = zip.file("p/A.class", "A").write(dir.path().join("a.jar"));
+        let opened = search(dir.path(), &[]).targets([jar]).open().unwrap();
+        assert_eq!(opened.warnings[0].kind(), &WarningKind::IgnoredManifest);
+        assert_eq!(text(&opened.path, "p/A.class").unwrap(), "A");
+    }
+}

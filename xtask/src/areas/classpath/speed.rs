@@ -1,0 +1,55 @@
+//! Lookups and start-up on Spark's jars.
+
+use anyhow::{Context as _, Result};
+
+use crate::support::{Context, Report, Target, stdout_of};
+
+pub fn bench(context: &Context, report: &mut Report) -> Result<()> {
+    let Some(jars) = context.corpus_jars("spark") else {
+        report.skip("classpath", "no corpus");
+        return Ok(());
+    };
+    let scratch = context.scratch("classpath-bench")?;
+    let said = stdout_of(context.cargo_bench("vm-classpath", "lookup").arg(&scratch).args(&jars))?;
+    let nanos = |key: &str| -> Result<f64> {
+        let value = said.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix('='));
+        Ok(value.with_context(|| format!("no figure for {key}"))?.parse()?)
+    };
+
+    for kind in ["present", "absent"] {
+        let (all, one) = (nanos(&format!("{kind} all"))?, nanos(&format!("{kind} one"))?);
+        let basis = format!("{all:.0} ns on {} jars, {one:.0} ns on the last alone", jars.len());
+        report.target(
+            &format!("{kind} name, all jars / one"),
+            all / one,
+            Target::AtMost(2.0),
+            basis,
+        );
+    }
+    if let Some(jdk) = context.jdks.first() {
+        let mut java = jdk.tool("java");
+        java.arg("-cp").arg(jdk.compile("classpath")?).arg("FindResource");
+        let peer = stdout_of(java.args(["present", "absent"]).args(&jars).current_dir(&scratch))?;
+        for (kind, theirs) in ["present", "absent"].into_iter().zip(peer.lines()) {
+            let (theirs, ours) = (theirs.parse::<f64>()?, nanos(&format!("{kind} spread"))?);
+            let basis = format!("{theirs:.0} ns against {ours:.0} ns, names from all jars");
+            let name = format!("{kind} name, URLClassLoader / ours");
+            report.target(&name, theirs / ours, Target::AtLeast(10.0), basis);
+        }
+    } else {
+        report.skip("URLClassLoader", "no JDK");
+    }
+    let (without, with) = (nanos("start")? / 1e6, nanos("start with archive")? / 1e6);
+    let basis = format!("{without:.1} ms against {with:.1} ms");
+    report.target(
+        "first class, without / with archive",
+        without / with,
+        Target::AtLeast(5.0),
+        basis,
+    );
+    for step in ["start on 2 threads", "zip's central directories", "list classes", "read classes"]
+    {
+        report.figure(step, format_args!("{:.1} ms", nanos(step)? / 1e6));
+    }
+    Ok(())
+}
