@@ -1,1 +1,46 @@
 //! Parse, check, verify, link, write and print Java class files.
+#![no_std]
+#![forbid(unsafe_code)]
+
+extern crate alloc;
+
+pub mod attribute;
+#[cfg(feature = "write")]
+pub mod build;
+pub mod descriptor;
+pub mod format;
+#[cfg(feature = "link")]
+pub mod frames;
+pub mod instruction;
+#[cfg(feature = "link")]
+pub mod link;
+pub mod pool;
+#[cfg(feature = "print")]
+pub mod print;
+#[cfg(feature = "verify")]
+pub mod verify;
+#[cfg(feature = "write")]
+pub mod write;
+
+mod class;
+mod error;
+mod flags;
+mod hierarchy;
+mod loader;
+mod numbers;
+mod options;
+mod reader;
+mod string;
+mod supertypes;
+
+pub use bytes::Bytes;
+
+pub use self::class::{ClassFile, Field, Method, OwnedClass};
+pub use self::error::{Error, ErrorKind, Failure, Result};
+pub use self::flags::AccessFlags;
+pub use self::hierarchy::Hierarchy;
+pub use self::loader::{ClassId, Loader};
+pub use self::numbers::{CodeOffset, LocalSlot, PoolIndex, Version};
+pub use self::options::Options;
+pub use self::string::{JavaStr, JavaString};
+pub use self::supertypes::check_supertypes;

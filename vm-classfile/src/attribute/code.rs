@@ -1,0 +1,124 @@
+//! The `Code` attribute (JVMS 4.7.3).
+
+use super::list::records;
+use super::{Attribute, AttributeValue, Attributes, LineNumber, List};
+use crate::instruction::Instructions;
+use crate::reader::Reader;
+use crate::{CodeOffset, PoolIndex};
+
+records! {
+    /// A row of a method's exception table.
+    #[derive(Copy, PartialEq, Eq)]
+    pub struct Handler {
+        /// The first instruction that it covers.
+        pub start: CodeOffset,
+        /// The end of what it covers, exclusive.
+        pub end: CodeOffset,
+        /// Where execution goes on.
+        pub target: CodeOffset,
+        /// The `Class` constant of what it catches; none if it catches everything.
+        pub catch_type: Option<PoolIndex>,
+    }
+}
+
+impl Handler {
+    /// Whether it covers the instruction at this offset.
+    #[inline]
+    pub fn covers(&self, offset: CodeOffset) -> bool {
+        self.start <= offset && offset < self.end
+    }
+}
+
+/// A method's body.
+#[derive(Clone, Debug)]
+pub struct Code<'a> {
+    max_stack: u16,
+    max_locals: u16,
+    bytecode: &'a [u8],
+    handlers: List<'a, Handler>,
+    attributes: Attributes<'a>,
+}
+
+impl<'a> Code<'a> {
+    /// Reads up to the nested attributes, and does not look at those.
+    #[inline]
+    pub(crate) fn read(attribute: Attribute<'a>) -> Option<Self> {
+        let mut reader = Reader::new(attribute.bytes);
+        let (max_stack, max_locals, length) = (reader.u16()?, reader.u16()?, reader.u32()?);
+        let (bytecode, handlers) = (reader.take(length as usize)?, reader.read()?);
+        let attributes = Attributes::at(attribute.pool, attribute.end() - reader.rest().len());
+        Some(Self { max_stack, max_locals, bytecode, handlers, attributes })
+    }
+
+    /// `None` unless the body fills the attribute exactly.
+    #[inline]
+    pub(crate) fn read_exactly(attribute: Attribute<'a>) -> Option<Self> {
+        Self::read(attribute)
+            .filter(|code| code.attributes().checked_end() == Some(attribute.end()))
+    }
+
+    /// The most slots that the operand stack ever holds.
+    #[inline]
+    pub fn max_stack(&self) -> usize {
+        self.max_stack.into()
+    }
+
+    /// The number of local variable slots, the parameters included.
+    #[inline]
+    pub fn max_locals(&self) -> usize {
+        self.max_locals.into()
+    }
+
+    /// The instructions, as bytes.
+    #[inline]
+    pub fn bytecode(&self) -> &'a [u8] {
+        self.bytecode
+    }
+
+    /// The instructions, decoded.
+    #[inline]
+    pub fn instructions(&self) -> Instructions<'a> {
+        Instructions::new(self.bytecode)
+    }
+
+    /// The exception table, in the order in which it is searched.
+    #[inline]
+    pub fn handlers(&self) -> List<'a, Handler> {
+        self.handlers.clone()
+    }
+
+    /// The handlers that cover an instruction, in the order in which they are tried.
+    pub fn handlers_at(&self, offset: CodeOffset) -> impl Iterator<Item = Handler> + use<'a> {
+        self.handlers().filter(move |handler| handler.covers(offset))
+    }
+
+    /// The attributes of the body: line numbers, local variables, stack maps.
+    #[inline]
+    pub fn attributes(&self) -> Attributes<'a> {
+        self.attributes.clone()
+    }
+
+    /// The rows of all line number tables, in no particular order.
+    pub fn line_numbers(&self) -> impl Iterator<Item = LineNumber> + use<'a> {
+        let tables = self.attributes().filter(|attribute| attribute.name() == "LineNumberTable");
+        tables.flat_map(|table| match table.decode() {
+            Ok(AttributeValue::LineNumberTable(rows)) => rows,
+            _ => List::default(),
+        })
+    }
+
+    /// The source line of an instruction, chosen as HotSpot chooses it for a stack trace: the
+    /// first row that starts exactly there, or else the last of the nearest rows before it.
+    pub fn line_at(&self, offset: CodeOffset) -> Option<u16> {
+        let mut nearest: Option<LineNumber> = None;
+        for row in self.line_numbers().filter(|row| row.start <= offset) {
+            if row.start == offset {
+                return Some(row.line);
+            }
+            if nearest.is_none_or(|best| row.start >= best.start) {
+                nearest = Some(row);
+            }
+        }
+        nearest.map(|row| row.line)
+    }
+}

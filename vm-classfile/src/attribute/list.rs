@@ -1,0 +1,171 @@
+//! Counted lists, and how their items are read.
+
+use core::fmt;
+use core::marker::PhantomData;
+
+use crate::reader::Reader;
+use crate::{AccessFlags, CodeOffset, LocalSlot, PoolIndex};
+
+/// How deep lists may lie inside each other. Only annotations can nest at all.
+const MAX_DEPTH: u16 = 256;
+
+/// Something that can be read from a class file. Users cannot name this trait.
+pub trait Decode<'a>: Sized {
+    /// The encoded size, if it is always the same.
+    const SIZE: Option<usize> = None;
+
+    fn decode(reader: &mut Reader<'a>) -> Option<Self>;
+}
+
+impl<'a> Reader<'a> {
+    #[inline]
+    pub(crate) fn read<T: Decode<'a>>(&mut self) -> Option<T> {
+        T::decode(self)
+    }
+
+    /// Finds the end of a list of `count` items, and moves there.
+    #[inline]
+    pub(crate) fn list<T: Decode<'a>>(&mut self, count: u16) -> Option<List<'a, T>> {
+        let bytes = match T::SIZE {
+            Some(size) => self.take(size * usize::from(count))?,
+            None => {
+                let mut inside = *self;
+                inside.depth = Some(self.depth + 1).filter(|&depth| depth <= MAX_DEPTH)?;
+                (0..count).try_for_each(|_| inside.read::<T>().map(drop))?;
+                self.take(self.rest().len() - inside.rest().len())?
+            }
+        };
+        Some(List { bytes, remaining: count, item: PhantomData })
+    }
+
+    /// A list whose count takes one byte.
+    pub(crate) fn short_list<T: Decode<'a>>(&mut self) -> Option<List<'a, T>> {
+        let count = self.u8()?;
+        self.list(count.into())
+    }
+}
+
+/// A list in a class file. It is an iterator that decodes each item as it goes.
+pub struct List<'a, T> {
+    bytes: &'a [u8],
+    remaining: u16,
+    item: PhantomData<fn() -> T>,
+}
+
+impl<T> List<'_, T> {
+    /// Whether no item is left.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.remaining == 0
+    }
+}
+
+impl<'a, T: Decode<'a>> Iterator for List<'a, T> {
+    type Item = T;
+
+    #[inline]
+    fn next(&mut self) -> Option<T> {
+        self.remaining = self.remaining.checked_sub(1)?;
+        let mut reader = Reader::new(self.bytes);
+        let item = reader.read();
+        self.bytes = reader.rest();
+        item
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.remaining.into(), Some(self.remaining.into()))
+    }
+}
+
+impl<'a, T: Decode<'a>> ExactSizeIterator for List<'a, T> {}
+
+impl<T> Clone for List<'_, T> {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
+impl<T> Default for List<'_, T> {
+    fn default() -> Self {
+        Self { bytes: &[], remaining: 0, item: PhantomData }
+    }
+}
+
+impl<'a, T: Decode<'a> + fmt::Debug> fmt::Debug for List<'a, T> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_list().entries(self.clone()).finish()
+    }
+}
+
+impl<'a, T: Decode<'a>> Decode<'a> for List<'a, T> {
+    #[inline]
+    fn decode(reader: &mut Reader<'a>) -> Option<Self> {
+        let count = reader.u16()?;
+        reader.list(count)
+    }
+}
+
+macro_rules! numbers {
+    ($($number:ty: $size:literal, $read:expr;)*) => {$(
+        impl Decode<'_> for $number {
+            const SIZE: Option<usize> = Some($size);
+
+            #[inline]
+            fn decode(reader: &mut Reader<'_>) -> Option<Self> {
+                reader.array::<$size>().map($read)
+            }
+        }
+    )*};
+}
+
+numbers! {
+    u8: 1, u8::from_be_bytes;
+    u16: 2, u16::from_be_bytes;
+    PoolIndex: 2, |bytes| PoolIndex(u16::from_be_bytes(bytes));
+    Option<PoolIndex>: 2, |bytes| (bytes != [0, 0]).then(|| PoolIndex(u16::from_be_bytes(bytes)));
+    CodeOffset: 2, |bytes| CodeOffset(u16::from_be_bytes(bytes).into());
+    LocalSlot: 2, |bytes| LocalSlot(u16::from_be_bytes(bytes));
+    AccessFlags: 2, |bytes| AccessFlags(u16::from_be_bytes(bytes));
+}
+
+/// Declares structs whose fields lie one after the other in the class file.
+macro_rules! records {
+    ($(
+        $(#[$meta:meta])*
+        pub struct $name:ident $(<$lifetime:lifetime>)? {
+            $($(#[$doc:meta])* pub $field:ident: $type:ty,)*
+        }
+    )*) => {$(
+        $(#[$meta])*
+        #[derive(Clone, Debug)]
+        #[non_exhaustive]
+        pub struct $name $(<$lifetime>)? {
+            $($(#[$doc])* pub $field: $type,)*
+        }
+
+        impl<'a> $crate::attribute::list::Decode<'a> for $name $(<$lifetime>)? {
+            const SIZE: Option<usize> = $crate::attribute::list::total(&[
+                $(<$type as $crate::attribute::list::Decode<'a>>::SIZE),*
+            ]);
+
+            #[inline]
+            fn decode(reader: &mut $crate::reader::Reader<'a>) -> Option<Self> {
+                Some(Self { $($field: reader.read()?),* })
+            }
+        }
+    )*};
+}
+
+pub(super) use records;
+
+pub(super) const fn total(sizes: &[Option<usize>]) -> Option<usize> {
+    match sizes {
+        [] => Some(0),
+        [first, rest @ ..] => match (*first, total(rest)) {
+            (Some(first), Some(rest)) => Some(first + rest),
+            _ => None,
+        },
+    }
+}

@@ -1,0 +1,81 @@
+//! Makes sure that indices lead to constants of the right kinds, so that getters cannot fail.
+
+use super::ClassFile;
+use crate::Result;
+use crate::pool::{Pool, Slot, Tag};
+
+pub(super) fn check(class: &ClassFile<'_>) -> Result<()> {
+    let pool = class.pool();
+    if !all_constants_fit(pool) {
+        for &slot in pool.slots {
+            check_constant(pool, slot).map_err(|error| error.at_byte(slot.body()))?;
+        }
+    }
+    for index in
+        [class.this_class()].into_iter().chain(class.superclass()).chain(class.interfaces())
+    {
+        pool.expect(index, Tag::Class)?;
+    }
+    for member in &class.index.members {
+        let named =
+            pool.expect(member.name, Tag::Utf8).and(pool.expect(member.descriptor, Tag::Utf8));
+        named.map_err(|error| error.at_byte(member.attributes as usize - 6))?;
+    }
+    for method in class.methods() {
+        if let Some(code) = method.code_attribute() {
+            code.decode().map_err(|error| method.blame(error))?;
+        }
+    }
+    Ok(())
+}
+
+/// The kinds that the two indices in a constant's body must lead to. A method handle's member
+/// depends on its kind, and is left to the format check.
+const fn targets(tag: Option<Tag>) -> [Option<Tag>; 2] {
+    match tag {
+        Some(Tag::Class | Tag::String | Tag::MethodType | Tag::Module | Tag::Package) => {
+            [Some(Tag::Utf8), None]
+        }
+        Some(Tag::Fieldref | Tag::Methodref | Tag::InterfaceMethodref) => {
+            [Some(Tag::Class), Some(Tag::NameAndType)]
+        }
+        Some(Tag::NameAndType) => [Some(Tag::Utf8), Some(Tag::Utf8)],
+        Some(Tag::Dynamic | Tag::InvokeDynamic) => [None, Some(Tag::NameAndType)],
+        _ => [None, None],
+    }
+}
+
+/// The verdict of [`check_constant`] on the whole pool, without a branch on each tag.
+fn all_constants_fit(pool: Pool<'_>) -> bool {
+    /// For each tag, the sets of tags that its two indices may lead to.
+    const ALLOWED: [[u32; 2]; 32] = {
+        const fn set(target: Option<Tag>) -> u32 {
+            if let Some(tag) = target { 1 << tag as u32 } else { u32::MAX }
+        }
+        let (mut table, mut tag) = ([[0; 2]; 32], 0);
+        while tag < table.len() {
+            let [first, second] = targets(Tag::from_byte(tag as u8));
+            table[tag] = [set(first), set(second)];
+            tag += 1;
+        }
+        table
+    };
+    let last = pool.count().saturating_sub(1);
+    // Slot 0 is unusable, and stands in for every index past the end.
+    let tag_at = |index: usize| pool.slots[if index <= last { index } else { 0 }].tag_byte();
+    let fits = pool.slots.iter().fold(1, |fits, &slot| {
+        let [first_allowed, second_allowed] = ALLOWED[usize::from(slot.tag_byte())];
+        let (first, second) = pool.pair(slot);
+        fits & first_allowed >> tag_at(first.index()) & second_allowed >> tag_at(second.index())
+    });
+    fits == 1
+}
+
+fn check_constant(pool: Pool<'_>, slot: Slot) -> Result<()> {
+    let (first, second) = pool.pair(slot);
+    for (index, target) in [first, second].into_iter().zip(targets(Tag::from_byte(slot.tag_byte())))
+    {
+        target.map(|tag| pool.expect(index, tag)).transpose()?;
+    }
+    Ok(())
+}

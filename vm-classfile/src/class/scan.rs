@@ -1,0 +1,201 @@
+//! Finds where each part of a class file starts (JVMS 4.1).
+
+use alloc::vec::Vec;
+
+use super::ClassFile;
+use crate::error::{ensure, error};
+use crate::pool::{Pool, Slot, Tag};
+use crate::reader::Reader;
+use crate::{AccessFlags, Error, PoolIndex, Result};
+
+/// After a failed scan, this holds what came before the damage.
+#[derive(Clone, Default)]
+pub(super) struct Index {
+    pub constants: Vec<Slot>,
+    pub flags: AccessFlags,
+    pub this_class: PoolIndex,
+    pub superclass: PoolIndex,
+    pub interfaces: Option<u32>,
+    /// The fields, then the methods.
+    pub members: Vec<MemberSlot>,
+    pub field_count: u16,
+    pub method_count: u16,
+    pub attributes: Option<u32>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct MemberSlot {
+    pub flags: AccessFlags,
+    pub name: PoolIndex,
+    pub descriptor: PoolIndex,
+    /// The position of the count of attributes.
+    pub attributes: u32,
+    /// The position of the first `Code` attribute's header, or 0.
+    pub code: u32,
+}
+
+const SMALLEST_CONSTANT: usize = 3;
+const SMALLEST_MEMBER: usize = 8;
+
+/// The size of each kind of constant, its tag included, apart from a `Utf8`'s text.
+const CONSTANT_SIZE: [u8; 21] = [0, 3, 0, 5, 5, 9, 9, 3, 3, 5, 5, 5, 5, 0, 0, 4, 3, 5, 5, 3, 3];
+
+impl Index {
+    pub fn scan(&mut self, bytes: &[u8]) -> Result<()> {
+        let (size, limit) = (bytes.len(), ClassFile::MAX_SIZE);
+        ensure!(size <= limit, ClassFormat, "{size} bytes exceed the limit of {} MiB", limit >> 20);
+        let mut input = Input { bytes, reader: Reader::new(bytes) };
+        let magic = u32::from_be_bytes(input.array("the header")?);
+        ensure!(
+            magic == 0xcafe_babe,
+            ClassFormat,
+            "not a class file: it starts with {magic:#010x}"
+        );
+        input.array::<4>("the header")?;
+
+        self.scan_constants(&mut input)?;
+        self.flags = AccessFlags(input.u16("the class's flags")?);
+        self.this_class = PoolIndex(input.u16("the class's name")?);
+        self.superclass = PoolIndex(input.u16("the superclass")?);
+        self.interfaces = Some(input.position());
+        let interfaces = usize::from(input.u16("the interfaces")?);
+        input.reader.take(2 * interfaces).ok_or_else(|| input.cut_off("the interfaces"))?;
+
+        let pool = Pool { bytes, slots: &self.constants };
+        let mut code_name = CodeName { pool, known: None };
+        let tables = [(&mut self.field_count, "a field"), (&mut self.method_count, "a method")];
+        for (count, what) in tables {
+            let declared = input.u16(what)?;
+            self.members.reserve_exact(input.room_for(declared, SMALLEST_MEMBER));
+            for _ in 0..declared {
+                let mut member = MemberSlot {
+                    flags: AccessFlags(input.u16(what)?),
+                    name: PoolIndex(input.u16(what)?),
+                    descriptor: PoolIndex(input.u16(what)?),
+                    attributes: input.position(),
+                    code: 0,
+                };
+                let skipped = input.skip_attributes(pool, |name, header| {
+                    if member.code == 0 && code_name.is(name) {
+                        member.code = header;
+                    }
+                });
+                self.members.push(member);
+                *count += 1;
+                skipped?;
+            }
+        }
+
+        self.attributes = Some(input.position());
+        input.skip_attributes(pool, |_, _| {})?;
+        match input.reader.rest().len() {
+            0 => Ok(()),
+            extra => Err(input.here(error!(ClassFormat, "{extra} extra bytes follow the class"))),
+        }
+    }
+
+    fn scan_constants(&mut self, input: &mut Input<'_>) -> Result<()> {
+        const WHAT: &str = "the constant pool";
+        let count = input.u16(WHAT)?;
+        ensure!(count > 0, ClassFormat, "the constant pool's count is 0");
+        self.constants.reserve_exact(input.room_for(count, SMALLEST_CONSTANT) + 1);
+        self.constants.push(Slot::default());
+
+        while self.constants.len() < count.into() {
+            let &[tag, high, low, ..] = input.reader.rest() else {
+                return Err(input.cut_off(WHAT));
+            };
+            let fixed = CONSTANT_SIZE.get(usize::from(tag)).copied().unwrap_or(0);
+            if fixed == 0 {
+                let index = PoolIndex(self.constants.len() as u16);
+                return Err(
+                    input.here(error!(ClassFormat, "constant {index} has unknown tag {tag}"))
+                );
+            }
+            // No branch on the tag here: the order of the kinds is too irregular to predict.
+            let text = usize::from(u16::from_be_bytes([high, low])) * usize::from(tag == 1);
+            let body = input.position() as usize + 1;
+            input.reader.take(usize::from(fixed) + text).ok_or_else(|| input.cut_off(WHAT))?;
+            self.constants.push(Slot::new(tag, body));
+            if tag == Tag::Long as u8 || tag == Tag::Double as u8 {
+                let fits = self.constants.len() < count.into();
+                ensure!(fits, ClassFormat, "the last constant needs two indices, and has one");
+                self.constants.push(Slot::default());
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Recognises the name `Code`, mostly without looking at its text.
+struct CodeName<'a> {
+    pool: Pool<'a>,
+    known: Option<PoolIndex>,
+}
+
+impl CodeName<'_> {
+    #[inline]
+    fn is(&mut self, name: PoolIndex) -> bool {
+        if self.known != Some(name) && self.pool.text(name) == "Code" {
+            self.known = Some(name);
+        }
+        self.known == Some(name)
+    }
+}
+
+/// A reader whose errors say what was cut off.
+struct Input<'a> {
+    bytes: &'a [u8],
+    reader: Reader<'a>,
+}
+
+impl Input<'_> {
+    #[inline]
+    fn position(&self) -> u32 {
+        (self.bytes.len() - self.reader.rest().len()) as u32
+    }
+
+    /// Caps a declared count, so that a short file cannot make us reserve much.
+    fn room_for(&self, declared: u16, smallest: usize) -> usize {
+        usize::from(declared).min(self.reader.rest().len() / smallest)
+    }
+
+    #[inline]
+    fn array<const N: usize>(&mut self, what: &str) -> Result<[u8; N]> {
+        self.reader.array().ok_or_else(|| self.cut_off(what))
+    }
+
+    #[inline]
+    fn u16(&mut self, what: &str) -> Result<u16> {
+        self.array(what).map(u16::from_be_bytes)
+    }
+
+    /// Shows `visit` the name and the position of each attribute.
+    #[inline]
+    fn skip_attributes(
+        &mut self,
+        pool: Pool<'_>,
+        mut visit: impl FnMut(PoolIndex, u32),
+    ) -> Result<()> {
+        const WHAT: &str = "an attribute";
+        for _ in 0..self.u16(WHAT)? {
+            let header = self.position();
+            let name = PoolIndex(self.u16(WHAT)?);
+            pool.expect(name, Tag::Utf8).map_err(|error| error.at_byte(header as usize))?;
+            let length = u32::from_be_bytes(self.array(WHAT)?);
+            self.reader.take(length as usize).ok_or_else(|| self.cut_off(WHAT))?;
+            visit(name, header);
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn cut_off(&self, what: &str) -> Error {
+        self.here(error!(ClassFormat, "the file is cut off in {what}"))
+    }
+
+    #[cold]
+    fn here(&self, error: Error) -> Error {
+        error.at_byte(self.position() as usize)
+    }
+}

@@ -1,0 +1,270 @@
+//! Errors that name the Java error to throw.
+
+use alloc::boxed::Box;
+use alloc::string::{String, ToString};
+use core::fmt;
+
+use crate::instruction::Opcode;
+use crate::{CodeOffset, JavaStr, JavaString};
+
+/// The Java error that a VM throws for an [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// `ClassFormatError`
+    ClassFormat,
+    /// `UnsupportedClassVersionError`
+    UnsupportedClassVersion,
+    /// `VerifyError`
+    Verify,
+    /// `NoClassDefFoundError`
+    NoClassDefFound,
+    /// `ClassCircularityError`
+    ClassCircularity,
+    /// `IncompatibleClassChangeError`
+    IncompatibleClassChange,
+    /// `IllegalAccessError`
+    IllegalAccess,
+    /// `NoSuchFieldError`
+    NoSuchField,
+    /// `NoSuchMethodError`
+    NoSuchMethod,
+    /// `InstantiationError`
+    Instantiation,
+    /// `AbstractMethodError`
+    AbstractMethod,
+    /// `LinkageError` itself, as for a violated loader constraint.
+    Linkage,
+}
+
+impl ErrorKind {
+    /// The internal name of the error's class, such as `java/lang/VerifyError`.
+    pub const fn class_name(self) -> &'static str {
+        match self {
+            Self::ClassFormat => "java/lang/ClassFormatError",
+            Self::UnsupportedClassVersion => "java/lang/UnsupportedClassVersionError",
+            Self::Verify => "java/lang/VerifyError",
+            Self::NoClassDefFound => "java/lang/NoClassDefFoundError",
+            Self::ClassCircularity => "java/lang/ClassCircularityError",
+            Self::IncompatibleClassChange => "java/lang/IncompatibleClassChangeError",
+            Self::IllegalAccess => "java/lang/IllegalAccessError",
+            Self::NoSuchField => "java/lang/NoSuchFieldError",
+            Self::NoSuchMethod => "java/lang/NoSuchMethodError",
+            Self::Instantiation => "java/lang/InstantiationError",
+            Self::AbstractMethod => "java/lang/AbstractMethodError",
+            Self::Linkage => "java/lang/LinkageError",
+        }
+    }
+
+    /// The name without its package, such as `VerifyError`.
+    pub const fn simple_name(self) -> &'static str {
+        self.class_name().split_at("java/lang/".len()).1
+    }
+}
+
+impl fmt::Display for ErrorKind {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.pad(self.simple_name())
+    }
+}
+
+/// Why a class cannot be read, defined or linked, and where.
+///
+/// It is one pointer wide, so that success pays nothing for the details. Names in its text come
+/// from the class as they are: escape the text before it reaches a terminal.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Details {
+    kind: ErrorKind,
+    message: String,
+    class: Option<JavaString>,
+    method: Option<(JavaString, JavaString)>,
+    offset: Option<CodeOffset>,
+    opcode: Option<Opcode>,
+    mismatch: Option<(String, String)>,
+    file_offset: Option<usize>,
+}
+
+/// A result whose error is an [`Error`] unless stated.
+pub type Result<T, E = Error> = core::result::Result<T, E>;
+
+impl Error {
+    /// An error that says nothing yet about where it arose.
+    #[cold]
+    pub fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
+        Self(Box::new(Details {
+            kind,
+            message: message.to_string(),
+            class: None,
+            method: None,
+            offset: None,
+            opcode: None,
+            mismatch: None,
+            file_offset: None,
+        }))
+    }
+
+    /// Names the class at fault, unless one is named already.
+    #[cold]
+    #[must_use]
+    pub fn in_class(mut self, name: JavaStr<'_>) -> Self {
+        if !name.is_empty() {
+            self.0.class.get_or_insert_with(|| name.into());
+        }
+        self
+    }
+
+    /// Names the method at fault, unless one is named already.
+    #[cold]
+    #[must_use]
+    pub fn in_method(mut self, name: JavaStr<'_>, descriptor: JavaStr<'_>) -> Self {
+        self.0.method.get_or_insert_with(|| (name.into(), descriptor.into()));
+        self
+    }
+
+    /// Names the instruction at fault, unless one is named already.
+    #[cold]
+    #[must_use]
+    pub fn at(mut self, offset: CodeOffset, opcode: Option<Opcode>) -> Self {
+        if self.0.offset.is_none() {
+            (self.0.offset, self.0.opcode) = (Some(offset), opcode);
+        }
+        self
+    }
+
+    #[cold]
+    pub(crate) fn at_byte(mut self, file_offset: usize) -> Self {
+        self.0.file_offset.get_or_insert(file_offset);
+        self
+    }
+
+    #[cfg(feature = "verify")]
+    pub(crate) fn with_mismatch(mut self, expected: String, found: String) -> Self {
+        self.0.mismatch = Some((expected, found));
+        self
+    }
+
+    /// The Java error to throw.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// What is wrong, without the place.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// The class at fault, if its name could be read.
+    pub fn class(&self) -> Option<JavaStr<'_>> {
+        self.0.class.as_ref().map(JavaString::as_java_str)
+    }
+
+    /// The name and the descriptor of the method at fault.
+    pub fn method(&self) -> Option<(JavaStr<'_>, JavaStr<'_>)> {
+        let (name, descriptor) = self.0.method.as_ref()?;
+        Some((name.as_java_str(), descriptor.as_java_str()))
+    }
+
+    /// The offset of the instruction at fault.
+    pub fn offset(&self) -> Option<CodeOffset> {
+        self.0.offset
+    }
+
+    /// The instruction at fault.
+    pub fn opcode(&self) -> Option<Opcode> {
+        self.0.opcode
+    }
+
+    /// The type that the verifier needed. The message has it too.
+    pub fn expected(&self) -> Option<&str> {
+        Some(&self.0.mismatch.as_ref()?.0)
+    }
+
+    /// The type that the verifier found instead. The message has it too.
+    pub fn found(&self) -> Option<&str> {
+        Some(&self.0.mismatch.as_ref()?.1)
+    }
+
+    /// The position in the class file at which reading failed.
+    pub fn file_offset(&self) -> Option<usize> {
+        self.0.file_offset
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}", self.kind())?;
+        if let Some(class) = self.class() {
+            write!(out, " in {class}")?;
+        }
+        if let Some((name, descriptor)) = self.method() {
+            let separator = if self.class().is_some() { "." } else { " in " };
+            write!(out, "{separator}{name}{descriptor}")?;
+        }
+        match (self.offset(), self.opcode(), self.file_offset()) {
+            (Some(offset), Some(opcode), _) => write!(out, " at {offset} ({opcode})")?,
+            (Some(offset), None, _) => write!(out, " at {offset}")?,
+            (None, _, Some(byte)) => write!(out, " at byte {byte}")?,
+            (None, _, None) => {}
+        }
+        write!(out, ": {}", self.message())
+    }
+}
+
+impl core::error::Error for Error {}
+
+/// The two ways in which a stage that calls back into the VM can fail.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Failure<E> {
+    /// The class breaks a rule: throw this.
+    Java(Error),
+    /// A callback failed. This is its error, untouched.
+    Vm(E),
+}
+
+impl<E> From<Error> for Failure<E> {
+    fn from(error: Error) -> Self {
+        Self::Java(error)
+    }
+}
+
+impl<E: From<Error>> Failure<E> {
+    /// Folds both cases into the VM's own error type.
+    pub fn flatten(self) -> E {
+        match self {
+            Self::Java(error) => error.into(),
+            Self::Vm(error) => error,
+        }
+    }
+}
+
+impl<E: fmt::Display> fmt::Display for Failure<E> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Java(error) => error.fmt(out),
+            Self::Vm(error) => error.fmt(out),
+        }
+    }
+}
+
+impl<E: core::error::Error> core::error::Error for Failure<E> {}
+
+/// `error!(Verify, "text {value}")` makes an [`Error`] of that kind.
+macro_rules! error {
+    ($kind:ident, $($message:tt)+) => {
+        $crate::Error::new($crate::ErrorKind::$kind, format_args!($($message)+))
+    };
+}
+
+/// Returns an [`Error`] of that kind unless the condition holds.
+macro_rules! ensure {
+    ($holds:expr, $kind:ident, $($message:tt)+) => {
+        if !$holds {
+            return Err($crate::error::error!($kind, $($message)+).into());
+        }
+    };
+}
+
+pub(crate) use {ensure, error};

@@ -1,0 +1,1 @@
+//! What each slot of a frame holds, for compilers and collectors.

@@ -1,0 +1,1 @@
+//! Field layouts, dispatch tables and resolution.

@@ -1,0 +1,203 @@
+//! A ready [`Hierarchy`]: one loader over a function from names to bytes.
+
+use alloc::vec::Vec;
+use core::fmt;
+
+use bytes::Bytes;
+use hashbrown::{HashMap, HashSet};
+
+use crate::error::{ensure, error};
+use crate::format::FormatChecker;
+use crate::{AccessFlags, Hierarchy, JavaStr, JavaString, Options, OwnedClass, Result};
+use crate::{Error, check_supertypes};
+
+/// A class that a [`Loader`] has defined.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ClassId(u32);
+
+impl ClassId {
+    /// Its position in the order of definition, from 0, for a table of the caller's.
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// One class loader without modules, for tools, tests and simple VMs.
+///
+/// It parses each class that it is asked for, checks its format and its supertypes, and keeps it.
+/// Verifying is a call of its own. A hierarchy of any depth takes constant stack.
+pub struct Loader<S> {
+    source: S,
+    options: Options,
+    checker: FormatChecker,
+    classes: Vec<Defined>,
+    by_name: HashMap<JavaString, ClassId>,
+}
+
+struct Defined {
+    file: OwnedClass,
+    superclass: Option<ClassId>,
+    interfaces: Vec<ClassId>,
+    has_final_methods: bool,
+}
+
+/// A class that waits for its supertypes.
+struct Pending {
+    file: OwnedClass,
+    /// Those loaded so far: the interfaces, then the superclass.
+    supertypes: Vec<ClassId>,
+}
+
+impl Pending {
+    fn next_supertype(&self) -> Option<JavaStr<'_>> {
+        let supertypes = self.file.interfaces().chain(self.file.superclass());
+        self.file.pool().class_name(supertypes.into_iter().nth(self.supertypes.len())?).ok()
+    }
+}
+
+impl<S: FnMut(JavaStr<'_>) -> Option<Bytes>> Loader<S> {
+    /// `source` gives the class file for an internal name such as `java/lang/Object`.
+    pub fn new(source: S) -> Self {
+        let (options, checker) = Default::default();
+        Self { source, options, checker, classes: Vec::new(), by_name: HashMap::new() }
+    }
+
+    /// Sets how the classes that it defines are checked.
+    #[must_use]
+    pub fn options(mut self, options: Options) -> Self {
+        self.options = options;
+        self
+    }
+
+    /// The class with this internal name, defined now if it was not before.
+    pub fn load_class(&mut self, name: impl AsRef<[u8]>) -> Result<ClassId> {
+        let name = JavaStr::new(name.as_ref());
+        if let Some(known) = self.loaded(name) {
+            return Ok(known);
+        }
+        let mut waiting = Vec::new();
+        let mut waiting_names = HashSet::<JavaString>::from([name.into()]);
+        let mut current = self.read(name)?;
+        loop {
+            if let Some(supertype) = current.next_supertype() {
+                if let Some(known) = self.loaded(supertype) {
+                    current.supertypes.push(known);
+                    continue;
+                }
+                if !waiting_names.insert(supertype.into()) {
+                    return Err(
+                        error!(ClassCircularity, "it is its own supertype").in_class(supertype)
+                    );
+                }
+                let next = self.read(supertype)?;
+                waiting.push(core::mem::replace(&mut current, next));
+            } else {
+                let defined = self.define(current)?;
+                let Some(subtype) = waiting.pop() else { return Ok(defined) };
+                current = subtype;
+            }
+        }
+    }
+
+    fn read(&mut self, name: JavaStr<'_>) -> Result<Pending> {
+        let bytes = (self.source)(name);
+        ensure!(bytes.is_some(), NoClassDefFound, "{name}");
+        let file = OwnedClass::parse(bytes.unwrap_or_default()).map_err(|e| e.in_class(name))?;
+        self.checker.check(&file, Some(name), self.options)?;
+        Ok(Pending { file, supertypes: Vec::new() })
+    }
+
+    fn define(&mut self, Pending { file, supertypes: mut interfaces }: Pending) -> Result<ClassId> {
+        let id = ClassId(self.classes.len() as u32);
+        let superclass = file.superclass().and_then(|_| interfaces.pop());
+        let has_final_methods = file.methods().any(|method| method.raw_flags().is_final());
+        self.classes.push(Defined {
+            file: file.clone(),
+            superclass,
+            interfaces,
+            has_final_methods,
+        });
+        if let Err(error) = check_supertypes(&file, &id, self, self.options) {
+            self.classes.pop();
+            return Err(error);
+        }
+        self.by_name.insert(file.name().into(), id);
+        Ok(id)
+    }
+}
+
+impl<S> Loader<S> {
+    /// The class with this name, if it is defined already.
+    pub fn loaded(&self, name: impl AsRef<[u8]>) -> Option<ClassId> {
+        self.by_name.get(name.as_ref()).copied()
+    }
+
+    /// The parsed file of one of this loader's classes.
+    ///
+    /// # Panics
+    /// May panic if another loader defined the class.
+    pub fn file(&self, class: ClassId) -> &OwnedClass {
+        &self.classes[class.index()].file
+    }
+}
+
+impl<S: FnMut(JavaStr<'_>) -> Option<Bytes>> Hierarchy for Loader<S> {
+    type Class = ClassId;
+    type Error = Error;
+
+    fn load(&mut self, _: &ClassId, name: JavaStr<'_>) -> Result<ClassId> {
+        self.load_class(name)
+    }
+
+    fn name<'a>(&'a self, class: &'a ClassId) -> JavaStr<'a> {
+        self.file(*class).name()
+    }
+
+    fn flags(&self, class: &ClassId) -> AccessFlags {
+        self.file(*class).flags()
+    }
+
+    fn superclass(&self, class: &ClassId) -> Option<ClassId> {
+        self.classes[class.index()].superclass
+    }
+
+    fn interfaces(&self, class: &ClassId) -> impl Iterator<Item = ClassId> {
+        self.classes[class.index()].interfaces.iter().copied()
+    }
+
+    fn field_flags(
+        &self,
+        class: &ClassId,
+        name: JavaStr<'_>,
+        descriptor: JavaStr<'_>,
+    ) -> Option<AccessFlags> {
+        Some(self.file(*class).find_field(name, descriptor)?.flags())
+    }
+
+    fn method_flags(
+        &self,
+        class: &ClassId,
+        name: JavaStr<'_>,
+        descriptor: JavaStr<'_>,
+    ) -> Option<AccessFlags> {
+        Some(self.file(*class).find_method(name, descriptor)?.flags())
+    }
+
+    fn same_package(&self, a: &ClassId, b: &ClassId) -> bool {
+        self.name(a).package() == self.name(b).package()
+    }
+
+    fn permits(&self, class: &ClassId, subclass: JavaStr<'_>) -> Option<bool> {
+        Some(self.file(*class).permitted_subclasses()?.any(|permitted| permitted == subclass))
+    }
+
+    fn may_have_final_methods(&self, class: &ClassId) -> bool {
+        self.classes[class.index()].has_final_methods
+    }
+}
+
+impl<S> fmt::Debug for Loader<S> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Loader").field("classes", &self.classes.len()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,364 @@
+//! The constant pool (JVMS 4.4).
+
+use core::fmt;
+
+use crate::error::error;
+use crate::reader::{array_at, u16_at};
+use crate::{Error, JavaStr, PoolIndex, Result};
+
+/// The kind of a constant. Its number is its tag in the class file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Tag {
+    Utf8 = 1,
+    Integer = 3,
+    Float = 4,
+    Long = 5,
+    Double = 6,
+    Class = 7,
+    String = 8,
+    Fieldref = 9,
+    Methodref = 10,
+    InterfaceMethodref = 11,
+    NameAndType = 12,
+    MethodHandle = 15,
+    MethodType = 16,
+    Dynamic = 17,
+    InvokeDynamic = 18,
+    Module = 19,
+    Package = 20,
+}
+
+impl Tag {
+    /// The kind with this number.
+    #[inline]
+    pub const fn from_byte(tag: u8) -> Option<Self> {
+        Some(match tag {
+            1 => Self::Utf8,
+            3 => Self::Integer,
+            4 => Self::Float,
+            5 => Self::Long,
+            6 => Self::Double,
+            7 => Self::Class,
+            8 => Self::String,
+            9 => Self::Fieldref,
+            10 => Self::Methodref,
+            11 => Self::InterfaceMethodref,
+            12 => Self::NameAndType,
+            15 => Self::MethodHandle,
+            16 => Self::MethodType,
+            17 => Self::Dynamic,
+            18 => Self::InvokeDynamic,
+            19 => Self::Module,
+            20 => Self::Package,
+            _ => return None,
+        })
+    }
+}
+
+/// A constant as the class file has it. [`Pool`]'s other getters follow its indices.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Constant<'a> {
+    Utf8(JavaStr<'a>),
+    Integer(i32),
+    Float(f32),
+    Long(i64),
+    Double(f64),
+    Class { name: PoolIndex },
+    String { text: PoolIndex },
+    Fieldref { class: PoolIndex, name_and_type: PoolIndex },
+    Methodref { class: PoolIndex, name_and_type: PoolIndex },
+    InterfaceMethodref { class: PoolIndex, name_and_type: PoolIndex },
+    NameAndType { name: PoolIndex, descriptor: PoolIndex },
+    MethodHandle { kind: u8, member: PoolIndex },
+    MethodType { descriptor: PoolIndex },
+    Dynamic { bootstrap_method: u16, name_and_type: PoolIndex },
+    InvokeDynamic { bootstrap_method: u16, name_and_type: PoolIndex },
+    Module { name: PoolIndex },
+    Package { name: PoolIndex },
+}
+
+/// What a method handle does (JVMS 5.4.3.5). Its number is the one in the class file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub enum HandleKind {
+    GetField = 1,
+    GetStatic,
+    PutField,
+    PutStatic,
+    InvokeVirtual,
+    InvokeStatic,
+    InvokeSpecial,
+    NewInvokeSpecial,
+    InvokeInterface,
+}
+
+impl HandleKind {
+    /// The kind with this number.
+    pub const fn from_byte(kind: u8) -> Option<Self> {
+        Some(match kind {
+            1 => Self::GetField,
+            2 => Self::GetStatic,
+            3 => Self::PutField,
+            4 => Self::PutStatic,
+            5 => Self::InvokeVirtual,
+            6 => Self::InvokeStatic,
+            7 => Self::InvokeSpecial,
+            8 => Self::NewInvokeSpecial,
+            9 => Self::InvokeInterface,
+            _ => return None,
+        })
+    }
+}
+
+/// A symbolic reference to a field or a method.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct MemberRef<'a> {
+    /// `Fieldref`, `Methodref` or `InterfaceMethodref`.
+    pub tag: Tag,
+    /// The class constant, for a VM that caches what it has resolved.
+    pub class_index: PoolIndex,
+    /// The class or array type in which the search starts.
+    pub class: JavaStr<'a>,
+    /// The member's name.
+    pub name: JavaStr<'a>,
+    /// The member's descriptor.
+    pub descriptor: JavaStr<'a>,
+}
+
+/// A dynamic constant or call site.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct DynamicRef<'a> {
+    /// The position in the class's `BootstrapMethods` attribute.
+    pub bootstrap_method: u16,
+    /// The name that the bootstrap method is given.
+    pub name: JavaStr<'a>,
+    /// A field descriptor for a constant, a method descriptor for a call site.
+    pub descriptor: JavaStr<'a>,
+}
+
+/// A constant's tag and the position of its body, in one word. Zero is an unusable index.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Slot(u32);
+
+impl Slot {
+    #[inline]
+    pub(crate) const fn new(tag: u8, body: usize) -> Self {
+        Self((body as u32) << 5 | tag as u32)
+    }
+
+    #[inline]
+    pub(crate) const fn tag_byte(self) -> u8 {
+        self.0 as u8 & 31
+    }
+
+    #[inline]
+    pub(crate) const fn is(self, tag: Tag) -> bool {
+        self.tag_byte() == tag as u8
+    }
+
+    #[inline]
+    pub(crate) const fn body(self) -> usize {
+        (self.0 >> 5) as usize
+    }
+}
+
+/// A class's constants. Every access is O(1).
+#[derive(Clone, Copy)]
+pub struct Pool<'a> {
+    /// The whole class file.
+    pub(crate) bytes: &'a [u8],
+    pub(crate) slots: &'a [Slot],
+}
+
+impl<'a> Pool<'a> {
+    /// One more than the highest index: the class file's `constant_pool_count`.
+    #[inline]
+    pub const fn count(self) -> usize {
+        self.slots.len()
+    }
+
+    /// The kind of a constant; `None` for 0, past the end, and after a `long` or `double`.
+    #[inline]
+    pub fn tag(self, index: PoolIndex) -> Option<Tag> {
+        Tag::from_byte(self.slot(index).tag_byte())
+    }
+
+    /// The constant at an index.
+    pub fn get(self, index: PoolIndex) -> Result<Constant<'a>> {
+        self.decode(self.slot(index)).ok_or_else(|| self.wrong(index, "a constant"))
+    }
+
+    /// All constants, in order.
+    pub fn iter(self) -> impl Iterator<Item = (PoolIndex, Constant<'a>)> + use<'a> {
+        let numbered = self.slots.iter().zip((0..=u16::MAX).map(PoolIndex));
+        numbered.filter_map(move |(&slot, index)| Some((index, self.decode(slot)?)))
+    }
+
+    /// The text of a `Utf8` constant.
+    #[inline]
+    pub fn utf8(self, index: PoolIndex) -> Result<JavaStr<'a>> {
+        Ok(self.text_of(self.expect(index, Tag::Utf8)?))
+    }
+
+    /// The name of a `Class` constant: an internal name, or the descriptor of an array.
+    #[inline]
+    pub fn class_name(self, index: PoolIndex) -> Result<JavaStr<'a>> {
+        self.text_behind(index, Tag::Class)
+    }
+
+    /// The text of a `String` constant.
+    pub fn string(self, index: PoolIndex) -> Result<JavaStr<'a>> {
+        self.text_behind(index, Tag::String)
+    }
+
+    /// The descriptor of a `MethodType` constant.
+    pub fn method_type(self, index: PoolIndex) -> Result<JavaStr<'a>> {
+        self.text_behind(index, Tag::MethodType)
+    }
+
+    /// The name of a `Module` constant.
+    pub fn module_name(self, index: PoolIndex) -> Result<JavaStr<'a>> {
+        self.text_behind(index, Tag::Module)
+    }
+
+    /// The name of a `Package` constant, with slashes.
+    pub fn package_name(self, index: PoolIndex) -> Result<JavaStr<'a>> {
+        self.text_behind(index, Tag::Package)
+    }
+
+    /// The name and the descriptor of a `NameAndType` constant.
+    #[inline]
+    pub fn name_and_type(self, index: PoolIndex) -> Result<(JavaStr<'a>, JavaStr<'a>)> {
+        let (name, descriptor) = self.pair(self.expect(index, Tag::NameAndType)?);
+        Ok((self.utf8(name)?, self.utf8(descriptor)?))
+    }
+
+    /// A `Fieldref`, `Methodref` or `InterfaceMethodref` constant.
+    #[inline]
+    pub fn member(self, index: PoolIndex) -> Result<MemberRef<'a>> {
+        let Some(tag @ (Tag::Fieldref | Tag::Methodref | Tag::InterfaceMethodref)) =
+            self.tag(index)
+        else {
+            return Err(self.wrong(index, "a field or method reference"));
+        };
+        let (class_index, name_and_type) = self.pair(self.slot(index));
+        let (name, descriptor) = self.name_and_type(name_and_type)?;
+        Ok(MemberRef { tag, class_index, class: self.class_name(class_index)?, name, descriptor })
+    }
+
+    /// A `MethodHandle` constant: what it does, and to which member.
+    pub fn method_handle(self, index: PoolIndex) -> Result<(HandleKind, MemberRef<'a>)> {
+        let Ok(Constant::MethodHandle { kind, member }) = self.get(index) else {
+            return Err(self.wrong(index, "MethodHandle"));
+        };
+        let unknown = || error!(ClassFormat, "method handle {index} has the unknown kind {kind}");
+        Ok((HandleKind::from_byte(kind).ok_or_else(unknown)?, self.member(member)?))
+    }
+
+    /// A `Dynamic` or `InvokeDynamic` constant.
+    pub fn dynamic(self, index: PoolIndex) -> Result<DynamicRef<'a>> {
+        if !matches!(self.tag(index), Some(Tag::Dynamic | Tag::InvokeDynamic)) {
+            return Err(self.wrong(index, "Dynamic or InvokeDynamic"));
+        }
+        let (PoolIndex(bootstrap_method), name_and_type) = self.pair(self.slot(index));
+        let (name, descriptor) = self.name_and_type(name_and_type)?;
+        Ok(DynamicRef { bootstrap_method, name, descriptor })
+    }
+
+    #[inline]
+    pub(crate) fn slot(self, index: PoolIndex) -> Slot {
+        self.slots.get(index.index()).copied().unwrap_or_default()
+    }
+
+    #[inline]
+    pub(crate) fn expect(self, index: PoolIndex, tag: Tag) -> Result<Slot> {
+        let slot = self.slot(index);
+        if slot.is(tag) { Ok(slot) } else { Err(self.wrong_tag(index, tag)) }
+    }
+
+    /// The text at an index that the parser has checked; empty in a class that it refused.
+    #[inline]
+    pub(crate) fn text(self, index: PoolIndex) -> JavaStr<'a> {
+        let slot = self.slot(index);
+        if slot.is(Tag::Utf8) { self.text_of(slot) } else { JavaStr::default() }
+    }
+
+    #[inline]
+    pub(crate) fn text_of(self, utf8: Slot) -> JavaStr<'a> {
+        let start = utf8.body() + 2;
+        let length = usize::from(u16_at(self.bytes, utf8.body()));
+        JavaStr::new(self.bytes.get(start..start + length).unwrap_or_default())
+    }
+
+    /// The index with which a constant's body starts.
+    #[inline]
+    pub(crate) fn first(self, slot: Slot) -> PoolIndex {
+        PoolIndex(u16_at(self.bytes, slot.body()))
+    }
+
+    /// The two indices that make up a constant's body.
+    #[inline]
+    pub(crate) fn pair(self, slot: Slot) -> (PoolIndex, PoolIndex) {
+        let both = u32::from_be_bytes(array_at(self.bytes, slot.body()));
+        (PoolIndex((both >> 16) as u16), PoolIndex(both as u16))
+    }
+
+    #[inline]
+    fn text_behind(self, index: PoolIndex, tag: Tag) -> Result<JavaStr<'a>> {
+        self.utf8(self.first(self.expect(index, tag)?))
+    }
+
+    fn decode(self, slot: Slot) -> Option<Constant<'a>> {
+        let (bytes, at) = (self.bytes, slot.body());
+        let (first, second) = (self.first(slot), PoolIndex(u16_at(bytes, at + 2)));
+        let (class, bootstrap_method, name_and_type) = (first, first.0, second);
+        Some(match Tag::from_byte(slot.tag_byte())? {
+            Tag::Utf8 => Constant::Utf8(self.text_of(slot)),
+            Tag::Integer => Constant::Integer(i32::from_be_bytes(array_at(bytes, at))),
+            Tag::Float => Constant::Float(f32::from_be_bytes(array_at(bytes, at))),
+            Tag::Long => Constant::Long(i64::from_be_bytes(array_at(bytes, at))),
+            Tag::Double => Constant::Double(f64::from_be_bytes(array_at(bytes, at))),
+            Tag::Class => Constant::Class { name: first },
+            Tag::String => Constant::String { text: first },
+            Tag::Fieldref => Constant::Fieldref { class, name_and_type },
+            Tag::Methodref => Constant::Methodref { class, name_and_type },
+            Tag::InterfaceMethodref => Constant::InterfaceMethodref { class, name_and_type },
+            Tag::NameAndType => Constant::NameAndType { name: first, descriptor: second },
+            Tag::MethodHandle => {
+                let member = PoolIndex(u16_at(bytes, at + 1));
+                Constant::MethodHandle { kind: *bytes.get(at)?, member }
+            }
+            Tag::MethodType => Constant::MethodType { descriptor: first },
+            Tag::Dynamic => Constant::Dynamic { bootstrap_method, name_and_type },
+            Tag::InvokeDynamic => Constant::InvokeDynamic { bootstrap_method, name_and_type },
+            Tag::Module => Constant::Module { name: first },
+            Tag::Package => Constant::Package { name: first },
+        })
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn wrong_tag(self, index: PoolIndex, expected: Tag) -> Error {
+        self.wrong(index, format_args!("{expected:?}"))
+    }
+
+    #[cold]
+    fn wrong(self, index: PoolIndex, expected: impl fmt::Display) -> Error {
+        match self.tag(index) {
+            Some(found) => error!(ClassFormat, "constant {index} is {found:?}, not {expected}"),
+            None => error!(ClassFormat, "there is no constant {index}; expected {expected}"),
+        }
+    }
+}
+
+impl fmt::Debug for Pool<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Pool").field("count", &self.count()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,119 @@
+//! What a class may extend, implement and override (JVMS 5.3.5).
+
+use crate::error::{ensure, error};
+use crate::hierarchy::superclasses;
+use crate::{ClassFile, Error, ErrorKind, Hierarchy, Options, Result};
+
+/// Checks a class against its supertypes, as a VM must before it publishes the class.
+///
+/// `this` is the VM's handle on `class`, and already knows its supertypes. Loading those, and
+/// noticing a circle among them, is the VM's job: HotSpot loads the interfaces in order and then
+/// the superclass. This loads nothing.
+pub fn check_supertypes<H: Hierarchy>(
+    class: &ClassFile<'_>,
+    this: &H::Class,
+    vm: &H,
+    options: Options,
+) -> Result<()> {
+    Check { class, this, vm, options }.all().map_err(|error| error.in_class(class.name()))
+}
+
+struct Check<'a, H: Hierarchy> {
+    class: &'a ClassFile<'a>,
+    this: &'a H::Class,
+    vm: &'a H,
+    options: Options,
+}
+
+impl<H: Hierarchy> Check<'_, H> {
+    fn all(&self) -> Result<()> {
+        let vm = self.vm;
+        for interface in vm.interfaces(self.this) {
+            let (name, flags) = (vm.name(&interface), vm.flags(&interface));
+            ensure!(
+                flags.is_interface(),
+                IncompatibleClassChange,
+                "it implements the class {name}"
+            );
+        }
+        if let Some(superclass) = vm.superclass(self.this) {
+            let (name, flags) = (vm.name(&superclass), vm.flags(&superclass));
+            ensure!(
+                !flags.is_interface(),
+                IncompatibleClassChange,
+                "it extends the interface {name}"
+            );
+            if flags.is_final() {
+                return Err(self.final_error(format_args!("it extends the final class {name}")));
+            }
+            self.may_inherit_from(&superclass)?;
+        }
+        // HotSpot goes through them from the last, which decides the error if several are wrong.
+        let verdicts = vm.interfaces(self.this).map(|interface| self.may_inherit_from(&interface));
+        verdicts.filter_map(Result::err).last().map_or(Ok(()), Err)?;
+        self.overrides_nothing_final()
+    }
+
+    fn may_inherit_from(&self, supertype: &H::Class) -> Result<()> {
+        let (vm, this) = (self.vm, self.this);
+        let name = vm.name(supertype);
+        if let Some(listed) = vm.permits(supertype, self.class.name()) {
+            let refused =
+                |why| error!(IncompatibleClassChange, "its supertype {name} is sealed, {why}");
+            if !vm.same_module(this, supertype) {
+                return Err(refused("and in another module"));
+            }
+            if !self.class.flags().is_public() && !vm.same_package(this, supertype) {
+                return Err(refused("and in another package, while this class is not public"));
+            }
+            if !listed {
+                return Err(refused("and does not permit this class"));
+            }
+        }
+        if vm.flags(supertype).is_public() {
+            let exported = vm.is_exported_to(supertype, this);
+            ensure!(
+                exported,
+                IllegalAccess,
+                "the module of its supertype {name} does not export it"
+            );
+        } else {
+            let near = vm.same_package(this, supertype);
+            ensure!(near, IllegalAccess, "its supertype {name} is private to another package");
+        }
+        Ok(())
+    }
+
+    fn overrides_nothing_final(&self) -> Result<()> {
+        let vm = self.vm;
+        for holder in superclasses(vm, self.this).filter(|class| vm.may_have_final_methods(class)) {
+            for method in self.class.methods() {
+                let own = method.raw_flags();
+                if own.is_private() || own.is_static() {
+                    continue;
+                }
+                let (name, descriptor) = (method.name(), method.descriptor());
+                let Some(flags) = vm.method_flags(&holder, name, descriptor) else { continue };
+                if !flags.is_final() || flags.is_private() || name.as_bytes().starts_with(b"<") {
+                    continue;
+                }
+                if flags.is_public() || flags.is_protected() || vm.same_package(self.this, &holder)
+                {
+                    let holder = vm.name(&holder);
+                    let message = format_args!("it overrides a final method of {holder}");
+                    return Err(method.blame(self.final_error(message)));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Java 16 changed the error for ignoring `final`.
+    fn final_error(&self, message: core::fmt::Arguments<'_>) -> Error {
+        let modern = self.options.release >= 16;
+        Error::new(
+            if modern { ErrorKind::IncompatibleClassChange } else { ErrorKind::Verify },
+            message,
+        )
+    }
+}

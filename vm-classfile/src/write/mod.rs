@@ -1,0 +1,1 @@
+//! Encodes a parsed class.

@@ -1,0 +1,5 @@
+//! Tests of the public API. Their classes come from the builder.
+
+mod linking;
+mod rules;
+mod writing;
