@@ -1,0 +1,158 @@
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::{Path, PathBuf};
+use std::process::{self, Command};
+use std::{env, fs, io};
+
+use tempfile::{TempDir, tempdir};
+use vm_perf::{ErrorKind, Process, Registry, Snapshot, Unit};
+
+use crate::error_kinds;
+
+fn publish(temp: &TempDir) -> Registry {
+    Registry::builder().publish_in(temp.path()).build()
+}
+
+/// A temporary directory with an empty `hsperfdata_<user>`, and the path that our file would have.
+fn prepared() -> (TempDir, PathBuf) {
+    let temp = tempdir().unwrap();
+    let path = publish(&temp).path().unwrap().to_owned();
+    (temp, path)
+}
+
+fn mode(path: &Path) -> u32 {
+    path.metadata().unwrap().permissions().mode() & 0o777
+}
+
+#[track_caller]
+fn assert_works_in_memory(registry: &Registry, why: ErrorKind) {
+    registry.counter("count", Unit::Events).add(5);
+    assert_eq!(registry.snapshot().number("count"), Some(5));
+    assert_eq!((registry.path(), error_kinds(registry)), (None, vec![why]));
+}
+
+#[test]
+fn the_file_is_private_locked_live_and_removed() {
+    let temp = tempdir().unwrap();
+    let registry = publish(&temp);
+    let path = registry.path().unwrap().to_owned();
+    assert_eq!((mode(&path), mode(path.parent().unwrap()) & 0o722), (0o600, 0o700));
+    assert!(fs::File::open(&path).unwrap().try_lock().is_err());
+
+    let counter = registry.counter("late", Unit::Events);
+    counter.add(4);
+    let [found] = &Process::list_in(&temp)[..] else { panic!("expected one process") };
+    assert_eq!((found.pid(), found.snapshot().unwrap().number("late")), (process::id(), Some(4)));
+
+    drop(registry);
+    counter.increment();
+    assert_eq!((path.exists(), counter.get()), (false, 5));
+}
+
+#[test]
+fn a_stale_file_is_taken_over() {
+    let (temp, path) = prepared();
+    fs::write(&path, vec![0xff; 100_000]).unwrap();
+    let registry = publish(&temp);
+    assert_eq!(Snapshot::open(&path).unwrap().entries().len(), registry.snapshot().entries().len());
+    assert_eq!(mode(&path), 0o600);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn files_of_dead_processes_are_not_listed() {
+    let (temp, path) = prepared();
+    fs::write(path.with_file_name("4000000000"), "").unwrap();
+    assert_eq!(Process::list_in(&temp), []);
+}
+
+#[test]
+fn a_second_vm_leaves_the_first_one_s_file_alone() {
+    let temp = tempdir().unwrap();
+    let first = publish(&temp);
+    first.constant("first", Unit::None, 1);
+    assert_works_in_memory(&publish(&temp), ErrorKind::Locked);
+    assert_eq!(Snapshot::open(first.path().unwrap()).unwrap().number("first"), Some(1));
+}
+
+#[test]
+fn a_directory_that_others_can_write_is_refused() {
+    for mode in [0o775, 0o757] {
+        let (temp, path) = prepared();
+        fs::set_permissions(path.parent().unwrap(), fs::Permissions::from_mode(mode)).unwrap();
+        assert_works_in_memory(&publish(&temp), ErrorKind::UnsafePath);
+    }
+}
+
+#[test]
+fn a_linked_directory_is_refused() {
+    let (temp, path) = prepared();
+    let elsewhere = temp.path().join("elsewhere");
+    fs::rename(path.parent().unwrap(), &elsewhere).unwrap();
+    symlink(&elsewhere, path.parent().unwrap()).unwrap();
+    assert_works_in_memory(&publish(&temp), ErrorKind::UnsafePath);
+}
+
+#[test]
+fn a_linked_file_is_refused_and_unharmed() {
+    for symbolic in [true, false] {
+        let (temp, path) = prepared();
+        let precious = temp.path().join("precious");
+        fs::write(&precious, "keep").unwrap();
+        if symbolic { symlink(&precious, &path) } else { fs::hard_link(&precious, &path) }.unwrap();
+        assert_works_in_memory(&publish(&temp), ErrorKind::UnsafePath);
+        assert_eq!(fs::read_to_string(&precious).unwrap(), "keep");
+    }
+}
+
+#[test]
+fn a_full_region_spills_to_the_heap() {
+    let temp = tempdir().unwrap();
+    let registry = Registry::builder().capacity(0).publish_in(temp.path()).build();
+    for index in 0..2000 {
+        registry.counter(&format!("counter.{index}"), Unit::Events).add(index);
+    }
+    assert_eq!(error_kinds(&registry), [ErrorKind::RegionFull]);
+    assert_eq!(registry.snapshot().number("counter.1999"), Some(1999));
+    let published = Snapshot::open(registry.path().unwrap()).unwrap();
+    assert_eq!((published.number("counter.7"), published.number("counter.1999")), (Some(7), None));
+}
+
+#[test]
+fn the_capacity_has_a_limit() {
+    let temp = tempdir().unwrap();
+    let registry = Registry::builder().capacity(usize::MAX).publish_in(temp.path()).build();
+    assert_eq!(registry.path().unwrap().metadata().unwrap().len(), 2 << 20);
+}
+
+const CHILD_DIR: &str = "VM_PERF_TEST_DIR";
+
+/// Runs one test again in a process of its own, and checks that it leaves no file behind.
+fn run_in_child(test: &str, shell_setup: &str) {
+    let temp = tempdir().unwrap();
+    let mut child = Command::new("sh");
+    child.args(["-c", &format!("{shell_setup}\nexec \"$0\" --exact publishing::{test}")]);
+    let output = child.arg(env::current_exe().unwrap()).env(CHILD_DIR, temp.path()).output();
+    assert!(output.as_ref().unwrap().status.success(), "{output:?}");
+    let directory = fs::read_dir(&temp).unwrap().next().expect("the child made it").unwrap();
+    assert_eq!(fs::read_dir(directory.path()).unwrap().count(), 0);
+}
+
+/// A limit on the size of files fails the same write as a full disk does.
+#[test]
+fn no_room_on_the_disk() {
+    let Some(dir) = env::var_os(CHILD_DIR) else {
+        return run_in_child("no_room_on_the_disk", "trap '' XFSZ; ulimit -f 8");
+    };
+    let registry = Registry::builder().publish_in(dir).build();
+    assert_works_in_memory(&registry, ErrorKind::Io(io::ErrorKind::FileTooLarge));
+}
+
+#[test]
+fn the_exit_hook_removes_the_file() {
+    let Some(dir) = env::var_os(CHILD_DIR) else {
+        return run_in_child("the_exit_hook_removes_the_file", "");
+    };
+    let registry = Registry::builder().publish_in(dir).remove_at_exit().build();
+    assert!(registry.path().unwrap().exists());
+    process::exit(0);
+}
