@@ -24,6 +24,6 @@ pub use error::{Error, ErrorKind, Result, Warning, WarningKind};
 pub use image::Image;
 pub use jar::Jar;
 pub use jdk::Jdk;
-pub use list::{ClassPath, Found};
+pub use list::{ClassPath, Found, LoadError, Loaded};
 pub use open::{Builder, Opened, SearchPath};
 pub use options::Options;

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
+use vm_classfile::ClassFile;
 
 use super::{Entry, EntryKind, Member, read_file};
 use crate::names::with_file_name;
@@ -29,8 +30,13 @@ impl LoneClass {
     /// A class file that is in memory. `path` says where it came from.
     pub fn from_bytes(path: impl Into<PathBuf>, bytes: Bytes) -> Self {
         let path = path.into();
-        let name = path.file_stem().unwrap_or_default().as_encoded_bytes();
-        let member = with_file_name(name, |file| Member::new(file, bytes.len() as u64));
+        let member = |file: &[u8]| Member::new(file, bytes.len() as u64);
+        let member = match ClassFile::parse(&bytes) {
+            Ok(class) => with_file_name(class.name().as_bytes(), member),
+            Err(_) => {
+                with_file_name(path.file_stem().unwrap_or_default().as_encoded_bytes(), member)
+            }
+        };
         Self { path, member, bytes }
     }
 }

@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use bytes::Bytes;
+use vm_classfile::{ClassFile, PoolIndex};
 
 use directory::{Zip, ZipMember};
 pub(crate) use files::FilePool;
@@ -65,8 +66,15 @@ impl Jar {
         let source = source.ok_or_else(|| Error::malformed(&path, "not a jmod"))?;
         let zip = Arc::new(Zip::open(path.clone(), source, options.size_limit)?);
         let jmod = Self::bare(path, EntryKind::Jmod, View::new(zip, b"classes/", None));
-        let module = jmod.path.file_stem().map(|stem| stem.to_string_lossy().into());
-        Ok(Self { module, ..jmod })
+        let from_file_name = || Some(jmod.path.file_stem()?.to_string_lossy().into());
+        Ok(Self { module: jmod.declared_module().or_else(from_file_name), ..jmod })
+    }
+
+    fn declared_module(&self) -> Option<Box<str>> {
+        let bytes = self.read(b"module-info.class").ok()??;
+        let class = ClassFile::parse(&bytes).ok()?;
+        let name = u16::from_be_bytes(*class.attributes().get("Module")?.bytes().first_chunk()?);
+        Some(class.pool().module_name(PoolIndex(name)).ok()?.to_string_lossy().into())
     }
 
     fn bare(path: PathBuf, kind: EntryKind, view: View) -> Self {

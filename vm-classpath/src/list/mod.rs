@@ -2,6 +2,7 @@
 
 mod find;
 mod index;
+mod load;
 mod packages;
 mod self_check;
 
@@ -15,6 +16,7 @@ use dashmap::DashMap;
 pub use find::Found;
 pub(crate) use index::Fingerprints;
 use index::{IndexWriter, NameIndex, POSITION_LIMIT};
+pub use load::{LoadError, Loaded};
 
 use crate::platform::{PATH_SEPARATOR, Stamp};
 use crate::sync::{AppendList, Mutex, lock};

@@ -3,7 +3,8 @@ use std::sync::Arc;
 
 use tempfile::tempdir;
 use vm_classpath::{
-    Bytes, ClassPath, Directory, Entry, ErrorKind, Jar, Jdk, LazyEntry, MetaIndex, Options, Result,
+    Bytes, ClassPath, Directory, Entry, ErrorKind, Jar, Jdk, LazyEntry, LoadError, MetaIndex,
+    Options, Result,
 };
 
 use crate::build::{Zip, class_file, write};
@@ -134,4 +135,31 @@ fn no_name_leaves_a_directory_and_link_loops_end() {
     }
     assert_eq!(class_names(&root), ["p/A"]);
     assert_eq!(root.read_listed(root.classes().unwrap().get(0).unwrap()).unwrap(), "a");
+}
+
+#[test]
+fn loading_records_the_package_only_of_a_class_that_parses_under_its_name() {
+    let dir = tempdir().unwrap();
+    write(dir.path().join("p/A.class"), class_file("p/A", "x"));
+    write(dir.path().join("q/Misnamed.class"), class_file("p/A", "x"));
+    write(dir.path().join("r/Broken.class"), "no class");
+    let path = search(dir.path(), &["."]).open().unwrap().path;
+    assert_eq!(path.load_classfile("p/A").unwrap().unwrap().class.fields().len(), 1);
+    assert!(path.load_classfile("s/Absent").unwrap().is_none());
+    for (name, thrown) in [("q/Misnamed", "NoClassDefFoundError"), ("r/Broken", "ClassFormatError")]
+    {
+        let Err(LoadError::Class(error)) = path.load_classfile(name) else { panic!("{name}") };
+        assert_eq!(error.kind().simple_name(), thrown);
+    }
+    assert_eq!(path.system_packages(), [b"p/"]);
+}
+
+#[test]
+fn a_lone_class_is_named_by_its_contents_or_else_by_its_file() {
+    let dir = tempdir().unwrap();
+    let good = write(dir.path().join("renamed.bin"), class_file("p/A", "x"));
+    let broken = write(dir.path().join("Broken.class"), "");
+    let path = ClassPath::builder().targets([good, broken]).open().unwrap().path;
+    assert!(path.entries().map(|it| class_names(&**it)).eq([["p/A"], ["Broken"]]));
+    assert!(path.load_classfile("p/A").unwrap().is_some());
 }

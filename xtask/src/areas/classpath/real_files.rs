@@ -30,6 +30,8 @@ pub fn images(context: &Context, jdk: &Jdk, report: &mut Report) -> Result<()> {
     let jmod = jdk.home.join("jmods/java.sql.jmod");
     if jmod.exists() {
         report.check(&name("jmod"), same_as_jmod(jdk, &jmod, &scratch));
+    } else {
+        report.skip(&name("jmod"), "this JDK has no jmods");
     }
     Ok(fs::remove_dir_all(scratch)?)
 }
@@ -64,7 +66,10 @@ fn same_as_jimage(jdk: &Jdk, file: &Path, only: Option<&str>, scratch: &Path) ->
 fn same_as_jmod(jdk: &Jdk, file: &Path, scratch: &Path) -> Result<String> {
     stdout_of(jdk.tool("jmod").args(["extract", "--dir"]).arg(scratch).arg(file))?;
     let directory = Directory::open(scratch.join("classes"), &Options::new())?;
-    let classes = same_classes(&Jar::open_jmod(file, &Options::new())?, "java.sql", &directory)?;
+    // The module's name must come from its declaration, not from the file's name.
+    let renamed = scratch.join("renamed.jmod");
+    fs::copy(file, &renamed)?;
+    let classes = same_classes(&Jar::open_jmod(renamed, &Options::new())?, "java.sql", &directory)?;
     Ok(format!("{classes} classes equal `jmod extract`"))
 }
 
