@@ -1,0 +1,92 @@
+//! What the VM supplies: a cursor over its own frames.
+
+use core::convert::Infallible;
+
+use crate::Frame;
+
+/// A cursor over one thread's stack, from the newest frame to the oldest.
+///
+/// It starts before the first frame. A walk asks about a frame only after
+/// [`advance`](Self::advance) has answered [`Step::Java`] for it, and does not advance again after
+/// [`Step::Bottom`], [`Step::Unwalkable`] or an error.
+pub trait Frames {
+    /// The VM's handle on a method.
+    type Method;
+    /// The VM's handle on a class.
+    type Class;
+    /// The VM's failure, which a walk hands back untouched.
+    type Error;
+
+    /// Moves to the next physical frame.
+    fn advance(&mut self) -> Result<Step, Self::Error>;
+
+    /// The current frame's method and offset.
+    ///
+    /// `inline_depth` is 0 for the frame's own method, 1 for the method inlined into that at the
+    /// current place, and so on up to [`inlined_methods`](Self::inlined_methods).
+    fn frame(&self, inline_depth: u16) -> Frame<Self::Method>;
+
+    /// The class that declares `method`.
+    fn class_of(&self, method: &Self::Method) -> Self::Class;
+
+    /// How many inlined methods are active in the current frame.
+    fn inlined_methods(&self) -> u16 {
+        0
+    }
+
+    /// The VM-wide switch `-XX:+ShowHiddenFrames`. A walk asks once, when it starts.
+    fn shows_hidden_frames(&self) -> bool {
+        false
+    }
+}
+
+/// Where [`Frames::advance`] has arrived.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Step {
+    /// At the frame of a Java method, which may be native.
+    Java,
+    /// At a frame without a method, such as a stub. Walks pass over it.
+    Stub,
+    /// Past the oldest frame of a continuation. The next step leads to its parent or carrier.
+    ContinuationEnd,
+    /// At a frame that cannot be decoded, as when a signal arrives in a prologue.
+    Unwalkable,
+    /// Past the oldest frame.
+    Bottom,
+}
+
+/// A ready cursor over a slice of frames, whose newest frame is its last.
+#[derive(Clone, Debug)]
+pub struct FrameSlice<'a, M, C> {
+    older: &'a [Frame<M>],
+    current: &'a Frame<M>,
+    class_of: fn(&M) -> C,
+}
+
+impl<'a, M, C> FrameSlice<'a, M, C> {
+    /// A cursor before the last of `frames`, or `None` if there are none.
+    pub fn new(frames: &'a [Frame<M>], class_of: fn(&M) -> C) -> Option<Self> {
+        Some(Self { older: frames, current: frames.last()?, class_of })
+    }
+}
+
+impl<M: Clone, C> Frames for FrameSlice<'_, M, C> {
+    type Method = M;
+    type Class = C;
+    type Error = Infallible;
+
+    fn advance(&mut self) -> Result<Step, Infallible> {
+        let Some(next) = self.older.split_off_last() else { return Ok(Step::Bottom) };
+        self.current = next;
+        Ok(Step::Java)
+    }
+
+    fn frame(&self, _inline_depth: u16) -> Frame<M> {
+        self.current.clone()
+    }
+
+    fn class_of(&self, method: &M) -> C {
+        (self.class_of)(method)
+    }
+}
