@@ -12,6 +12,10 @@ mod format;
 mod log;
 mod output;
 mod pause;
+#[cfg(feature = "plot")]
+mod plot;
+#[cfg(feature = "read")]
+pub mod read;
 mod record;
 mod sync;
 
@@ -21,3 +25,5 @@ pub use error::{Error, ErrorKind};
 pub use format::Format;
 pub use log::{Builder, GcLog};
 pub use pause::Pause;
+#[cfg(feature = "plot")]
+pub use plot::Plot;

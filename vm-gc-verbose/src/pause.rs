@@ -78,3 +78,9 @@ pub(crate) mod cause {
     pub const CONCURRENT: &str = "Concurrent Mark End";
     pub const INCREMENT: &str = "Allocation Taxation";
 }
+
+/// As much of a name from a log as is worth keeping in a summary or a plot.
+#[cfg(feature = "read")]
+pub(crate) fn shortened(name: &str) -> &str {
+    &name[..name.floor_char_boundary(200)]
+}

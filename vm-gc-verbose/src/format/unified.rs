@@ -65,7 +65,9 @@ impl PauseLines {
     pub fn write(&mut self, out: &mut String, pause: &Pause) {
         let before = pause.heap_before.unwrap_or(self.heap);
         self.heap = pause.heap_after.unwrap_or(before);
-        self.uptime = pause.start.unwrap_or(self.uptime).saturating_add(pause.duration);
+        // Whole seconds in the source may make pauses overlap, and time going back means a new run.
+        let end = pause.start.unwrap_or(self.uptime).saturating_add(pause.duration);
+        self.uptime = self.uptime.max(end);
 
         let mut text = format!("GC({}) Pause {}", self.number, pause.kind);
         if let Some(cause) = pause.cause() {

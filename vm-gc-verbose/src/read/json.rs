@@ -1,0 +1,66 @@
+//! Reads our own JSON Lines.
+
+use std::time::Duration;
+
+use memchr::memmem;
+use serde_json::Value;
+
+use super::WarningKind;
+use super::findings::Findings;
+use super::modern::MAX_COLLECTIONS;
+use super::number::iso_date;
+use crate::Pause;
+use crate::event::Heap;
+
+const START: &[u8] = b"{\"event\":";
+
+/// Where something that looks like one of our objects begins.
+pub(super) fn find_start(line: &[u8]) -> Option<usize> {
+    memmem::find(line, START)
+}
+
+/// Returns whether the line was one of ours.
+pub(super) fn line(line: &[u8], findings: &mut Findings) -> bool {
+    if !line.starts_with(b"{") {
+        return false;
+    }
+    let Ok(object) = serde_json::from_slice::<Value>(line) else {
+        let is_ours = line.starts_with(START);
+        if is_ours {
+            findings.warn(WarningKind::BrokenRecord);
+        }
+        return is_ours;
+    };
+    match object["event"].as_str() {
+        Some("log") if object["format"] == "jvmkit-gc" => findings.is_log = true,
+        Some("pause") => match pause(&object) {
+            Some(pause) => findings.pause(pause),
+            None => findings.warn(WarningKind::BrokenRecord),
+        },
+        Some("collection") => findings.collections(1),
+        Some("initialized" | "note") => {}
+        _ => return false,
+    }
+    true
+}
+
+fn pause(object: &Value) -> Option<Pause> {
+    let text = |name| object[name].as_str().unwrap_or_default().to_owned();
+    let heap =
+        |name| Some(Heap::new(object[name]["used"].as_u64()?, object[name]["total"].as_u64()?));
+    let millis = |name| {
+        let millis = object[name].as_f64().filter(|&millis| millis >= 0.0)?;
+        Some(Duration::from_micros((millis * 1000.0).round() as u64))
+    };
+    Some(Pause {
+        start: millis("uptime_ms"),
+        date: object["timestamp"].as_str().and_then(|date| iso_date(date.as_bytes())),
+        duration: millis("duration_ms")?,
+        kind: text("kind"),
+        cause: text("cause"),
+        thread: text("thread"),
+        collections: object["collections"].as_u64()?.min(MAX_COLLECTIONS),
+        heap_before: heap("before"),
+        heap_after: heap("after"),
+    })
+}

@@ -1,0 +1,124 @@
+//! Finds the pauses in OpenJ9's old XML.
+
+use std::time::Duration;
+
+use super::WarningKind;
+use super::findings::Findings;
+use super::modern::{MAX_COLLECTIONS, kind_of, system_cause};
+use super::number::{millis, old_date};
+use super::tag::Tag;
+use crate::Pause;
+use crate::event::Heap;
+use crate::pause::{cause, kind};
+
+#[derive(Default)]
+pub(super) struct Old {
+    record: Option<OpenRecord>,
+}
+
+/// A top-level element.
+#[derive(Default)]
+struct OpenRecord {
+    end_tag: &'static [u8],
+    is_pause: bool,
+    pause: Pause,
+    total: Option<Duration>,
+    /// How many `con` elements are open inside.
+    depth: u64,
+    /// The nursery comes first, and waits here for the tenured space.
+    nursery: Option<(u64, u64)>,
+}
+
+impl Old {
+    pub fn tag(&mut self, tag: &Tag<'_>, findings: &mut Findings) {
+        let (end_tag, cause): (&[u8], _) = match (tag.name, &mut self.record) {
+            (b"af", _) => (b"/af", Some(cause::ALLOCATION.to_owned())),
+            (b"sys", _) => (b"/sys", Some(system_cause(tag))),
+            (b"increment", _) => (b"/increment", Some(cause::INCREMENT.to_owned())),
+            (b"con", _) if tag.get("event") == Some(b"collection") => {
+                (b"/con", Some(cause::CONCURRENT.to_owned()))
+            }
+            (b"con", None) => (b"/con", None),
+            (b"/af" | b"/sys" | b"/increment", None) => {
+                return findings.warn(WarningKind::BrokenRecord);
+            }
+            (b"gc", None) if matches!(tag.get("type"), Some(b"heartbeat" | b"synchgc")) => {
+                return findings.warn(WarningKind::UncountedPause);
+            }
+            (_, None) => return,
+            (_, Some(record)) => {
+                if record.is_ended_by(tag) {
+                    self.end(findings);
+                }
+                return;
+            }
+        };
+        if !tag.is_empty_element() {
+            self.abandon(findings);
+            let (is_pause, cause) = (cause.is_some(), cause.unwrap_or_default());
+            let pause =
+                Pause { date: tag.get("timestamp").and_then(old_date), cause, ..Pause::default() };
+            self.record = Some(OpenRecord { end_tag, is_pause, pause, ..OpenRecord::default() });
+        }
+    }
+
+    fn end(&mut self, findings: &mut Findings) {
+        let Some(OpenRecord { mut pause, is_pause, total, .. }) = self.record.take() else {
+            return;
+        };
+        match total.filter(|_| is_pause) {
+            Some(duration) => {
+                if pause.kind.is_empty() {
+                    let is_step = pause.cause == cause::INCREMENT;
+                    pause.kind = if is_step { kind::REMARK } else { kind::CLEANUP }.to_owned();
+                }
+                findings.pause(Pause { duration, ..pause });
+            }
+            None => {
+                if is_pause {
+                    findings.warn(WarningKind::BrokenRecord);
+                }
+                findings.collections(pause.collections);
+            }
+        }
+    }
+
+    pub fn abandon(&mut self, findings: &mut Findings) {
+        if self.record.take().is_some() {
+            findings.warn(WarningKind::BrokenRecord);
+        }
+    }
+}
+
+impl OpenRecord {
+    /// Takes in a tag inside the record, and returns whether it was the last.
+    fn is_ended_by(&mut self, tag: &Tag<'_>) -> bool {
+        let pause = &mut self.pause;
+        match tag.name {
+            b"con" => self.depth += u64::from(!tag.is_empty_element()),
+            // The record's own time comes last, so it also ends a `con` that was left open.
+            b"/con" if self.depth > 0 && self.total.is_none() => self.depth -= 1,
+            b"gc" => {
+                pause.collections = MAX_COLLECTIONS.min(pause.collections + 1);
+                pause.kind = kind_of(tag.get("type"), &pause.cause).to_owned();
+            }
+            // A time so far was the collection's, not the record's.
+            b"/gc" => self.total = None,
+            b"time" => match tag.get("lastthreadname") {
+                Some(_) => pause.thread = tag.text("lastthreadname").unwrap_or_default(),
+                None => self.total = tag.get("totalms").and_then(millis),
+            },
+            b"nursery" => self.nursery = tag.occupancy("freebytes", "totalbytes"),
+            b"tenured" => {
+                if let Some((used, total)) = tag.occupancy("freebytes", "totalbytes") {
+                    let (young, size) = self.nursery.take().unwrap_or_default();
+                    let heap = Heap::new(used.saturating_add(young), total.saturating_add(size));
+                    pause.heap_before.get_or_insert(heap);
+                    pause.heap_after = Some(heap);
+                }
+            }
+            name => return name == self.end_tag && tag.is_whole(),
+        }
+        false
+    }
+}

@@ -1,0 +1,80 @@
+//! What the reader skipped, or found odd.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+/// All occurrences of one kind of trouble in one file.
+#[derive(Clone, Debug)]
+pub struct Warning {
+    pub(super) kind: WarningKind,
+    pub(super) file: Option<PathBuf>,
+    pub(super) line: u64,
+    pub(super) count: u64,
+}
+
+/// The sort of a [`Warning`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum WarningKind {
+    /// Text that is no part of a GC log was skipped.
+    OtherOutput,
+    /// A record that is cut off or damaged was skipped.
+    BrokenRecord,
+    /// An XML log does not end with its footer.
+    NoFooter,
+    /// Time went backwards: logs were joined, or the clock was set.
+    TimeWentBack,
+    /// The log has pauses of a sort that is not counted, such as ZGC's phases.
+    UncountedPause,
+    /// Text without a line break or a tag for over 1 MiB was skipped.
+    LongLine,
+    /// The compressed data is cut off or damaged, and was read only that far.
+    BadGzip,
+    /// One file of a set is empty.
+    EmptyFile,
+}
+
+impl Warning {
+    /// The sort of trouble.
+    pub fn kind(&self) -> WarningKind {
+        self.kind
+    }
+
+    /// The file, if the reader opened it.
+    pub fn file(&self) -> Option<&Path> {
+        self.file.as_deref()
+    }
+
+    /// The line of the first occurrence, from 1.
+    pub fn line(&self) -> u64 {
+        self.line
+    }
+
+    /// How often it occurred.
+    pub fn count(&self) -> u64 {
+        self.count
+    }
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.file {
+            Some(file) => write!(out, "{}:{}: ", file.display(), self.line)?,
+            None => write!(out, "line {}: ", self.line)?,
+        }
+        out.write_str(match self.kind {
+            WarningKind::OtherOutput => "skipped text that is no part of a GC log",
+            WarningKind::BrokenRecord => "skipped a record that is cut off or damaged",
+            WarningKind::NoFooter => "no closing tag: the log is cut off or still being written",
+            WarningKind::TimeWentBack => "time goes back (joined logs, or a clock that was set)",
+            WarningKind::UncountedPause => "the pauses of ZGC and Metronome are not counted",
+            WarningKind::LongLine => "skipped a line of over 1 MiB",
+            WarningKind::BadGzip => "the gzip data is cut off or damaged; read up to here",
+            WarningKind::EmptyFile => "the file is empty",
+        })?;
+        if self.count > 1 {
+            write!(out, " (and {} more)", self.count - 1)?;
+        }
+        Ok(())
+    }
+}

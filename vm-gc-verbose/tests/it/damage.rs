@@ -1,0 +1,167 @@
+//! Logs as they really arrive.
+
+use std::io::Write;
+
+use flate2::{Compression, write::GzEncoder};
+use vm_gc_verbose::read::{Reader, WarningKind};
+use vm_gc_verbose::{ErrorKind, Format, Plot};
+
+use crate::sample::every_event;
+use crate::support::*;
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+#[test]
+fn encodings_and_line_ends_change_nothing() {
+    for format in FORMATS {
+        let log = written(format, every_event);
+        let marked = format!("\u{feff}{}", log.replace('\n', "\r\n"));
+        let utf16 =
+            |text: &str, order: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(order).collect();
+        let (front, back) = log.as_bytes().split_at(1000);
+        let variants: [Vec<u8>; 9] = [
+            marked.clone().into(),
+            log.replace('\n', "\r").into(),
+            log.trim_end().into(),
+            format!("\0\0\0\0\0{log}").into(),
+            utf16(&marked, u16::to_le_bytes),
+            utf16(&marked, u16::to_be_bytes),
+            utf16(&log, u16::to_le_bytes),
+            gzip(&utf16(&marked, u16::to_le_bytes)),
+            [gzip(front), gzip(back)].concat(),
+        ];
+        for (index, variant) in variants.iter().enumerate() {
+            let (summary, warnings) = read(variant);
+            assert_eq!((figures(&summary), warnings), (EVERY_EVENT, vec![]), "{format:?} {index}");
+        }
+    }
+}
+
+#[test]
+fn decimal_commas_are_points() {
+    for format in [Format::Xml, Format::OldXml, Format::Unified] {
+        let log = written(format, every_event);
+        let summary = read(log.replace('.', ",")).0;
+        assert_eq!((figures(&summary), summary.elapsed()), (EVERY_EVENT, read(log).0.elapsed()));
+    }
+}
+
+#[test]
+fn the_layout_of_xml_does_not_matter() {
+    for format in [Format::Xml, Format::OldXml] {
+        let log = written(format, every_event);
+        let unclosed = ["</vmargs>", "</initialized>", "</gc>", "</gc-end>"];
+        let unclosed = unclosed.iter().fold(log.clone(), |log, tag| log.replace(tag, ""));
+        for variant in [log.replace('\n', ""), log.replace("\" ", "\"\n   "), unclosed] {
+            assert_eq!(figures(&read(variant).0), EVERY_EVENT, "{format:?}");
+        }
+    }
+}
+
+#[test]
+fn a_log_cut_anywhere_has_just_its_whole_pauses() {
+    let ends = [r#"durationms="2.500" />"#, "</af>", "2.500ms", "}]}"];
+    for (format, end) in FORMATS.into_iter().zip(ends) {
+        let log = written(format, |log| simple_pauses(log, 2));
+        for cut in log.find(end).unwrap()..log.len() {
+            let (summary, warnings) = read(&log[..cut]);
+            let whole = log[..cut].matches(end).count();
+            assert_eq!(summary.all().total().as_micros(), whole as u128 * 2500, "{format:?} {cut}");
+            if log[cut - 1..].starts_with(&end[end.len() - 2..]) && log[..=cut].ends_with(end) {
+                assert!(warnings.contains(&WarningKind::BrokenRecord), "{format:?} {cut}");
+            }
+        }
+    }
+}
+
+#[test]
+fn other_output_is_skipped_with_a_warning() {
+    for format in FORMATS {
+        let log = written(format, every_event);
+        for noise in
+            ["\n[main] INFO a < b, Pause 3.0ms\n{\"x\":1}\n", "\nworking... ", "\n[app] said: "]
+        {
+            let (summary, warnings) = read(log.replace('\n', noise));
+            assert_eq!(
+                (figures(&summary), warnings),
+                (EVERY_EVENT, vec![WarningKind::OtherOutput]),
+                "{format:?} {noise}"
+            );
+        }
+    }
+}
+
+#[test]
+fn joined_logs_add_up() {
+    for first in FORMATS {
+        for second in FORMATS {
+            let logs = [first, second].map(|format| written(format, |log| simple_pauses(log, 400)));
+            let (summary, warnings) = read(logs.concat());
+            assert_eq!(figures(&summary), (800, 800, 2_000_000, 2500), "{first:?} {second:?}");
+            assert!(first != second || warnings == [WarningKind::TimeWentBack]);
+        }
+    }
+}
+
+#[test]
+fn cut_gzip_and_long_lines_warn() {
+    let log = written(Format::Xml, |log| simple_pauses(log, 600));
+    let packed = gzip(log.as_bytes());
+    let (summary, warnings) = read(&packed[..packed.len() / 2]);
+    assert!(
+        (200..400).contains(&summary.all().count()) && warnings.contains(&WarningKind::BadGzip)
+    );
+
+    let (summary, warnings) = read(format!("{}\n{log}", "x".repeat(1 << 20)));
+    assert_eq!((summary.all().count(), warnings), (600, vec![WarningKind::LongLine]));
+    assert_eq!(read(log.repeat(2).replace('\n', "")).0.all().count(), 1200);
+}
+
+#[test]
+fn what_is_no_log_is_an_error() {
+    for text in [
+        "",
+        "\n",
+        "hello",
+        "<?xml version=\"1.0\" ?>\n<project><con/><gc/></project>",
+        "{\"event\":\"pause\"}",
+        "The root is <verbosegc version=\"1\">, and lines say [gc].",
+        "[0.004s][info][class,load] java.lang.Object",
+        "0.1: [GC (Allocation Failure)  512K->400K(1024K), 0.0010 secs]",
+    ] {
+        let error = Reader::new(text.as_bytes()).unwrap().next().unwrap().unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::NotAGcLog, "{text}");
+    }
+}
+
+#[test]
+fn mangled_logs_never_panic() {
+    let mut random = fastrand::Rng::with_seed(9);
+    let pieces =
+        ["<", ">", "\"", "[", "]", "(", ")", "\n", "é", "&#", "18446744073709551615", "9999999999"];
+    for format in FORMATS {
+        let log = written(format, every_event).into_bytes();
+        for _ in 0..40 {
+            let mut log = log.clone();
+            for _ in 0..100 {
+                let at = random.usize(..log.len() - 3);
+                log.splice(at..at + random.usize(..3), random.choice(pieces).unwrap().bytes());
+            }
+            let mut plot = Plot::new("");
+            Reader::new(log.as_slice()).unwrap().flatten().for_each(|entry| plot.add(&entry));
+            assert!(!plot.to_string().contains("NaN"));
+        }
+    }
+}
+
+#[test]
+fn a_tag_that_never_ends_costs_only_its_own_record() {
+    let log = written(Format::Xml, |log| simple_pauses(log, 2));
+    let spread = format!("<exclusive-end {}", "a=\"b\"\n".repeat(1000));
+    let (summary, warnings) = read(log.replacen("<exclusive-end ", &spread, 1));
+    assert!(summary.all().count() == 1 && warnings.contains(&WarningKind::BrokenRecord));
+}

@@ -1,0 +1,104 @@
+//! A made-up run that reports every event. xtask gives the same run to outside tools.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, SystemTime};
+
+use vm_gc_verbose::event::*;
+use vm_gc_verbose::{Clock, GcLog};
+
+/// Text that tries to become markup, a line of its own, or the mark of another format.
+pub const AWKWARD: &str = "<a b='c'>&amp;\"]]>\r\n\t\0\x1b[2J\\é😀 -XX:+UseG1GC (young) \
+    <exclusive-end durationms=\"9.000\" />\n[1.0s][info][gc] GC(99) Pause Full 1M->1M(2M) 9.000ms";
+
+/// Advances by 1.25 ms each time it is read, from 2020-09-13T12:26:40.
+#[derive(Default)]
+pub struct Ticks(AtomicU64);
+
+impl Clock for Ticks {
+    fn uptime(&self) -> Duration {
+        Duration::from_micros(self.0.fetch_add(1250, Ordering::Relaxed))
+    }
+
+    fn started(&self) -> SystemTime {
+        SystemTime::UNIX_EPOCH + Duration::from_secs(1_600_000_000)
+    }
+}
+
+#[derive(Debug)]
+struct Remark;
+
+impl CustomEvent for Remark {
+    fn consume(&self, _: Earlier<'_>) -> Option<Note> {
+        Some(Note::new("remark").text("text", AWKWARD).number("count", 7))
+    }
+}
+
+pub fn heap(used_mib: u64) -> Heap {
+    Heap::new(used_mib << 20, 64 << 20).nursery(1 << 20, 16 << 20).large_objects(0, 4 << 20)
+}
+
+pub fn initialized() -> Initialized {
+    let settings = Initialized::new("gencon").heap_size(80 << 20, 80 << 20).system("numCPUs", 2);
+    settings.vm_args(["-Xmx80m", AWKWARD])
+}
+
+/// Six pauses and five collections, 39 ticks in all and 16 at most.
+pub fn every_event(log: &GcLog) {
+    let thread = Thread::new(0xabc, AWKWARD);
+    let report = |event: Event| log.report(event.thread(thread.clone()));
+    let phases = |phases: &[Phase]| {
+        for &phase in phases {
+            report(PhaseStart::new(phase).work_stack_overflows(1).into());
+            let end = PhaseEnd::new(phase).objects(2).bytes(3).cards(4).classes(5).class_loaders(6);
+            report(end.reason("asked").work_stack_overflows(2).into());
+        }
+    };
+    let collected = |kind, used| {
+        let cleared = References::default().soft(1).weak(2).phantom(3);
+        CollectionEnd::new(kind, heap(used)).cleared(cleared).finalizable(4)
+    };
+    let tracing =
+        || Tracing::new("tracing completed").target_bytes(10).by_mutators(4).by_helpers(5);
+    report(initialized().into());
+
+    report(PauseStart::new(Cause::allocation(24), heap(10)).threads(3).into());
+    let moved = Objects::new(5, 500);
+    let scavenge = collected(CollectionKind::Nursery, 11).tenure_age(3).tilt_ratio(80);
+    report(scavenge.copied(moved).tenured(moved).failed(moved).into());
+    report(PauseEnd::new().into());
+
+    report(Kickoff::new("threshold reached", heap(50)).target_bytes(10).into());
+    report(PauseStart::new(Cause::concurrent(tracing()), heap(60)).into());
+    phases(&[Phase::RememberedSetScan, Phase::FinalCardCleaning, Phase::CompleteTracing]);
+    report(CollectionStart::new(heap(60)).into());
+    phases(&[Phase::Mark, Phase::ClassUnloading, Phase::Sweep]);
+    report(HeapResize::new(Space::Tenure, 60 << 20, 64 << 20, "too full").into());
+    report(collected(CollectionKind::Global, 20).into());
+    report(PauseEnd::new().into());
+    phases(&[Phase::ConcurrentSweep]);
+
+    report(PauseStart::new(Cause::allocation_in(Space::Tenure, 1 << 30), heap(30)).into());
+    report(Notice::copy_forward_aborted().into());
+    report(Notice::percolate("no room").into());
+    report(Notice::concurrent_halted("tracing", tracing()).into());
+    report(Notice::concurrent_aborted("compaction is due").into());
+    phases(&[Phase::CompleteSweep, Phase::Compact]);
+    report(Notice::compaction_prevented("pinned objects").into());
+    report(collected(CollectionKind::Global, 25).into());
+    report(Notice::excessive_gc().into());
+    report(PauseEnd::new().out_of_memory(true).into());
+
+    report(PauseStart::new(Cause::increment(4096), heap(26)).into());
+    phases(&[Phase::Mark]);
+    report(CollectionEnd::new(CollectionKind::Global, heap(26)).continues(true).into());
+    report(PauseEnd::new().into());
+
+    report(PauseStart::new(Cause::explicit(), heap(27)).into());
+    report(Remark.into());
+    report(collected(CollectionKind::Global, 5).into());
+    report(PauseEnd::new().into());
+
+    report(PauseStart::new(Cause::other("heap dump"), heap(6)).into());
+    report(collected(CollectionKind::Global, 5).into());
+    report(PauseEnd::new().heap(heap(4)).into());
+}
