@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use memchr::memmem;
+use memchr::memchr_iter;
 use serde_json::Value;
 
 use super::WarningKind;
@@ -16,7 +16,7 @@ const START: &[u8] = b"{\"event\":";
 
 /// Where something that looks like one of our objects begins.
 pub(super) fn find_start(line: &[u8]) -> Option<usize> {
-    memmem::find(line, START)
+    memchr_iter(b'{', line).find(|&at| line[at..].starts_with(START))
 }
 
 /// Returns whether the line was one of ours.

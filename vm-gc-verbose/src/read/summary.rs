@@ -1,6 +1,6 @@
 //! The figures of a log, in memory that does not grow with its length.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
 use super::Entry;
@@ -19,7 +19,7 @@ pub struct Summary {
     kinds: BTreeMap<String, Tally>,
     causes: BTreeMap<String, Tally>,
     /// How many pauses had each length, in rounded microseconds.
-    lengths: BTreeMap<u64, u64>,
+    lengths: HashMap<u64, u64>,
     /// From the start of the first pause to the end of the last.
     period: Option<(Duration, Duration)>,
     peak_heap: Option<u64>,
@@ -93,8 +93,10 @@ impl Summary {
         if rank >= self.all.count {
             return (self.all.count > 0).then_some(self.all.max);
         }
+        let mut lengths: Vec<_> = self.lengths.iter().collect();
+        lengths.sort_unstable();
         let mut seen = 0;
-        self.lengths.iter().find_map(|(&micros, &count)| {
+        lengths.into_iter().find_map(|(&micros, &count)| {
             seen += count;
             (seen >= rank).then(|| Duration::from_micros(micros))
         })

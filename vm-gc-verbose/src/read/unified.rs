@@ -1,11 +1,12 @@
 //! Finds the pauses in HotSpot's unified text, whatever its decorations:
 //! `[0.219s][info][gc] GC(0) Pause Young (Allocation Failure) 12M->2M(46M) 22.022ms`.
 
-use std::collections::BTreeSet;
+use std::borrow::Cow;
+use std::collections::VecDeque;
 use std::time::Duration;
 
 use chrono::{DateTime, NaiveDateTime};
-use memchr::memchr;
+use memchr::{memchr, memchr2};
 
 use super::WarningKind;
 use super::findings::Findings;
@@ -15,7 +16,7 @@ use crate::event::Heap;
 
 /// A concurrent cycle's number comes up again after those of later young pauses, but not after
 /// this many.
-const REMEMBERED_NUMBERS: usize = 65_536;
+const REMEMBERED_NUMBERS: usize = 16_384;
 /// In the year 2001. A count of milliseconds above this is a date, not an uptime.
 const EPOCH_MILLIS: u64 = 1_000_000_000_000;
 /// By these a run's first line is known even without tags.
@@ -23,8 +24,8 @@ const COLLECTORS: [&str; 4] = ["Serial", "Parallel", "G1", "Shenandoah"];
 
 #[derive(Default)]
 pub(super) struct Unified {
-    /// The `GC(n)` that this run of the VM has had pauses for.
-    numbers: BTreeSet<u64>,
+    /// The `GC(n)` that this run of the VM has had pauses for, in ascending order.
+    numbers: VecDeque<u64>,
     last_time: (Option<Duration>, Option<NaiveDateTime>),
 }
 
@@ -46,10 +47,11 @@ impl Unified {
         if memchr(b'[', line).is_none() && !line.starts_with(b"GC(") {
             return false;
         }
-        let line = String::from_utf8_lossy(line);
+        // The strict check is several times faster than the lossy one.
+        let line = str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::from);
         let (decorations, message) = split(&line);
         let is_gc = decorations.has_gc_tags();
-        let pause = message.strip_prefix("GC(").and_then(|rest| rest.split_once(") "));
+        let pause = message.strip_prefix("GC(").and_then(|rest| split_once(rest, ") "));
         let pause = pause.and_then(|(number, rest)| Some((integer(number.as_bytes())?, rest)));
         // Prose and other programs' logs may say `[gc]` too, but hardly with a time or a level.
         let is_decorated =
@@ -82,17 +84,27 @@ impl Unified {
             || decorations.has_level && decorations.tags.is_some()
     }
 
+    /// Returns whether the number is new.
+    fn remember(&mut self, number: u64) -> bool {
+        let is_highest = self.numbers.back().is_none_or(|&last| last < number);
+        let place =
+            if is_highest { Err(self.numbers.len()) } else { self.numbers.binary_search(&number) };
+        let Err(place) = place else { return false };
+        self.numbers.insert(place, number);
+        if self.numbers.len() > REMEMBERED_NUMBERS {
+            self.numbers.pop_front();
+        }
+        true
+    }
+
     fn found(&mut self, number: u64, pause: Pause, at: &Decorations<'_>, findings: &mut Findings) {
         let is_new_run = (at.uptime, at.date) < self.last_time && at.uptime.is_some()
-            || number == 0 && self.numbers.contains(&0) && self.numbers.len() > 1;
+            || number == 0 && self.numbers.front() == Some(&0) && self.numbers.len() > 1;
         if is_new_run {
             self.numbers.clear();
         }
         self.last_time = (at.uptime, at.date);
-        let collections = self.numbers.insert(number).into();
-        if self.numbers.len() > REMEMBERED_NUMBERS {
-            self.numbers.pop_first();
-        }
+        let collections = self.remember(number).into();
         // The line is written as the pause ends.
         let length = chrono::Duration::from_std(pause.duration).unwrap_or_default();
         let start = at.uptime.map(|end| end.saturating_sub(pause.duration));
@@ -107,19 +119,20 @@ fn split(line: &str) -> (Decorations<'_>, &str) {
     let mut rest = line;
     let mut decorations = Decorations::default();
     while !rest.starts_with("GC(") && !decorations.has_gc_tags() {
-        let Some(open) = rest.find('[') else { break };
+        let Some(open) = memchr(b'[', rest.as_bytes()) else { break };
         decorations = Decorations::default();
         rest = &rest[open..];
         while let Some(inside) = rest.strip_prefix('[') {
-            let Some(end) = inside.find(['[', ']']).filter(|&end| inside[end..].starts_with(']'))
+            let Some(end) = memchr2(b'[', b']', inside.as_bytes())
+                .filter(|&end| inside[end..].starts_with(']'))
             else {
                 rest = inside;
                 break;
             };
-            decorations.add(inside[..end].trim());
+            decorations.add(inside[..end].trim_ascii());
             rest = &inside[end + 1..];
         }
-        rest = rest.trim_start();
+        rest = rest.trim_ascii_start();
         if decorations.has_level && decorations.uptime.is_some() {
             break;
         }
@@ -163,7 +176,7 @@ fn is_zgc(message: &str, tags: Option<&str>) -> bool {
 }
 
 fn are_gc_tags(text: &str) -> bool {
-    text.split(',').next() == Some("gc")
+    text == "gc" || text.starts_with("gc,")
 }
 
 /// `Young (Normal) (G1 Evacuation Pause) 12M->2M(46M) 22.022ms`
@@ -184,11 +197,11 @@ fn parse_pause(text: &str) -> Option<Pause> {
 fn split_cause(title: &str) -> (&str, &str) {
     const SORTS: [&str; 4] = ["Normal)", "Concurrent Start)", "Prepare Mixed)", "Mixed)"];
     let is_cause = |at: &usize| !SORTS.iter().any(|sort| title[at + 2..].starts_with(sort));
-    let Some(at) = title.match_indices(" (").map(|(at, _)| at).find(is_cause) else {
+    let Some(at) = positions(title, " (").find(is_cause) else {
         return (title, "");
     };
     let cause = &title[at + 2..];
-    let remark = cause.split_once(") (Evacuation Failure").map(|(cause, _)| cause);
+    let remark = split_once(cause, ") (Evacuation Failure").map(|(cause, _)| cause);
     (&title[..at], remark.or(cause.strip_suffix(')')).unwrap_or(cause))
 }
 
@@ -198,11 +211,21 @@ fn parse_sizes(text: &str) -> Option<(Heap, Heap)> {
         let (used, total) = text.strip_suffix(')')?.split_once('(')?;
         Some(Heap::new(bytes(used)?, bytes(total)?))
     };
-    let (from, to) = text.split_once("->")?;
+    let (from, to) = split_once(text, "->")?;
     let after = occupancy(to)?;
     // The heap may have shrunk since.
     let before = bytes(from).map(|used| Heap::new(used, used.max(after.total())));
     Some((before.or_else(|| occupancy(from))?, after))
+}
+
+/// Where `mark` occurs. On text this short, setting up `str`'s own search costs more than it saves.
+fn positions(text: &str, mark: &str) -> impl Iterator<Item = usize> {
+    let (text, mark) = (text.as_bytes(), mark.as_bytes());
+    (0..text.len()).filter(move |&at| text[at] == mark[0] && text[at..].starts_with(mark))
+}
+
+fn split_once<'a>(text: &'a str, mark: &str) -> Option<(&'a str, &'a str)> {
+    positions(text, mark).next().map(|at| (&text[..at], &text[at + mark.len()..]))
 }
 
 fn bytes(text: &str) -> Option<u64> {

@@ -2,7 +2,7 @@
 public class Churn {
     public static void main(String[] args) {
         byte[][] live = new byte[1500][];
-        for (int i = 0; i < 60_000; i++) {
+        for (int i = 0; i < 30_000; i++) {
             live[i * 7 % live.length] = new byte[i % 5000 == 0 ? 1 << 20 : 8000];
             if (i % 25_000 == 0) {
                 System.gc();

@@ -61,7 +61,7 @@ pub fn hotspot(context: &Context, jvmkit: &Path, dir: &Path, report: &mut Report
         return Ok(());
     };
     let classes = oldest.compile("gc")?;
-    for jdk in &context.jdks {
+    for jdk in context.jdks.iter().take(if context.quick { 1 } else { usize::MAX }) {
         for collector in ["Serial", "Parallel", "G1"] {
             let dir = dir.join(format!("{collector}-{}", jdk.release));
             fs::create_dir(&dir)?;

@@ -1,7 +1,7 @@
 //! What reporting costs a collector, and how fast and small the reader is.
 
 use std::fs::{self, File};
-use std::io::Write;
+use std::io::{BufWriter, Write};
 use std::path::Path;
 use std::time::Duration;
 
@@ -47,25 +47,10 @@ fn reading(context: &Context, sample: &Path, log: &Path, report: &mut Report) ->
         Ok((Figures::from_json(&usage.stdout)?.must_be(expected)?, usage))
     };
 
-    let (ours, _) = read(50_000_000)?;
-    let runs = (0..3).map(|_| Ok(measure(&mut summary(&jvmkit, log))?.wall));
-    let our_time = runs.collect::<Result<Vec<Duration>>>()?.into_iter().min().context("no run")?;
-    match gcviewer(context, &[log; 3])? {
-        None => report.skip("reader against GCViewer", NO_GCVIEWER),
-        Some(runs) => {
-            let (theirs, time) =
-                runs.into_iter().min_by_key(|(_, time)| *time).context("no run")?;
-            theirs.must_be(ours)?;
-            let basis =
-                format!("50 MB, best of 3: our process {our_time:.0?}, its warm reader {time:.0?}");
-            report.target(
-                "times as fast as GCViewer",
-                time.div_duration_f64(our_time),
-                Target::AtLeast(10.0),
-                basis,
-            );
-        }
-    }
+    read(50_000_000)?;
+    race("50 MB of XML", context, &jvmkit, log, report)?;
+    write_unified(log, 200_000)?;
+    race("200,000 unified lines", context, &jvmkit, log, report)?;
 
     let megabytes = if context.quick { 100 } else { 1000 };
     let (figures, usage) = read(megabytes * 1_000_000)?;
@@ -91,4 +76,39 @@ fn repeat(sample: &Path, log: &Path, bytes: usize) -> Result<u64> {
         file.write_all(part.as_bytes())?;
     }
     Ok(copies as u64)
+}
+
+/// Streams, because a child's peak memory starts from that of its parent.
+fn write_unified(log: &Path, lines: u32) -> Result<()> {
+    let pause = "Pause Young (Normal) (G1 Evacuation Pause) 120M->12M(460M)";
+    let mut file = BufWriter::new(File::create(log)?);
+    for n in 0..lines {
+        writeln!(file, "[{}.500s][info][gc] GC({n}) {pause} {}.{:03}ms", n + 1, n % 40, n % 997)?;
+    }
+    Ok(file.flush()?)
+}
+
+/// Our whole process against GCViewer's reader alone, each at its best of three.
+fn race(
+    input: &str,
+    context: &Context,
+    jvmkit: &Path,
+    log: &Path,
+    report: &mut Report,
+) -> Result<()> {
+    let name = format!("times as fast as GCViewer on {input}");
+    let Some(runs) = gcviewer(context, &[log; 3])? else {
+        report.skip(&name, NO_GCVIEWER);
+        return Ok(());
+    };
+    let (figures, theirs) = runs.into_iter().min_by_key(|(_, time)| *time).context("no run")?;
+    let mut ours = Duration::MAX;
+    for _ in 0..3 {
+        let usage = measure(&mut summary(jvmkit, log))?;
+        Figures::from_json(&usage.stdout)?.must_be(figures)?;
+        ours = ours.min(usage.wall);
+    }
+    let basis = format!("{ours:.0?} against {theirs:.0?}");
+    report.target(&name, theirs.div_duration_f64(ours), Target::AtLeast(10.0), basis);
+    Ok(())
 }
