@@ -9,22 +9,33 @@ use vm_perf::{ClassLoading, Clock, Counter, CycleClock, MonotonicClock, Registry
 const ROUNDS: usize = 100;
 const CALLS: u32 = 10_000;
 
-fn measure(name: &str, work: impl Fn()) {
-    let round = |_| {
-        let start = Instant::now();
-        (0..CALLS).for_each(|_| work());
-        start.elapsed()
-    };
-    let best = (0..ROUNDS).map(round).min().unwrap_or_default();
+fn round(work: impl Fn()) -> Duration {
+    let start = Instant::now();
+    (0..CALLS).for_each(|_| work());
+    start.elapsed()
+}
+
+fn print_best(name: &str, rounds: impl IntoIterator<Item = Duration>) {
+    let best = rounds.into_iter().min().unwrap_or_default();
     println!("{name} {:.2}", best.as_secs_f64() * 1e9 / f64::from(CALLS));
 }
 
+fn measure(name: &str, work: impl Fn()) {
+    print_best(name, (0..ROUNDS).map(|_| round(&work)));
+}
+
 fn main() {
-    let atomic = AtomicU64::new(0);
-    measure("atomic_add", || _ = black_box(&atomic).fetch_add(1, Ordering::Relaxed));
     let registry = Registry::new();
     let (counter, off) = (registry.counter("count", Unit::Events), Counter::default());
-    measure("increment", || black_box(&counter).increment());
+    let atomic = AtomicU64::new(0);
+    // The rounds take turns, so that a change in the machine's speed affects them alike.
+    let turn = |_| {
+        let bare = round(|| _ = black_box(&atomic).fetch_add(1, Ordering::Relaxed));
+        (bare, round(|| black_box(&counter).increment()))
+    };
+    let (bare, ours): (Vec<_>, Vec<_>) = (0..20 * ROUNDS).map(turn).unzip();
+    print_best("atomic_add", bare);
+    print_best("increment", ours);
     measure("increment_off", || black_box(&off).increment());
 
     let (monotonic, cycles) = (MonotonicClock::default(), CycleClock::calibrate());

@@ -8,17 +8,17 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::format::{WORD, text_before_nul};
-use crate::region::Words;
+use crate::region::{Word, Words};
 use crate::sync::{AtomicU64, Mutex, lock};
 
 /// The word that holds a number, unless counters are off.
 #[derive(Clone, Default)]
-pub(crate) struct Cell(pub Option<Words>);
+pub(crate) struct Cell(pub Option<Word>);
 
 impl Cell {
     #[inline]
     fn word(&self) -> Option<&AtomicU64> {
-        self.0.as_ref()?.first()
+        self.0.as_deref()
     }
 
     #[inline]
@@ -50,7 +50,7 @@ pub struct Counter(pub(crate) Cell);
 impl Counter {
     /// A counter that no registry lists.
     pub(crate) fn unlisted() -> Self {
-        Self(Cell(Some(Words::zeroed(WORD))))
+        Self(Cell(Words::zeroed(WORD).into_first()))
     }
 
     /// Adds one.

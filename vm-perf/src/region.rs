@@ -14,38 +14,46 @@ use crate::sync::AtomicU64;
 /// Memory on the heap or in a mapped file.
 pub(crate) type Memory = Arc<dyn Deref<Target = [AtomicU64]> + Send + Sync>;
 
-/// A run of words that keeps its memory alive, and reaches it without a detour.
-#[derive(Clone)]
-pub(crate) struct Words {
-    words: NonNull<[AtomicU64]>,
+/// A reference into memory that keeps it alive, and reaches it without a detour.
+pub(crate) struct Held<T: ?Sized> {
+    target: NonNull<T>,
     memory: Memory,
 }
 
+pub(crate) type Words = Held<[AtomicU64]>;
+pub(crate) type Word = Held<AtomicU64>;
+
+impl<T: ?Sized> Clone for Held<T> {
+    fn clone(&self) -> Self {
+        Self { target: self.target, memory: Arc::clone(&self.memory) }
+    }
+}
+
 #[allow(unsafe_code)]
-// SAFETY: this is a `&[AtomicU64]` together with its owner, and both are `Send`.
-unsafe impl Send for Words {}
+// SAFETY: this is a `&T` together with its owner, and both are `Send`.
+unsafe impl<T: ?Sized + Sync> Send for Held<T> {}
 #[allow(unsafe_code)]
 // SAFETY: as above, and both are `Sync`.
-unsafe impl Sync for Words {}
+unsafe impl<T: ?Sized + Sync> Sync for Held<T> {}
 
-impl std::panic::UnwindSafe for Words {}
-impl std::panic::RefUnwindSafe for Words {}
+impl<T: ?Sized> std::panic::UnwindSafe for Held<T> {}
+impl<T: ?Sized> std::panic::RefUnwindSafe for Held<T> {}
 
-impl Deref for Words {
-    type Target = [AtomicU64];
+impl<T: ?Sized> Deref for Held<T> {
+    type Target = T;
 
     #[inline]
     #[allow(unsafe_code)]
-    fn deref(&self) -> &[AtomicU64] {
-        // SAFETY: `words` was borrowed from the value in `memory`. The `Arc` keeps that value
+    fn deref(&self) -> &T {
+        // SAFETY: `target` was borrowed from the value in `memory`. The `Arc` keeps that value
         // alive and in place, and nothing ever borrows it mutably.
-        unsafe { self.words.as_ref() }
+        unsafe { self.target.as_ref() }
     }
 }
 
 impl Words {
     pub fn new(memory: Memory) -> Self {
-        Self { words: NonNull::from(&**memory), memory }
+        Self { target: NonNull::from(&**memory), memory }
     }
 
     /// At least `len` zero bytes on the heap.
@@ -56,8 +64,13 @@ impl Words {
 
     /// The words from byte `start` to byte `end`, if there are that many.
     pub fn part(&self, start: usize, end: usize) -> Option<Self> {
-        let words = NonNull::from(self.get(start / WORD..end / WORD)?);
-        Some(Self { words, memory: Arc::clone(&self.memory) })
+        let target = NonNull::from(self.get(start / WORD..end / WORD)?);
+        Some(Self { target, memory: Arc::clone(&self.memory) })
+    }
+
+    /// The first word, which can then be used without a bounds check.
+    pub fn into_first(self) -> Option<Word> {
+        Some(Held { target: NonNull::from(self.first()?), memory: self.memory })
     }
 
     /// Writes from the last word to the first, so that whoever sees the first sees them all.

@@ -229,7 +229,7 @@ fn zero(name: &str, unit: Unit, variability: Variability) -> Entry {
 
 fn cell(place: Option<Place>) -> Cell {
     match place {
-        Some(Place::Number(words)) => Cell(Some(words)),
+        Some(Place::Number(words)) => Cell(words.into_first()),
         _ => Cell(None),
     }
 }
