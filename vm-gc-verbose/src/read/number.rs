@@ -14,6 +14,7 @@ pub(super) fn integer(digits: &[u8]) -> Option<u64> {
 }
 
 /// A number with a decimal point or comma, times ten to the power of `places`.
+#[inline]
 pub(super) fn scaled(text: &[u8], places: u32) -> Option<u64> {
     let mut parts = text.splitn(2, |byte| matches!(byte, b'.' | b','));
     let whole = integer(parts.next()?)?.checked_mul(10u64.pow(places))?;

@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use chrono::{DateTime, NaiveDateTime};
-use memchr::{memchr, memchr2};
+use memchr::{memchr, memchr_iter, memchr2, memrchr};
 
 use super::WarningKind;
 use super::findings::Findings;
@@ -181,15 +181,15 @@ fn are_gc_tags(text: &str) -> bool {
 
 /// `Young (Normal) (G1 Evacuation Pause) 12M->2M(46M) 22.022ms`
 fn parse_pause(text: &str) -> Option<Pause> {
-    let (mut title, duration) = text.rsplit_once(' ')?;
+    let (mut title, duration) = split_last_word(text)?;
     let duration = millis(duration.strip_suffix("ms")?.as_bytes())?;
     let mut pause = Pause { duration, ..Pause::default() };
-    if let Some((before, sizes)) = title.rsplit_once(' ')
+    if let Some((before, sizes)) = split_last_word(title)
         && let Some((from, to)) = parse_sizes(sizes)
     {
         (title, pause.heap_before, pause.heap_after) = (before, Some(from), Some(to));
     }
-    let (kind, cause) = split_cause(title.trim());
+    let (kind, cause) = split_cause(title.trim_ascii());
     Some(Pause { kind: kind.to_owned(), cause: cause.to_owned(), ..pause })
 }
 
@@ -221,11 +221,15 @@ fn parse_sizes(text: &str) -> Option<(Heap, Heap)> {
 /// Where `mark` occurs. On text this short, setting up `str`'s own search costs more than it saves.
 fn positions(text: &str, mark: &str) -> impl Iterator<Item = usize> {
     let (text, mark) = (text.as_bytes(), mark.as_bytes());
-    (0..text.len()).filter(move |&at| text[at] == mark[0] && text[at..].starts_with(mark))
+    memchr_iter(mark[0], text).filter(move |&at| text[at..].starts_with(mark))
 }
 
 fn split_once<'a>(text: &'a str, mark: &str) -> Option<(&'a str, &'a str)> {
     positions(text, mark).next().map(|at| (&text[..at], &text[at + mark.len()..]))
+}
+
+fn split_last_word(text: &str) -> Option<(&str, &str)> {
+    memrchr(b' ', text.as_bytes()).map(|at| (&text[..at], &text[at + 1..]))
 }
 
 fn bytes(text: &str) -> Option<u64> {

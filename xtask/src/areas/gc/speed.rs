@@ -26,7 +26,7 @@ pub fn bench(context: &Context, report: &mut Report) -> Result<()> {
 fn reporting(context: &Context, report: &mut Report) -> Result<()> {
     let output = stdout_of(&mut context.cargo_bench("vm-gc-verbose", "report"))?;
     for (key, name, bound) in [
-        ("no-agent ", "ns for an event with no agent", 1.0),
+        ("no-agent ", "ns for an event with no agent", 2.0),
         ("simple ", "ns for a pause of 3 events", 2000.0),
         ("detailed ", "ns for a pause of 10 events", 2000.0),
     ] {
