@@ -191,15 +191,14 @@ impl Entry {
 }
 
 fn parse_entry(line: &str) -> Option<(&str, u16, Entry)> {
-    let (fields, quoted) = line.split_once(" \"")?;
-    let mut fields = fields.split_whitespace();
+    let mut fields = line.splitn(7, ' ');
     let (component, id) = fields.next()?.rsplit_once('.')?;
     let entry = Entry {
         kind: Kind::from_number(fields.next()?.parse().ok()?)?,
         overhead: fields.next()?.parse().ok()?,
         level: fields.next()?.parse().ok()?,
         name: fields.nth(1)?.to_owned(),
-        text: quoted.strip_suffix('"')?.to_owned(),
+        text: fields.next()?.strip_prefix('"')?.strip_suffix('"')?.to_owned(),
     };
     Some((component, id.parse().ok()?, entry))
 }

@@ -103,7 +103,8 @@ fn tokenize(condition: &str) -> Option<(Vec<Token<'_>>, String)> {
         }
         rest = rest[length..].trim_start();
     }
-    Some((tokens, format!("concat!({text}{:?})", &condition[quoted_up_to..])))
+    let end = format!("{:?}", &condition[quoted_up_to..]);
+    Some((tokens, if text.is_empty() { end } else { format!("concat!({text}{end})") }))
 }
 
 fn word_token(word: &str) -> Option<Token<'_>> {

@@ -6,6 +6,16 @@
 //! - a function `TrcEnabled_<name>()` for each one that has `Test`;
 //! - a `Component` for each file, under its name in capitals, and `COMPONENTS`, which lists them;
 //! - `CATALOG`, the text of the .dat file.
+//!
+//! An argument of the wrong type does not compile. Here the template has `%zu`:
+//!
+//! ```compile_fail,E0308
+//! # mod trace { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/demo/vm.rs")); }
+//! fn loaded(thread: &vm_trace::ThreadTrace, bytes: i32) {
+//!     trace::Trc_VM_load_Exit!(thread, bytes);
+//! }
+//! # fn main() {}
+//! ```
 
 mod assertion;
 mod call;

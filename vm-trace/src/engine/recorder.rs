@@ -65,7 +65,12 @@ impl Recorder {
         let high = high_half(ticks);
         record.length() <= MAX_SHORT_RECORD
             && high == self.appender.tag()
-            && self.appender.append(record.size(), high, |out| record.write(ticks, out))
+            && self.appender.append(
+                record.size(),
+                high,
+                #[inline(always)]
+                |out| record.write(ticks, out),
+            )
     }
 
     pub fn write(&mut self, record: Record<&[u8]>) {

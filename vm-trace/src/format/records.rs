@@ -117,8 +117,8 @@ impl<'a> Record<'a> {
 }
 
 /// An iterator over a [`Trace`]. It ends after an error, which is always one of reading a file.
-pub struct Records<'a> {
-    trace: &'a mut Trace,
+pub struct Records<'t, 'a> {
+    trace: &'t mut Trace,
     catalog: &'a Catalog,
     /// One for each thread, but only while the merge is within the thread's lifetime.
     cursors: Vec<Option<Box<Cursor>>>,
@@ -144,8 +144,8 @@ struct Cursor {
     thread_name: Arc<str>,
 }
 
-impl<'a> Records<'a> {
-    pub(super) fn new(trace: &'a mut Trace, catalog: &'a Catalog) -> Self {
+impl<'t, 'a> Records<'t, 'a> {
+    pub(super) fn new(trace: &'t mut Trace, catalog: &'a Catalog) -> Self {
         Self {
             cursors: trace.threads.iter().map(|_| None).collect(),
             damage: trace.warnings.clone(),
@@ -271,7 +271,7 @@ impl<'a> Records<'a> {
     }
 }
 
-impl<'a> Iterator for Records<'a> {
+impl<'a> Iterator for Records<'_, 'a> {
     type Item = Result<Record<'a>, Error>;
 
     fn next(&mut self) -> Option<Self::Item> {
@@ -279,7 +279,7 @@ impl<'a> Iterator for Records<'a> {
     }
 }
 
-impl fmt::Debug for Records<'_> {
+impl fmt::Debug for Records<'_, '_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.debug_struct("Records").field("trace", &self.trace).finish_non_exhaustive()
     }

@@ -92,7 +92,7 @@ impl Trace {
     }
 
     /// The records of all threads, merged by time.
-    pub fn records<'a>(&'a mut self, catalog: &'a Catalog) -> Records<'a> {
+    pub fn records<'a>(&mut self, catalog: &'a Catalog) -> Records<'_, 'a> {
         Records::new(self, catalog)
     }
 

@@ -100,14 +100,14 @@ impl Walker {
                             high = high_before;
                         }
                     }
+                    // Unless the page was cut, a search that finds a record has crossed damage.
+                    is_intact &= !is_searching || is_cut;
                     (end, is_searching) = (range.start, false);
                 }
                 // The oldest record of a ring is partly overwritten.
                 (_, None) if page.is_ring && !is_searching && end <= own_start => break,
                 _ => {
-                    let lacks_start = !self.has_met_record
-                        && last_record(&self.bytes[own_start.min(end)..end]).is_none();
-                    is_intact &= is_searching || lacks_start;
+                    is_intact &= is_searching || self.may_lack_start(own_start.min(end)..end);
                     (end, is_searching) = (end - 1, true);
                 }
             }
@@ -117,6 +117,16 @@ impl Walker {
             self.redate_after_cut(page.header, newest_wrap);
         }
         is_intact
+    }
+
+    /// Whether these first bytes of a page may be the rest of a record from an overwritten page.
+    fn may_lack_start(&self, range: Range<usize>) -> bool {
+        let bytes = &self.bytes[range];
+        let ends_in_length =
+            |&last: &u8| usize::from(last) == LONG_TRAILER || usize::from(last) >= MARKER;
+        !self.has_met_record
+            && bytes.last().is_some_and(ends_in_length)
+            && last_record(bytes).is_none()
     }
 
     fn item(&self, range: Range<usize>, wire: Wire, high: u32) -> Option<Item> {
@@ -158,15 +168,17 @@ impl Walker {
         }))
     }
 
-    /// Tells a record from the start of one whose argument happens to look like a length byte.
+    /// Tells a record from what an argument that looks like a length byte makes of its neighbours.
     fn is_whole(&self, item: &Item, file: &FileHeader, catalog: &Catalog) -> bool {
         let Item::Record(record @ Found { is_marker: false, .. }) = item else { return false };
-        let component = split_label(self.label(record)).0;
-        let Some(entry) = catalog.get(component, record.id) else { return true };
+        let label = self.label(record);
         let mut args = file.wire.decoder(&self.bytes[record.args.clone()]);
+        let Some(entry) = catalog.get(split_label(label).0, record.id) else {
+            return !args.rest.windows(label.len()).any(|it| it == label.as_bytes());
+        };
         let is_minimal = |option: &String| option.to_ascii_lowercase().starts_with("minimal");
         (record.args.is_empty() && file.trace_options.iter().any(is_minimal))
-            || entry.args().all(|arg| args.value(arg).is_some())
+            || (entry.args().all(|arg| args.value(arg).is_some()) && args.rest.is_empty())
     }
 
     /// The header's time is that of a record which was cut off, perhaps beyond a timer wrap.

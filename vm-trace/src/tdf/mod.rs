@@ -34,6 +34,7 @@ pub struct Tracepoint {
     obsolete: bool,
     /// The template, or an assertion's condition.
     text: String,
+    #[cfg_attr(not(feature = "codegen"), allow(dead_code))]
     pub(crate) position: Position,
 }
 

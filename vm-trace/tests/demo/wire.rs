@@ -242,7 +242,7 @@ pub(crate) use r#HasAccess;
 macro_rules! r#Unreachable {
     ( $(,)?) => {
         if $crate::trace::__private::WIRE[17].is_on() && ::vm_trace::__private::fails(false) {
-            $crate::trace::__private::r#Unreachable(file!(), line!() as i32, concat!("(0 /* unreachable */)"));
+            $crate::trace::__private::r#Unreachable(file!(), line!() as i32, "(0 /* unreachable */)");
         }
     };
 }

@@ -24,3 +24,30 @@ fn the_checked_in_code_is_fresh() {
         );
     }
 }
+
+#[test]
+fn what_rust_cannot_express_is_an_error_with_a_place() {
+    let directory = tempfile::tempdir().unwrap();
+    let generate = |texts: &[&str]| {
+        let mut generator = Generator::new();
+        for (number, text) in texts.iter().enumerate() {
+            let path = directory.path().join(format!("{number}.tdf"));
+            fs::write(&path, text).unwrap();
+            generator = generator.file(path);
+        }
+        generator.generate()
+    };
+    let line_of_error = |texts: &[&str]| generate(texts).unwrap_err().line();
+    assert_eq!(line_of_error(&["Executable=c\nTraceEvent=a-b"]), Some(2));
+    assert_eq!(line_of_error(&["Executable=c\nTraceEvent=A Template=\"%Lf\""]), Some(2));
+    assert_eq!(
+        line_of_error(&["Executable=c\nTraceEvent=A", "Executable=d\n\nTraceEvent=A"]),
+        Some(3)
+    );
+    assert!(generate(&["Executable=c", "Executable=C"]).is_err());
+
+    let twice =
+        generate(&["Executable=c\nTraceEvent=A\nTraceEvent=A\nTraceEvent=Old Obsolete"]).unwrap();
+    assert_eq!(twice.warnings().len(), 1);
+    assert_eq!(twice.code().matches("macro_rules!").count(), 1);
+}

@@ -2,4 +2,17 @@
 
 #![cfg(all(feature = "codegen", feature = "engine", feature = "format", not(loom)))]
 
+mod allocation;
+mod catalog;
 mod codegen;
+mod damage;
+mod engine;
+mod format;
+mod options;
+mod stream;
+mod support;
+mod tdf;
+
+mod trace {
+    include!("../demo/wire.rs");
+}

@@ -1,0 +1,101 @@
+use vm_trace::catalog::Catalog;
+use vm_trace::format::{Formatter, Style, Trace};
+
+use crate::support::{CATALOG, Shared, Turn};
+use crate::trace;
+
+/// Written by version 0.1.0. It must stay readable, so it is never made again.
+const SAMPLE: &[u8] = include_bytes!("../demo/sample.trc");
+
+fn text(file: &[u8], formatter: Formatter<'_>) -> String {
+    let mut out = Vec::new();
+    formatter.write(&mut Trace::from_bytes(file.to_vec()).unwrap(), &mut out).unwrap();
+    String::from_utf8(out).unwrap()
+}
+
+fn without_times(text: &str) -> Vec<&str> {
+    text.lines().map(|line| &line[19..]).collect()
+}
+
+fn record(work: impl FnOnce(&vm_trace::Engine)) -> Vec<u8> {
+    let (turn, file) = (Turn::take(), Shared::default());
+    work(&turn.builder("maximal=all,buffers=1000").sink(file.clone()).build().unwrap());
+    file.bytes()
+}
+
+#[test]
+fn threads_are_merged_by_time_and_indented_apart() {
+    assert_eq!(
+        without_times(&text(SAMPLE, Formatter::new(&CATALOG).indent(true)))[..7],
+        [
+            r#"0x1 main     wire.10              < leave 0"#,
+            r#"0x1 main     wire.9               > enter 1"#,
+            r#"0x2 w"\u001b wire.9               > enter 2"#,
+            r#"0x1 main     util(wire).0             helper 3"#,
+            r#"0x1 main     wire.5                   1.000000     2.50 0.000000e+00 1e+10 0.0001"#,
+            r#"0x2 w"\u001b wire.6                   c <café> <a\u000ab> 100% -1"#,
+            r#"0x1 main     wire.10              < leave 1"#,
+        ]
+    );
+}
+
+#[test]
+fn filters_keep_threads_and_components() {
+    let count = |formatter| text(SAMPLE, formatter).lines().count();
+    let all = || Formatter::new(&CATALOG);
+    assert_eq!(
+        [all().thread("main"), all().thread("0x2"), all().thread("1").thread("2")].map(count),
+        [6, 3, 9]
+    );
+    assert_eq!(
+        [all().component("util"), all().component("WIRE"), all().component("x")].map(count),
+        [1, 7, 0]
+    );
+}
+
+#[test]
+fn the_openj9_style_shows_values_as_java_does() {
+    let text = text(SAMPLE, Formatter::new(&CATALOG).style(Style::OpenJ9));
+    assert!(
+        text.contains(" *0x0000000000000001 util(wire).0        Event       helper 3\n"),
+        "{text}"
+    );
+    assert!(text.contains("  1.0      2.5 0.0 1.0E10 1.0E-4\n"));
+    assert!(text.contains("c <caf\u{fffd}\u{fffd}> <a\nb> 100% -1\n"));
+}
+
+#[test]
+fn the_chrome_style_is_json_with_balanced_spans() {
+    let json = text(SAMPLE, Formatter::new(&CATALOG).style(Style::Chrome));
+    let json: serde_json::Value = serde_json::from_str(&json).unwrap();
+    let events = json["traceEvents"].as_array().unwrap();
+    let track = |name: &str| {
+        let tid = &events.iter().find(|event| event["args"]["name"] == name).unwrap()["tid"];
+        let own = events.iter().filter(|event| event["tid"] == *tid);
+        own.map(|event| event["ph"].as_str().unwrap()).collect::<String>()
+    };
+    assert_eq!([track("main"), track("w\"\x1b")], ["MiBiiEi", "MBiiE"]);
+}
+
+#[test]
+fn a_tracepoint_that_the_catalogue_lacks_is_shown_as_bytes() {
+    let (empty, mut out) = (Catalog::new(), Vec::new());
+    let mut trace = Trace::from_bytes(SAMPLE.to_vec()).unwrap();
+    let formatted = Formatter::new(&empty).write(&mut trace, &mut out).unwrap();
+    assert!(String::from_utf8(out).unwrap().contains("(not in the catalogue) 03 00 00 00\n"));
+    assert_eq!(
+        formatted.warnings()[0].to_string(),
+        "trace: the catalogue lacks tracepoints of util"
+    );
+}
+
+#[test]
+fn indentation_and_widths_are_bounded() {
+    let file = record(|engine| {
+        let thread = engine.attach_thread("main");
+        (0..1100).for_each(|_| trace::Enter!(thread, 0));
+    });
+    let wide = Catalog::parse(&trace::CATALOG.replace("enter %d", "%999999999d"), "wide").unwrap();
+    let text = text(&file, Formatter::new(&wide).indent(true));
+    assert_eq!(text.lines().map(str::len).max(), Some(51 + 2 * 1000 + 1024));
+}
