@@ -8,6 +8,8 @@ use hashbrown::{HashMap, HashSet};
 
 use crate::error::{ensure, error};
 use crate::format::FormatChecker;
+#[cfg(feature = "link")]
+use crate::link::{Declaration, Members, is_nest_host};
 use crate::{AccessFlags, Hierarchy, JavaStr, JavaString, Options, OwnedClass, Result};
 use crate::{Error, check_supertypes};
 
@@ -193,6 +195,33 @@ impl<S: FnMut(JavaStr<'_>) -> Option<Bytes>> Hierarchy for Loader<S> {
 
     fn may_have_final_methods(&self, class: &ClassId) -> bool {
         self.classes[class.index()].has_final_methods
+    }
+}
+
+#[cfg(feature = "link")]
+impl<S: FnMut(JavaStr<'_>) -> Option<Bytes>> Members for Loader<S> {
+    fn loaded(&self, _: &ClassId, name: JavaStr<'_>) -> Option<ClassId> {
+        Loader::loaded(self, name)
+    }
+
+    fn field<'a>(&'a self, class: &'a ClassId, position: usize) -> Option<Declaration<'a>> {
+        self.file(*class).field(position).map(Into::into)
+    }
+
+    fn method<'a>(&'a self, class: &'a ClassId, position: usize) -> Option<Declaration<'a>> {
+        self.file(*class).method(position).map(Into::into)
+    }
+
+    fn nest_host(&mut self, class: &ClassId) -> Result<ClassId> {
+        let file = self.file(*class).clone();
+        let is_loaded = file.nest_host().is_some_and(|host| self.load_class(host).is_ok());
+        Ok(self.loaded_nest_host(class).filter(|_| is_loaded).unwrap_or(*class))
+    }
+
+    fn loaded_nest_host(&self, class: &ClassId) -> Option<ClassId> {
+        let Some(name) = self.file(*class).nest_host() else { return Some(*class) };
+        let host = Loader::loaded(self, name)?;
+        Some(if is_nest_host(self, &host, self.file(host), class) { host } else { *class })
     }
 }
 

@@ -1,1 +1,43 @@
-//! Field layouts, dispatch tables and resolution.
+//! Linking (JVMS 5.4, 5.5), over the VM's own class handles.
+//!
+//! Each stage is a call of its own that returns plain data. Nothing is cached, and nothing needs
+//! the class to be verified. The VM implements [`Members`], or uses [`Loader`](crate::Loader).
+//!
+//! | When | Call |
+//! |---|---|
+//! | A class is prepared | [`ClassLayout::new`], [`Tables::new`] |
+//! | An instruction first runs | [`resolve_class`], [`link_new`], [`link_field`], [`link_call`] |
+//! | A constant is first loaded | [`resolve_method_handle`], [`resolve_descriptor`] |
+//! | A compiler meets an instruction | the same, on [`LoadedOnly`] |
+//! | A call has its receiver | [`Tables::select`], or [`select`] in a VM without tables |
+//! | A class is first used | [`initialized_before`], [`initialization_order`] |
+//! | Two loaders meet | [`LoaderConstraints`] |
+
+mod access;
+mod constraints;
+mod initialize;
+mod instruction;
+mod layout;
+mod loaded_only;
+mod lookup;
+mod members;
+mod resolve;
+mod select;
+mod tables;
+
+pub use self::access::is_nest_host;
+pub use self::constraints::LoaderConstraints;
+pub use self::initialize::{initialization_order, initialized_before};
+pub use self::instruction::{
+    Call, Dispatch, Handle, WritableFinals, link_call, link_field, link_new, resolve_method_handle,
+};
+pub use self::layout::{Area, ClassLayout, LayoutOptions};
+pub use self::loaded_only::{LoadedOnly, NotLoaded};
+pub use self::lookup::is_subtype;
+pub use self::members::{Declaration, Member, Members};
+pub use self::resolve::{Type, resolve_class, resolve_descriptor, resolve_field, resolve_method};
+pub use self::select::{Target, select};
+pub use self::tables::Tables;
+
+/// The result of a stage that may call back into the VM.
+type Linked<T, V> = Result<T, crate::Failure<<V as crate::Hierarchy>::Error>>;

@@ -1,0 +1,123 @@
+//! Loader constraints (JVMS 5.3.4).
+
+use alloc::vec::Vec;
+use core::hash::Hash;
+
+use hashbrown::{HashMap, HashSet};
+
+use crate::descriptor::{FieldType, MethodDescriptor};
+use crate::error::ensure;
+use crate::{JavaStr, JavaString, Result};
+
+/// Which loaders must agree on which names. A VM with one loader needs none of this.
+///
+/// `L` identifies a loader. The table holds no class, so it keeps none alive. Its methods take a
+/// function `loaded`, which gives the class that a loader has recorded for a name, and must not
+/// load. A VM with threads calls them under the lock that guards those records.
+#[derive(Clone, Debug)]
+pub struct LoaderConstraints<L> {
+    /// For each name, disjoint groups of at least two loaders.
+    groups: HashMap<JavaString, Vec<HashSet<L>>>,
+}
+
+impl<L: Clone + Eq + Hash> LoaderConstraints<L> {
+    /// A table without constraints.
+    pub fn new() -> Self {
+        Self { groups: HashMap::new() }
+    }
+
+    /// Demands that two loaders agree on each class in a field or method descriptor.
+    ///
+    /// Call it with the loaders of the user and of the declaring class when a member is resolved,
+    /// and for each of a class's [`overrides`](super::Tables::overrides) when it is prepared.
+    pub fn require<C: Eq>(
+        &mut self,
+        descriptor: JavaStr<'_>,
+        [a, b]: [&L; 2],
+        loaded: impl Fn(&L, JavaStr<'_>) -> Option<C>,
+    ) -> Result<()> {
+        if a == b {
+            return Ok(());
+        }
+        let mut join = |part: FieldType<'_>| match part.element() {
+            FieldType::Object(name) => self.join(name, [a, b], &loaded),
+            _ => Ok(()),
+        };
+        if descriptor.as_bytes().starts_with(b"(") {
+            let method = MethodDescriptor::parse(descriptor)?;
+            method.parameters().chain(method.result()).try_for_each(join)
+        } else {
+            join(FieldType::parse(descriptor)?)
+        }
+    }
+
+    /// Checks that a loader may record `class` for a name. Call it just before it does.
+    pub fn check<C: Eq>(
+        &self,
+        loader: &L,
+        name: JavaStr<'_>,
+        class: &C,
+        loaded: impl Fn(&L, JavaStr<'_>) -> Option<C>,
+    ) -> Result<()> {
+        let agreed =
+            self.group(name, loader).and_then(|it| it.iter().find_map(|l| loaded(l, name)));
+        ensure!(
+            agreed.is_none_or(|agreed| agreed == *class),
+            Linkage,
+            "loader constraint violation: another loader has a different class {name}"
+        );
+        Ok(())
+    }
+
+    /// Drops all that is known about a loader. Loaders that it tied together stay tied.
+    pub fn forget(&mut self, loader: &L) {
+        self.groups.retain(|_, groups| {
+            groups.retain_mut(|group| !group.remove(loader) || group.len() > 1);
+            !groups.is_empty()
+        });
+    }
+
+    /// Whether there is no constraint.
+    pub fn is_empty(&self) -> bool {
+        self.groups.is_empty()
+    }
+
+    fn group(&self, name: JavaStr<'_>, loader: &L) -> Option<&HashSet<L>> {
+        self.groups.get(name.as_bytes())?.iter().find(|group| group.contains(loader))
+    }
+
+    fn join<C: Eq>(
+        &mut self,
+        name: JavaStr<'_>,
+        pair: [&L; 2],
+        loaded: impl Fn(&L, JavaStr<'_>) -> Option<C>,
+    ) -> Result<()> {
+        if self.group(name, pair[0]).is_some_and(|group| group.contains(pair[1])) {
+            return Ok(());
+        }
+        let [a, b] = pair.map(|loader| {
+            let in_group = || self.group(name, loader)?.iter().find_map(|it| loaded(it, name));
+            loaded(loader, name).or_else(in_group)
+        });
+        ensure!(
+            a.zip(b).is_none_or(|(a, b)| a == b),
+            Linkage,
+            "loader constraint violation: two loaders have different classes {name}"
+        );
+        let groups = self.groups.entry(name.into()).or_default();
+        let [a, b] = pair.map(|loader| match groups.iter().position(|it| it.contains(loader)) {
+            Some(index) => groups.swap_remove(index),
+            None => HashSet::from([loader.clone()]),
+        });
+        let (mut larger, smaller) = if a.len() < b.len() { (b, a) } else { (a, b) };
+        larger.extend(smaller);
+        groups.push(larger);
+        Ok(())
+    }
+}
+
+impl<L: Clone + Eq + Hash> Default for LoaderConstraints<L> {
+    fn default() -> Self {
+        Self::new()
+    }
+}

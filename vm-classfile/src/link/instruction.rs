@@ -1,0 +1,233 @@
+//! What each instruction demands of the member that it resolves (JVMS 6.5), and method handles,
+//! which behave as instructions do (JVMS 5.4.3.5).
+
+use super::lookup::{self, is_subclass};
+use super::resolve::{Callee, resolve_callee};
+use super::{Linked, Member, Members, Target, Type};
+use super::{resolve_class, resolve_descriptor, resolve_field};
+use crate::error::{ensure, error};
+use crate::instruction::Opcode;
+use crate::pool::{HandleKind, MemberRef};
+use crate::{JavaStr, Method, Result};
+
+/// Resolves the class of a `new` instruction.
+pub fn link_new<V: Members>(vm: &mut V, from: &V::Class, name: JavaStr<'_>) -> Linked<V::Class, V> {
+    let what = match resolve_class(vm, from, name)? {
+        Type::Class(class) if vm.flags(&class).is_interface() => "an interface",
+        Type::Class(class) if vm.flags(&class).is_abstract() => "abstract",
+        Type::Class(class) => return Ok(class),
+        _ => "an array",
+    };
+    Err(error!(Instantiation, "{name} is {what}").into())
+}
+
+/// Which of its own class's final fields a method may write.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum WritableFinals {
+    /// None.
+    None,
+    /// Instance fields, as a constructor may.
+    Instance,
+    /// Static fields, as a class initialiser may.
+    Static,
+    /// All, as any method may in a class from before Java 9.
+    All,
+}
+
+impl WritableFinals {
+    /// What this method may write.
+    pub fn of(method: Method<'_>) -> Self {
+        match method.name().as_bytes() {
+            _ if method.class().version().release() < 9 => Self::All,
+            b"<init>" => Self::Instance,
+            b"<clinit>" => Self::Static,
+            _ => Self::None,
+        }
+    }
+}
+
+/// Resolves the field of a `getfield`, `putfield`, `getstatic` or `putstatic`.
+///
+/// The answer depends on the opcode and, for a write to a final field, on `writable`: a cache by
+/// pool index alone must allow for that.
+pub fn link_field<V: Members>(
+    vm: &mut V,
+    from: &V::Class,
+    opcode: Opcode,
+    reference: MemberRef<'_>,
+    writable: WritableFinals,
+) -> Linked<Member<V::Class>, V> {
+    let field = resolve_field(vm, from, reference)?;
+    let (MemberRef { name, descriptor, .. }, flags) = (reference, field.flags());
+    let refused = |kind, why: &str| {
+        let class = vm.name(field.class());
+        crate::Error::new(kind, format_args!("the field {class}.{name}:{descriptor} is {why}"))
+    };
+    if flags.is_static() != matches!(opcode, Opcode::Getstatic | Opcode::Putstatic) {
+        let why = if flags.is_static() { "static" } else { "not static" };
+        return Err(refused(crate::ErrorKind::IncompatibleClassChange, why).into());
+    }
+    if flags.is_final() && matches!(opcode, Opcode::Putfield | Opcode::Putstatic) {
+        let needed =
+            if flags.is_static() { WritableFinals::Static } else { WritableFinals::Instance };
+        if field.class() != from || writable != needed && writable != WritableFinals::All {
+            return Err(refused(crate::ErrorKind::IllegalAccess, "final").into());
+        }
+    }
+    Ok(field)
+}
+
+/// How a [`Call`] finds the method to run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Dispatch {
+    /// Run [`Call::method`], once its class is initialised.
+    Static,
+    /// Run [`Call::method`] on the receiver: it is private, final, or chosen by `invokespecial`.
+    Direct,
+    /// Look in the receiver's vtable. An array has that of `Object`.
+    Virtual,
+    /// Look in the receiver's itable for [`Call::holder`].
+    Interface,
+    /// The method is signature polymorphic, so the VM links the call by its own descriptor.
+    Polymorphic,
+}
+
+/// A linked call instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Call<C> {
+    /// The resolved method; for `invokespecial`, the selected one.
+    pub method: Member<C>,
+    /// How to find the method to run.
+    pub dispatch: Dispatch,
+    /// The class or interface whose [`Tables::slot`](super::Tables::slot) knows the method.
+    pub holder: C,
+    /// For `invokeinterface`: the interface that the receiver must implement.
+    pub interface: Option<C>,
+}
+
+/// Resolves the method of an `invokevirtual`, `invokespecial`, `invokestatic` or
+/// `invokeinterface`. The answer depends on the opcode as well as on the constant.
+pub fn link_call<V: Members>(
+    vm: &mut V,
+    from: &V::Class,
+    opcode: Opcode,
+    reference: MemberRef<'_>,
+) -> Linked<Call<V::Class>, V> {
+    let Callee { named, mut method, is_polymorphic } = resolve_callee(vm, from, reference)?;
+    let flags = method.flags();
+    if opcode == Opcode::Invokespecial {
+        check_special(vm, from, &named, &method, reference)?;
+    }
+    ensure!(
+        flags.is_static() == (opcode == Opcode::Invokestatic),
+        IncompatibleClassChange,
+        "the method {} is {}",
+        method.display(vm),
+        if flags.is_static() { "static" } else { "not static" }
+    );
+    let holder_flags = vm.flags(method.class());
+    let dispatch = match opcode {
+        _ if is_polymorphic => Dispatch::Polymorphic,
+        Opcode::Invokestatic => Dispatch::Static,
+        Opcode::Invokespecial => {
+            if reference.name != "<init>" {
+                method = select_special(vm, from, &named, method)?;
+            }
+            Dispatch::Direct
+        }
+        _ if flags.is_private() => Dispatch::Direct,
+        Opcode::Invokeinterface if holder_flags.is_interface() => Dispatch::Interface,
+        _ if (flags.is_final() || holder_flags.is_final()) && !flags.is_abstract() => {
+            Dispatch::Direct
+        }
+        _ => Dispatch::Virtual,
+    };
+    // An interface's method has a vtable slot only in the classes that inherit it.
+    let is_inherited = dispatch == Dispatch::Virtual && holder_flags.is_interface();
+    let holder = if is_inherited { &named } else { method.class() }.clone();
+    let interface = (opcode == Opcode::Invokeinterface).then_some(named);
+    Ok(Call { method, dispatch, holder, interface })
+}
+
+fn check_special<V: Members>(
+    vm: &V,
+    from: &V::Class,
+    named: &V::Class,
+    method: &Member<V::Class>,
+    MemberRef { class, name, descriptor, .. }: MemberRef<'_>,
+) -> Result<()> {
+    ensure!(
+        method.class() == named || name != "<init>",
+        NoSuchMethod,
+        "there is no method {class}.{name}{descriptor}"
+    );
+    ensure!(
+        !vm.flags(named).is_interface()
+            || from == named
+            || vm.interfaces(from).any(|direct| direct == *named),
+        IncompatibleClassChange,
+        "{class} is not a direct superinterface"
+    );
+    Ok(())
+}
+
+/// A call to a superclass starts its search at the direct one, whichever it names.
+fn select_special<V: Members>(
+    vm: &V,
+    from: &V::Class,
+    named: &V::Class,
+    resolved: Member<V::Class>,
+) -> Result<Member<V::Class>> {
+    let superclass = vm.superclass(from).filter(|direct| is_subclass(vm, direct, named));
+    let start = superclass.as_ref().unwrap_or(named);
+    let signature = resolved.signature(vm);
+    let declared = if start == named && resolved.class() == named {
+        Some(resolved.clone())
+    } else if vm.flags(start).is_interface() {
+        Some(resolved.clone()).filter(|method| !vm.flags(method.class()).is_interface())
+    } else {
+        lookup::class_methods(vm, start, signature).find(|method| !method.flags().is_static())
+    };
+    let target = declared
+        .map(Target::of)
+        .or_else(|| Target::among_defaults(lookup::interface_methods(vm, start, signature)))
+        .unwrap_or_else(|| Target::Abstract(resolved.clone()));
+    target.method_or_error(vm, start).cloned()
+}
+
+/// What a method handle constant does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Handle<C> {
+    /// It reads or writes this field.
+    Field(Member<C>),
+    /// It makes this call, after allocating an object if the method is a constructor.
+    Call(Call<C>),
+}
+
+/// Resolves a method handle constant: its member, and the classes in its descriptor.
+pub fn resolve_method_handle<V: Members>(
+    vm: &mut V,
+    from: &V::Class,
+    kind: HandleKind,
+    reference: MemberRef<'_>,
+) -> Linked<Handle<V::Class>, V> {
+    let (opcode, is_field) = match kind {
+        HandleKind::GetField => (Opcode::Getfield, true),
+        HandleKind::GetStatic => (Opcode::Getstatic, true),
+        HandleKind::PutField => (Opcode::Putfield, true),
+        HandleKind::PutStatic => (Opcode::Putstatic, true),
+        HandleKind::InvokeVirtual => (Opcode::Invokevirtual, false),
+        HandleKind::InvokeStatic => (Opcode::Invokestatic, false),
+        HandleKind::InvokeSpecial | HandleKind::NewInvokeSpecial => (Opcode::Invokespecial, false),
+        HandleKind::InvokeInterface => (Opcode::Invokeinterface, false),
+    };
+    // HotSpot resolves all the classes before it looks for the member.
+    resolve_class(vm, from, reference.class)?;
+    resolve_descriptor(vm, from, reference.descriptor)?;
+    if is_field {
+        link_field(vm, from, opcode, reference, WritableFinals::None).map(Handle::Field)
+    } else {
+        link_call(vm, from, opcode, reference).map(Handle::Call)
+    }
+}

@@ -1,0 +1,140 @@
+//! Method selection (JVMS 5.4.6), by searching. [`Tables`](super::Tables) gives the same answers.
+
+use alloc::vec::Vec;
+
+use super::lookup::{self, is_subtype};
+use super::members::is_inherited;
+use super::{Call, Dispatch, Member, Members};
+use crate::error::error;
+use crate::{AccessFlags, Error, Result};
+
+/// What a call arrives at: a method to run, or a reason to throw.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Target<C> {
+    /// This method runs.
+    Method(Member<C>),
+    /// Nothing implements this method: `AbstractMethodError`.
+    Abstract(Member<C>),
+    /// This default method is one of several: `IncompatibleClassChangeError`.
+    Conflict(Member<C>),
+    /// An interface's method is implemented by this one, which is not public: `IllegalAccessError`.
+    NotPublic(Member<C>),
+}
+
+impl<C> Target<C> {
+    pub(super) fn of(method: Member<C>) -> Self {
+        if method.flags().is_abstract() { Self::Abstract(method) } else { Self::Method(method) }
+    }
+
+    /// The choice among maximally specific interface methods, if there are any.
+    pub(super) fn among_defaults(methods: Vec<Member<C>>) -> Option<Self> {
+        let defaults = methods.iter().filter(|method| !method.flags().is_abstract()).count();
+        let first = methods.into_iter().min_by_key(|method| method.flags().is_abstract())?;
+        Some(if defaults > 1 { Self::Conflict(first) } else { Self::of(first) })
+    }
+
+    /// What `invokeinterface` makes of the same choice.
+    pub(super) fn through_interface(self) -> Self {
+        match self {
+            Self::Method(method) | Self::Abstract(method) if !method.flags().is_public() => {
+                Self::NotPublic(method)
+            }
+            // HotSpot throws this subclass of the error that the JVMS names.
+            Self::Conflict(method) => Self::Abstract(method),
+            other => other,
+        }
+    }
+
+    /// The method that runs, or that the error is about.
+    pub const fn member(&self) -> &Member<C> {
+        let (Self::Method(member)
+        | Self::Abstract(member)
+        | Self::Conflict(member)
+        | Self::NotPublic(member)) = self;
+        member
+    }
+
+    /// The method that runs, or the error that a call on an instance of `receiver` throws.
+    #[inline]
+    pub fn method_or_error<V: Members<Class = C>>(
+        &self,
+        vm: &V,
+        receiver: &C,
+    ) -> Result<&Member<C>> {
+        match self {
+            Self::Method(method) => Ok(method),
+            _ => Err(self.error(vm, receiver)),
+        }
+    }
+
+    #[cold]
+    fn error<V: Members<Class = C>>(&self, vm: &V, receiver: &C) -> Error {
+        let (class, method) = (vm.name(receiver), self.member().display(vm));
+        match self {
+            Self::NotPublic(_) => {
+                error!(IllegalAccess, "{method} implements an interface, but is not public")
+            }
+            Self::Conflict(_) => {
+                error!(IncompatibleClassChange, "{class} inherits {method} and a rival default")
+            }
+            _ if self.member().flags().is_abstract() => {
+                error!(AbstractMethod, "{class} does not implement {method}")
+            }
+            _ => error!(AbstractMethod, "{class} inherits {method} and a rival default"),
+        }
+    }
+}
+
+/// The method that a call runs on an instance of `receiver`, found without tables.
+pub fn select<V: Members>(
+    vm: &V,
+    call: &Call<V::Class>,
+    receiver: &V::Class,
+) -> Result<Member<V::Class>> {
+    if let Some(interface) = call.interface.as_ref().filter(|it| !is_subtype(vm, receiver, it)) {
+        return Err(not_implemented(vm, receiver, interface));
+    }
+    let target = match call.dispatch {
+        Dispatch::Virtual => overrider(vm, &call.method, receiver),
+        Dispatch::Interface => overrider(vm, &call.method, receiver).through_interface(),
+        _ => return Ok(call.method.clone()),
+    };
+    target.method_or_error(vm, receiver).cloned()
+}
+
+fn overrider<V: Members>(
+    vm: &V,
+    resolved: &Member<V::Class>,
+    receiver: &V::Class,
+) -> Target<V::Class> {
+    let signature = resolved.signature(vm);
+    let mut below = lookup::class_methods(vm, receiver, signature)
+        .take_while(|method| method != resolved)
+        .filter(|method| is_inherited(method.flags()));
+    if vm.flags(resolved.class()).is_interface() {
+        let default = || Target::among_defaults(lookup::interface_methods(vm, receiver, signature));
+        let found = below.next().map(Target::of).or_else(default);
+        return found.unwrap_or_else(|| Target::of(resolved.clone()));
+    }
+    // Overriding is transitive (JVMS 5.4.5), so follow it from the top down.
+    let (mut selected, mut open) = (resolved.clone(), is_open(resolved.flags()));
+    for method in below.collect::<Vec<_>>().into_iter().rev() {
+        if open || vm.same_package(method.class(), resolved.class()) {
+            open |= is_open(method.flags());
+            selected = method;
+        }
+    }
+    Target::of(selected)
+}
+
+/// Whether a method with these flags can be overridden from any package.
+pub(super) fn is_open(flags: AccessFlags) -> bool {
+    flags.intersects(AccessFlags::PUBLIC | AccessFlags::PROTECTED)
+}
+
+#[cold]
+pub(super) fn not_implemented<V: Members>(vm: &V, class: &V::Class, other: &V::Class) -> Error {
+    let (class, other) = (vm.name(class), vm.name(other));
+    error!(IncompatibleClassChange, "{class} is not a subtype of {other}")
+}

@@ -1,0 +1,251 @@
+//! Indexed vtables and itables.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use hashbrown::HashMap;
+
+use super::lookup::{self, lineage};
+use super::members::{Signature, methods};
+use super::select::{is_open, not_implemented};
+use super::{Call, Dispatch, Member, Members, Target};
+use crate::Result;
+
+/// The dispatch tables of one class.
+///
+/// A class's vtable starts with its superclass's slots. Private and static methods have no slot,
+/// nor has a final method that overrides nothing. An interface has no tables: it only numbers its
+/// methods, for the itables of the classes that implement it.
+#[derive(Clone, Debug)]
+pub struct Tables<C> {
+    class: C,
+    vtable: Vec<Target<C>>,
+    reach: Vec<Reach>,
+    /// The slot of each declared method.
+    slots: Box<[Option<u32>]>,
+    /// Each superinterface, with its part of `itable`.
+    interfaces: Vec<(C, Range<usize>)>,
+    itable: Vec<Target<C>>,
+}
+
+/// Which methods can take over a vtable slot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Reach {
+    /// Those in the run-time package of the method that has it now.
+    Package,
+    /// All, because a public or protected method has had it.
+    Anywhere,
+    /// All, and the slot was made for a method that only interfaces declared.
+    Interface,
+}
+
+/// What a class and its supertypes declare under the signature of an interface method.
+struct Candidates<C> {
+    in_classes: Option<Member<C>>,
+    in_interfaces: Vec<Member<C>>,
+    /// The slot that a superclass made for it.
+    slot: Option<usize>,
+}
+
+impl<C: Clone + Eq + core::hash::Hash> Tables<C> {
+    /// Builds the tables of a class from those of its direct superclass.
+    pub fn new<V: Members<Class = C>>(vm: &V, class: &C, superclass: Option<&Self>) -> Self {
+        let mut tables = Self {
+            class: class.clone(),
+            vtable: Vec::new(),
+            reach: Vec::new(),
+            slots: Box::default(),
+            interfaces: Vec::new(),
+            itable: Vec::new(),
+        };
+        if vm.flags(class).is_interface() {
+            let mut numbers = 0..;
+            let number = |is_virtual: bool| if is_virtual { numbers.next() } else { None };
+            tables.slots = methods(vm, class).map(|it| it.is_virtual()).map(number).collect();
+        } else {
+            tables.add_declared(vm, class, superclass);
+            tables.add_interfaces(vm, class, superclass);
+        }
+        tables
+    }
+
+    fn add_declared<V: Members<Class = C>>(&mut self, vm: &V, class: &C, parent: Option<&Self>) {
+        let declared: Vec<_> = methods(vm, class).collect();
+        let virtuals = || declared.iter().enumerate().filter(|(_, method)| method.is_virtual());
+        let target = |at: usize| Target::of(Member::new(class.clone(), at, declared[at].flags));
+        self.slots = alloc::vec![None; declared.len()].into();
+        if let Some(parent) = parent {
+            (self.vtable, self.reach) = (parent.vtable.clone(), parent.reach.clone());
+            let positions: HashMap<Signature<'_>, usize> =
+                virtuals().map(|(position, method)| (method.signature(), position)).collect();
+            for (slot, inherited) in parent.vtable.iter().map(Target::member).enumerate() {
+                let Some(&position) = positions.get(&inherited.signature(vm)) else { continue };
+                let is_closed = self.reach[slot] == Reach::Package;
+                if is_closed && !vm.same_package(class, inherited.class()) {
+                    continue;
+                }
+                self.vtable[slot] = target(position);
+                let opens = is_open(declared[position].flags);
+                if is_closed && opens {
+                    self.reach[slot] = Reach::Anywhere;
+                }
+                // A call to a package-private method must not reach overriders from other
+                // packages, so it cannot share a slot that they can take.
+                if is_closed || opens {
+                    self.slots[position] = Some(slot as u32);
+                }
+            }
+        }
+        let is_final_class = vm.flags(class).is_final();
+        for (position, method) in virtuals() {
+            let is_final = is_final_class || method.flags.is_final();
+            if self.slots[position].is_none() && (!is_final || method.flags.is_abstract()) {
+                self.slots[position] = Some(self.vtable.len() as u32);
+                self.vtable.push(target(position));
+                let opens = is_open(method.flags);
+                self.reach.push(if opens { Reach::Anywhere } else { Reach::Package });
+            }
+        }
+    }
+
+    fn add_interfaces<V: Members<Class = C>>(&mut self, vm: &V, class: &C, parent: Option<&Self>) {
+        let interfaces: Vec<_> = lookup::superinterfaces(vm, class).collect();
+        let (mut numbers, mut all, mut rows) = (HashMap::new(), Vec::new(), Vec::new());
+        for interface in &interfaces {
+            let start = rows.len();
+            let declared = methods(vm, interface).enumerate();
+            for (position, method) in declared.filter(|(_, method)| method.is_virtual()) {
+                let number = *numbers.entry(method.signature()).or_insert_with(|| {
+                    all.push(Candidates {
+                        in_classes: None,
+                        in_interfaces: Vec::new(),
+                        slot: None,
+                    });
+                    all.len() - 1
+                });
+                let member = Member::new(interface.clone(), position, method.flags);
+                all[number].in_interfaces.push(member);
+                rows.push(number);
+            }
+            self.interfaces.push((interface.clone(), start..rows.len()));
+        }
+        if rows.is_empty() {
+            return;
+        }
+        for holder in lineage(vm, class) {
+            for (position, method) in methods(vm, &holder).enumerate() {
+                if let Some(&number) = numbers.get(&method.signature())
+                    && method.is_virtual()
+                {
+                    let member = || Member::new(holder.clone(), position, method.flags);
+                    all[number].in_classes.get_or_insert_with(member);
+                }
+            }
+        }
+        for (slot, inherited) in parent.into_iter().flat_map(Self::interface_slots) {
+            if let Some(&number) = numbers.get(&inherited.signature(vm)) {
+                all[number].slot = Some(slot);
+            }
+        }
+        let chosen: Vec<_> = all.into_iter().map(|it| self.choose(vm, it)).collect();
+        self.itable = rows.into_iter().filter_map(|number| chosen[number].clone()).collect();
+    }
+
+    /// Selects for one signature, and gives it a vtable slot if no class declares it.
+    fn choose<V: Members<Class = C>>(
+        &mut self,
+        vm: &V,
+        Candidates { in_classes, mut in_interfaces, slot }: Candidates<C>,
+    ) -> Option<Target<C>> {
+        if let Some(method) = in_classes {
+            return Some(Target::of(method).through_interface());
+        }
+        lookup::keep_most_specific(vm, &mut in_interfaces);
+        let target = Target::among_defaults(in_interfaces)?;
+        if let Some(slot) = slot {
+            self.vtable[slot] = target.clone();
+        } else {
+            self.vtable.push(target.clone());
+            self.reach.push(Reach::Interface);
+        }
+        Some(target.through_interface())
+    }
+
+    /// The vtable slots that were made for interface methods, and what is in them now.
+    fn interface_slots(&self) -> impl Iterator<Item = (usize, &Member<C>)> {
+        let slots = self.vtable.iter().map(Target::member).enumerate();
+        slots.filter(|&(slot, _)| self.reach[slot] == Reach::Interface)
+    }
+
+    /// The vtable.
+    #[inline]
+    pub fn vtable(&self) -> &[Target<C>] {
+        &self.vtable
+    }
+
+    /// The itable for one interface; `None` if the class does not implement it.
+    #[inline]
+    pub fn itable(&self, interface: &C) -> Option<&[Target<C>]> {
+        self.itables().find(|(listed, _)| *listed == interface).map(|(_, itable)| itable)
+    }
+
+    /// Every superinterface of a class, however indirect, with its itable.
+    #[inline]
+    pub fn itables(&self) -> impl ExactSizeIterator<Item = (&C, &[Target<C>])> {
+        self.interfaces.iter().map(|(interface, rows)| (interface, &self.itable[rows.clone()]))
+    }
+
+    /// The slot of a method that this class declares, or that it inherits from an interface: its
+    /// index in the vtable or, if these are an interface's tables, in the itables for it.
+    ///
+    /// For a virtual or interface [`Call`], ask the tables of its [`holder`](Call::holder).
+    pub fn slot<V: Members<Class = C>>(&self, vm: &V, method: &Member<C>) -> Option<usize> {
+        if *method.class() == self.class {
+            return Some((*self.slots.get(method.position())?)? as usize);
+        }
+        let signature = method.signature(vm);
+        let found = self.interface_slots().find(|(_, other)| other.signature(vm) == signature);
+        found.map(|(slot, _)| slot)
+    }
+
+    /// The method that a call runs on an instance of this class. `slot` is what the holder's
+    /// [`slot`](Self::slot) gave for the call's method; other calls than virtual and interface
+    /// ones ignore it.
+    #[inline]
+    pub fn select<'a, V: Members<Class = C>>(
+        &'a self,
+        vm: &V,
+        call: &'a Call<C>,
+        slot: Option<usize>,
+    ) -> Result<&'a Member<C>> {
+        if let Some(interface) = call.interface.as_ref().filter(|it| self.itable(it).is_none()) {
+            return Err(not_implemented(vm, &self.class, interface));
+        }
+        let table = match call.dispatch {
+            Dispatch::Virtual => self.vtable(),
+            Dispatch::Interface => self.itable(&call.holder).unwrap_or_default(),
+            _ => return Ok(&call.method),
+        };
+        match slot.and_then(|slot| table.get(slot)) {
+            Some(target) => target.method_or_error(vm, &self.class),
+            None => Err(not_implemented(vm, &self.class, &call.holder)),
+        }
+    }
+
+    /// Each method in these tables that stands in for a method of another class or interface,
+    /// with that class. The loaders of the two must agree on the classes in the method's
+    /// descriptor (JVMS 5.4.2): see [`LoaderConstraints`](super::LoaderConstraints).
+    pub fn overrides<'a>(
+        &'a self,
+        superclass: Option<&'a Self>,
+    ) -> impl Iterator<Item = (&'a Member<C>, &'a C)> {
+        let inherited = superclass.into_iter().flat_map(Self::vtable);
+        let in_vtable = self.vtable.iter().zip(inherited.map(|old| old.member().class()));
+        let in_itables = self
+            .itables()
+            .flat_map(|(interface, itable)| itable.iter().map(move |target| (target, interface)));
+        let pairs = in_vtable.chain(in_itables).map(|(target, other)| (target.member(), other));
+        pairs.filter(|(method, other)| method.class() != *other)
+    }
+}
