@@ -155,6 +155,13 @@ macro_rules! records {
                 Some(Self { $($field: reader.read()?),* })
             }
         }
+
+        #[cfg(feature = "write")]
+        impl $(<$lifetime>)? $crate::write::Encode for $name $(<$lifetime>)? {
+            fn encode(self, out: &mut alloc::vec::Vec<u8>) {
+                $($crate::write::Encode::encode(self.$field, out);)*
+            }
+        }
     )*};
 }
 
