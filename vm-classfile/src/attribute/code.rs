@@ -40,6 +40,9 @@ pub struct Code<'a> {
 }
 
 impl<'a> Code<'a> {
+    /// The most bytes of bytecode that a method may have.
+    pub const MAX_LENGTH: usize = 65_535;
+
     /// Reads up to the nested attributes, and does not look at those.
     #[inline]
     pub(crate) fn read(attribute: Attribute<'a>) -> Option<Self> {

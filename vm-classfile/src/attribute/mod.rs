@@ -25,7 +25,6 @@ pub use self::tables::{
     BootstrapMethod, InnerClass, LineNumber, LocalVariable, MethodParameter, RecordComponent,
     RecordComponents,
 };
-#[allow(unused_imports)]
 pub(crate) use self::value::AttributeKind;
 pub use self::value::AttributeValue;
 use crate::pool::Pool;
@@ -75,6 +74,13 @@ impl<'a> Attribute<'a> {
     #[inline]
     pub fn file_offset(self) -> usize {
         self.start as usize
+    }
+
+    /// Reads contents whose type the caller knows. They must fill the attribute exactly.
+    #[inline]
+    pub(crate) fn read_exactly<T: list::Decode<'a>>(self) -> crate::Result<T> {
+        let mut reader = Reader::new(self.bytes);
+        reader.read().filter(|_| reader.rest().is_empty()).ok_or_else(|| self.malformed())
     }
 
     #[inline]

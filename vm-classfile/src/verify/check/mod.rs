@@ -1,0 +1,283 @@
+//! Verification by type checking (JVMS 4.10.1): one pass, against the frames that the class declares.
+
+mod stack_map;
+
+use alloc::format;
+use alloc::vec::Vec;
+
+use self::stack_map::{DeclaredFrame, Decoder, StackMap};
+use super::boundaries::{Boundaries, next_offset};
+use super::context::Context;
+use super::execute::{Driver, Flow, Machine, Rules, checked_switch};
+use super::frame::Frame;
+use super::handlers::Handlers;
+use super::ty::Type;
+use crate::attribute::{Code, List, LocalVariable};
+use crate::error::{ensure, error};
+use crate::reader::Reader;
+use crate::{Error, Method, Result};
+
+/// Why type checking refuses a method.
+pub(super) struct Refusal {
+    pub error: Error,
+    /// Whether a class of version 50 gets a second chance by inference.
+    pub may_fall_back: bool,
+}
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        Self { error, may_fall_back: true }
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct TypeChecker {
+    boundaries: Boundaries,
+    map: StackMap,
+    handlers: Handlers,
+    slots: Vec<Type>,
+}
+
+impl TypeChecker {
+    /// `observe` sees the frame before each instruction.
+    pub fn check(
+        &mut self,
+        cx: &mut Context<'_>,
+        method: Method<'_>,
+        code: &Code<'_>,
+        observe: impl FnMut(usize, &Frame<'_>) -> Result<()>,
+    ) -> Result<(), Refusal> {
+        self.boundaries.scan(code.bytecode())?;
+        self.read_handlers(cx, code)?;
+        let mut table = None;
+        for attribute in code.attributes() {
+            match attribute.name().as_bytes() {
+                b"StackMapTable" => {
+                    table = Some(attribute.bytes()).filter(|bytes| !bytes.is_empty());
+                }
+                b"LocalVariableTable" => self.check_variables(attribute.read_exactly()?)?,
+                _ => {}
+            }
+        }
+
+        self.map.frames.clear();
+        self.map.slots.0.clear();
+        let frame = Frame::new(&mut self.slots, code.max_locals(), code.max_stack());
+        let driver = Targets { map: &mut self.map, handlers: &mut self.handlers };
+        let mut machine = Machine::enter(cx, method, code.bytecode(), frame, driver)?;
+        if let Some(table) = table {
+            let Machine { cx, frame: entry, driver, code, .. } = &mut machine;
+            let (boundaries, reader) = (&self.boundaries, Reader::new(table));
+            Decoder { cx, code, boundaries, entry, map: driver.map, reader }.decode()?;
+        }
+        let mut at = 0;
+        Ok(run(&mut machine, &mut at, observe).map_err(|error| machine.blame(error, at))?)
+    }
+
+    fn read_handlers(&mut self, cx: &mut Context<'_>, code: &Code<'_>) -> Result<()> {
+        self.handlers.clear();
+        for handler in code.handlers() {
+            let caught = self.handlers.add(cx, &self.boundaries, handler)?;
+            if !cx.is_assignable(caught, Type::THROWABLE)? {
+                return Err(cx
+                    .mismatch("wrong class for a handler", Type::THROWABLE, caught)
+                    .at(handler.target, None));
+            }
+        }
+        Ok(())
+    }
+
+    fn check_variables(&self, rows: List<'_, LocalVariable>) -> Result<()> {
+        for row in rows {
+            let (start, end) = (row.start.index(), row.start.index() + usize::from(row.length));
+            let fits = self.boundaries.is_range(start, end);
+            ensure!(
+                fits,
+                ClassFormat,
+                "a local variable's range {start}..{end} splits an instruction"
+            );
+        }
+        Ok(())
+    }
+}
+
+/// Leaves `at` on the instruction that failed.
+#[inline]
+fn run(
+    machine: &mut Machine<'_, '_, Targets<'_>>,
+    at: &mut usize,
+    mut observe: impl FnMut(usize, &Frame<'_>) -> Result<()>,
+) -> Result<()> {
+    let code = machine.code;
+    let offset_of = |map: &StackMap, position: usize| {
+        map.frames.get(position).map_or(usize::MAX, |frame| frame.offset)
+    };
+    let (mut next_frame, mut next_frame_at) = (0, offset_of(machine.driver.map, 0));
+    let mut reachable = true;
+    loop {
+        let here = *at;
+        if here == next_frame_at {
+            let map = &*machine.driver.map;
+            let declared = &map.frames[next_frame];
+            if reachable {
+                matches(machine.cx, map, State::of(&machine.frame), declared)?;
+            }
+            machine.cx.spend(declared.locals.len())?;
+            machine.frame.adopt(
+                map.slots.get(declared.locals),
+                map.slots.get(declared.stack),
+                declared.this_uninitialized,
+            );
+            next_frame += 1;
+            (next_frame_at, reachable) = (offset_of(map, next_frame), true);
+        }
+        ensure!(
+            reachable,
+            Verify,
+            "the stack map has no frame for this instruction, which follows a jump"
+        );
+        observe(here, &machine.frame)?;
+
+        let flow = machine.step(here)?;
+        let Machine { cx, frame, driver, .. } = machine;
+        match flow {
+            Flow::Next | Flow::Stored | Flow::Initialized(_) => {}
+            Flow::Branch(target) => driver.jump(cx, frame, here, target)?,
+            Flow::Goto(target) => {
+                driver.jump(cx, frame, here, target)?;
+                reachable = false;
+            }
+            Flow::Switch => {
+                let switch = checked_switch(code, here, cx.release)?;
+                driver.jump(cx, frame, here, switch.default_target().index())?;
+                switch
+                    .cases()
+                    .try_for_each(|(_, target)| driver.jump(cx, frame, here, target.index()))?;
+                reachable = false;
+            }
+            Flow::Exit | Flow::Call(_) | Flow::Return(_) => reachable = false,
+        }
+        if driver.handlers.may_cover(here) && !matches!(flow, Flow::Stored) {
+            // If the call that initialises `this` throws, `this` stays unusable.
+            let initializes_this = matches!(flow, Flow::Initialized(Type::UNINITIALIZED_THIS));
+            driver.throw(cx, frame, here, initializes_this)?;
+        }
+
+        let next = next_offset(code, here)?;
+        if next >= code.len() {
+            ensure!(!reachable, Verify, "execution runs past the end of the code");
+            return Ok(());
+        }
+        *at = next;
+    }
+}
+
+/// The places to which a method can jump or throw.
+struct Targets<'a> {
+    map: &'a mut StackMap,
+    handlers: &'a mut Handlers,
+}
+
+impl Targets<'_> {
+    fn jump(
+        &self,
+        cx: &mut Context<'_>,
+        frame: &Frame<'_>,
+        from: usize,
+        target: usize,
+    ) -> Result<()> {
+        matches(cx, self.map, State::of(frame), self.map.at(target)?)?;
+        if target < from {
+            cx.spend(frame.used + frame.depth)?;
+            let pending =
+                frame.used_locals().iter().chain(frame.operands()).any(|ty| ty.is_uninitialized());
+            ensure!(!pending, Verify, "an uninitialized object exists on a backward branch");
+        }
+        Ok(())
+    }
+
+    fn throw(
+        &mut self,
+        cx: &mut Context<'_>,
+        frame: &Frame<'_>,
+        from: usize,
+        initializes_this: bool,
+    ) -> Result<()> {
+        let map = &*self.map;
+        let this_uninitialized = frame.this_uninitialized || initializes_this;
+        self.handlers.for_each_due(cx, from, frame.version, |cx, target, caught| {
+            let state = State { locals: frame.locals, stack: &[caught], this_uninitialized };
+            matches(cx, map, state, map.at(target)?)
+        })
+    }
+}
+
+impl Driver for Targets<'_> {
+    #[inline]
+    fn rules(&self) -> Rules {
+        Rules::Checking
+    }
+
+    #[inline]
+    fn before_change(
+        &mut self,
+        cx: &mut Context<'_>,
+        frame: &Frame<'_>,
+        at: usize,
+        initializes: Option<Type>,
+    ) -> Result<()> {
+        if !self.handlers.may_cover(at) {
+            return Ok(());
+        }
+        self.throw(cx, frame, at, initializes == Some(Type::UNINITIALIZED_THIS))
+    }
+}
+
+/// What arrives at a declared frame.
+#[derive(Clone, Copy)]
+struct State<'a> {
+    locals: &'a [Type],
+    stack: &'a [Type],
+    this_uninitialized: bool,
+}
+
+impl<'a> State<'a> {
+    #[inline]
+    fn of(frame: &'a Frame<'_>) -> Self {
+        Self {
+            locals: frame.locals,
+            stack: frame.operands(),
+            this_uninitialized: frame.this_uninitialized,
+        }
+    }
+}
+
+fn matches(
+    cx: &mut Context<'_>,
+    map: &StackMap,
+    state: State<'_>,
+    declared: &DeclaredFrame,
+) -> Result<()> {
+    let (target, depth, declared_depth) =
+        (declared.offset, state.stack.len(), declared.stack.len());
+    if depth != declared_depth {
+        return Err(error!(
+            Verify,
+            "the stack has {depth} slots, and the frame at {target} declares {declared_depth}"
+        ));
+    }
+    cx.spend(declared.locals.len() + depth)?;
+    for (part, found, span) in
+        [("local", state.locals, declared.locals), ("stack slot", state.stack, declared.stack)]
+    {
+        for (slot, (&found, &expected)) in found.iter().zip(map.slots.get(span)).enumerate() {
+            if !cx.is_assignable(found, expected)? {
+                let what = format!("{part} {slot} does not fit the frame at {target}");
+                return Err(cx.mismatch(&what, expected, found));
+            }
+        }
+    }
+    let hidden = state.this_uninitialized && !declared.this_uninitialized;
+    ensure!(!hidden, Verify, "the frame at {target} takes this for initialized, and it is not");
+    Ok(())
+}

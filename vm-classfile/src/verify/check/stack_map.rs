@@ -1,0 +1,186 @@
+//! A method's `StackMapTable`, spelled out into whole frames (JVMS 4.7.4).
+
+use alloc::vec::Vec;
+
+use super::Refusal;
+use crate::Result;
+use crate::attribute::StackMapType;
+use crate::error::{ensure, error};
+use crate::instruction::Opcode;
+use crate::pool::Tag;
+use crate::reader::Reader;
+use crate::verify::boundaries::Boundaries;
+use crate::verify::context::Context;
+use crate::verify::frame::{Frame, Slots, Span};
+use crate::verify::ty::Type;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct DeclaredFrame {
+    pub offset: usize,
+    pub locals: Span,
+    pub stack: Span,
+    pub this_uninitialized: bool,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct StackMap {
+    /// By offset.
+    pub frames: Vec<DeclaredFrame>,
+    pub slots: Slots,
+}
+
+impl StackMap {
+    #[inline]
+    pub fn at(&self, offset: usize) -> Result<&DeclaredFrame> {
+        match self.frames.binary_search_by_key(&offset, |frame| frame.offset) {
+            Ok(position) => Ok(&self.frames[position]),
+            Err(_) => {
+                Err(error!(Verify, "the stack map has no frame for the target {}", offset as i32))
+            }
+        }
+    }
+}
+
+/// Reads one table. The frames are decoded here and not through `StackMapFrame`, because the
+/// first fault decides both the error and whether version 50 falls back.
+pub(super) struct Decoder<'d, 'a> {
+    pub cx: &'d mut Context<'a>,
+    pub code: &'d [u8],
+    pub boundaries: &'d Boundaries,
+    pub entry: &'d Frame<'d>,
+    pub map: &'d mut StackMap,
+    pub reader: Reader<'d>,
+}
+
+impl Decoder<'_, '_> {
+    pub fn decode(mut self) -> Result<(), Refusal> {
+        let count = self.number()?;
+        let mut frame = DeclaredFrame {
+            offset: usize::MAX,
+            locals: self.map.slots.store(self.entry.used_locals())?,
+            stack: Span::default(),
+            this_uninitialized: self.entry.this_uninitialized,
+        };
+        for _ in 0..count {
+            self.advance(&mut frame)?;
+            let fits = frame.locals.len() <= self.entry.locals.len()
+                && frame.stack.len() <= self.entry.stack.len();
+            ensure!(fits, ClassFormat, "a stack map frame exceeds max_locals or max_stack");
+            let offset = frame.offset;
+            ensure!(
+                self.boundaries.is_start(offset),
+                Verify,
+                "a stack map frame is at {offset}, where no instruction starts"
+            );
+            self.map.frames.push(frame);
+        }
+        if self.reader.rest().is_empty() {
+            Ok(())
+        } else {
+            Err(malformed("has bytes after its last frame"))
+        }
+    }
+
+    /// Turns `frame` into the next one.
+    #[inline]
+    fn advance(&mut self, frame: &mut DeclaredFrame) -> Result<(), Refusal> {
+        let kind = self.reader.u8().ok_or_else(|| malformed("is cut off"))?;
+        let delta = if kind < 128 { usize::from(kind % 64) } else { self.number()? };
+        frame.offset = frame.offset.wrapping_add(delta + 1);
+        frame.stack = Span::default();
+        let uninitialized = &mut frame.this_uninitialized;
+        match kind {
+            0..=63 | 251 => {}
+            64..=127 | 247 => frame.stack = self.types(self.map.slots.open(), 1, uninitialized)?,
+            128..=246 => return Err(malformed("has a reserved frame type")),
+            248..=250 => self.chop(frame, 251 - kind)?,
+            252..=254 => {
+                let at_end = frame.locals.end == self.map.slots.open().end;
+                let locals =
+                    if at_end { frame.locals } else { self.map.slots.copy(frame.locals)? };
+                frame.locals = self.types(locals, usize::from(kind - 251), uninitialized)?;
+            }
+            255 => {
+                *uninitialized = false;
+                let count = self.number()?;
+                frame.locals = self.types(self.map.slots.open(), count, uninitialized)?;
+                let fits = frame.locals.len() <= self.entry.locals.len();
+                ensure!(fits, ClassFormat, "a stack map frame exceeds max_locals");
+                let count = self.number()?;
+                frame.stack = self.types(self.map.slots.open(), count, uninitialized)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn chop(&mut self, frame: &mut DeclaredFrame, count: u8) -> Result<()> {
+        for _ in 0..count {
+            let last = self.map.slots.get(frame.locals).last();
+            let last = last.ok_or_else(|| {
+                error!(ClassFormat, "a stack map frame drops more locals than there are")
+            })?;
+            frame.locals.end -= 1 + u32::from(last.is_high_half());
+        }
+        self.cx.spend(frame.locals.len())?;
+        frame.this_uninitialized =
+            self.map.slots.get(frame.locals).contains(&Type::UNINITIALIZED_THIS);
+        Ok(())
+    }
+
+    /// Extends a span at the end of the slots by `count` types.
+    fn types(
+        &mut self,
+        span: Span,
+        count: usize,
+        this_uninitialized: &mut bool,
+    ) -> Result<Span, Refusal> {
+        for _ in 0..count {
+            let ty = match self
+                .reader
+                .read()
+                .ok_or_else(|| malformed("is cut off, or has an unknown type"))?
+            {
+                StackMapType::Top => Type::TOP,
+                StackMapType::Int => Type::INT,
+                StackMapType::Float => Type::FLOAT,
+                StackMapType::Double => Type::DOUBLE,
+                StackMapType::Long => Type::LONG,
+                StackMapType::Null => Type::NULL,
+                StackMapType::UninitializedThis => {
+                    *this_uninitialized = true;
+                    Type::UNINITIALIZED_THIS
+                }
+                StackMapType::Object(class) if self.cx.pool.slot(class).is(Tag::Class) => {
+                    self.cx.class_type(class)?
+                }
+                StackMapType::Object(_) => {
+                    return Err(malformed("names a constant that is no class"));
+                }
+                StackMapType::Uninitialized(site) => {
+                    let is_new = self.boundaries.is_start(site.index())
+                        && self.code[site.index()] == Opcode::New as u8;
+                    ensure!(
+                        is_new,
+                        ClassFormat,
+                        "the stack map has an object from {site}, where there is no new"
+                    );
+                    Type::uninitialized(site.index())
+                }
+            };
+            self.map.slots.0.push(ty);
+            if ty.is_wide() {
+                self.map.slots.0.push(ty.high_half());
+            }
+        }
+        Ok(self.map.slots.close(span)?)
+    }
+
+    fn number(&mut self) -> Result<usize, Refusal> {
+        self.reader.u16().map(usize::from).ok_or_else(|| malformed("is cut off"))
+    }
+}
+
+#[cold]
+fn malformed(how: &str) -> Refusal {
+    Refusal { error: error!(ClassFormat, "the StackMapTable {how}"), may_fall_back: false }
+}

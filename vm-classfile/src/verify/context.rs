@@ -1,0 +1,314 @@
+//! The types that a class's constants denote, each worked out once.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use super::names::Names;
+use super::oracle::{FieldSearch, Oracle};
+use super::ty::Type;
+use crate::descriptor::{Primitive, leading_brackets};
+use crate::error::{ensure, error};
+use crate::pool::{Pool, Slot, Tag};
+use crate::{ClassFile, Error, JavaStr, PoolIndex, Result};
+
+/// How many slots may be compared, copied or merged for one class.
+const WORK_LIMIT: u64 = 1 << 32;
+
+/// What lasts for as long as one class is verified.
+#[derive(Debug, Default)]
+pub(super) struct ClassMemory {
+    pub names: Names,
+    /// For each constant, 0 or its meaning. A `Class` or a field descriptor has its type, a method
+    /// descriptor its marked position in `signatures`, and a member a `Protection`.
+    meanings: Vec<u32>,
+    signatures: Vec<Signature>,
+    parameters: Vec<Type>,
+    this: Type,
+    superclass: Type,
+    work_left: u64,
+}
+
+impl ClassMemory {
+    pub fn reset(&mut self, class: &ClassFile<'_>) {
+        self.names.reset();
+        self.meanings.clear();
+        self.meanings.resize(class.pool().count(), 0);
+        self.signatures.clear();
+        self.parameters.clear();
+        self.this = Type::class(self.names.intern(class.name()));
+        let superclass = class.superclass_name().map(|name| self.names.intern(name));
+        self.superclass = superclass.map_or(Type::TOP, Type::class);
+        self.work_left = WORK_LIMIT;
+    }
+
+    /// The two verifiers search for protected fields differently.
+    pub fn forget_protection(&mut self, class: &ClassFile<'_>) {
+        let constants = self.meanings.iter_mut().zip(class.pool().slots);
+        constants.filter(|(_, slot)| slot.is(Tag::Fieldref)).for_each(|(meaning, _)| *meaning = 0);
+    }
+}
+
+/// A method descriptor.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Signature {
+    start: u32,
+    end: u32,
+    pub result: Type,
+}
+
+impl Signature {
+    /// The positions of its parameter slots, for [`Context::parameter`].
+    #[inline]
+    pub fn slots(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+#[repr(u32)]
+enum Protection {
+    Open = 1,
+    Protected,
+}
+
+/// The indices behind a constant that refers to a member or a call site.
+#[derive(Clone, Copy)]
+pub(super) struct Member {
+    pub index: PoolIndex,
+    pub slot: Slot,
+    pub class: PoolIndex,
+    pub name: PoolIndex,
+    pub descriptor: PoolIndex,
+}
+
+/// The class that is being verified, and the way to others.
+pub(super) struct Context<'a> {
+    pub class: &'a ClassFile<'a>,
+    pub pool: Pool<'a>,
+    /// The Java release of the class's version.
+    pub release: u16,
+    pub this: Type,
+    pub superclass: Type,
+    pub memory: &'a mut ClassMemory,
+    pub oracle: &'a mut dyn Oracle,
+}
+
+impl<'a> Context<'a> {
+    /// `memory` has been reset for this class.
+    pub fn new(
+        class: &'a ClassFile<'a>,
+        memory: &'a mut ClassMemory,
+        oracle: &'a mut dyn Oracle,
+    ) -> Self {
+        let (pool, release) = (class.pool(), class.version().release());
+        Self {
+            class,
+            pool,
+            release,
+            this: memory.this,
+            superclass: memory.superclass,
+            memory,
+            oracle,
+        }
+    }
+
+    /// Counts work whose amount the size of the class does not bound.
+    #[inline]
+    pub fn spend(&mut self, slots: usize) -> Result<()> {
+        let left = self.memory.work_left.checked_sub(slots as u64);
+        self.memory.work_left = left.unwrap_or(0);
+        ensure!(
+            left.is_some(),
+            Verify,
+            "the class takes more than the verifier's limit of 2^32 steps"
+        );
+        Ok(())
+    }
+
+    /// The type of the `Class` constant that an instruction names.
+    #[inline]
+    pub fn class_type(&mut self, index: PoolIndex) -> Result<Type> {
+        let slot = self.pool.slot(index);
+        if !slot.is(Tag::Class) {
+            return Err(self.wrong_constant(index));
+        }
+        match self.memory.meanings[index.index()] {
+            0 => self.learn_class(index, slot),
+            known => Ok(Type(known)),
+        }
+    }
+
+    fn learn_class(&mut self, index: PoolIndex, slot: Slot) -> Result<Type> {
+        let name = self.pool.text(self.pool.first(slot));
+        let ty = if name.as_bytes().starts_with(b"[") {
+            self.whole_type(name)?
+        } else {
+            Type::class(self.memory.names.intern(name))
+        };
+        self.memory.meanings[index.index()] = ty.0;
+        Ok(ty)
+    }
+
+    /// Follows a constant whose tag must be one of `tags`, a set from [`tag_set`].
+    #[inline]
+    pub fn member(&self, index: PoolIndex, tags: u32) -> Result<Member> {
+        let slot = self.pool.slot(index);
+        if tags >> slot.tag_byte() & 1 == 0 {
+            return Err(self.wrong_constant(index));
+        }
+        let (class, name_and_type) = self.pool.pair(slot);
+        let (name, descriptor) = self.pool.pair(self.pool.slot(name_and_type));
+        Ok(Member { index, slot, class, name, descriptor })
+    }
+
+    #[inline]
+    pub fn field_type(&mut self, descriptor: PoolIndex) -> Result<Type> {
+        match self.memory.meanings[descriptor.index()] {
+            0 => {
+                let ty = self.whole_type(self.pool.text(descriptor))?;
+                self.memory.meanings[descriptor.index()] = ty.0;
+                Ok(ty)
+            }
+            known if Type(known).subroutine().is_some() => {
+                Err(malformed(self.pool.text(descriptor)))
+            }
+            known => Ok(Type(known)),
+        }
+    }
+
+    #[inline]
+    pub fn signature(&mut self, descriptor: PoolIndex) -> Result<Signature> {
+        let position = (self.memory.meanings[descriptor.index()] ^ SIGNATURE) as usize;
+        match self.memory.signatures.get(position) {
+            Some(&known) => Ok(known),
+            None => self.learn_signature(descriptor),
+        }
+    }
+
+    fn learn_signature(&mut self, descriptor: PoolIndex) -> Result<Signature> {
+        let text = self.pool.text(descriptor);
+        let mut rest = text.as_bytes().strip_prefix(b"(").ok_or_else(|| malformed(text))?;
+        let start = self.memory.parameters.len() as u32;
+        let result = loop {
+            match rest {
+                b")V" => break Type::VOID,
+                [b')', result @ ..] => break self.whole_type(JavaStr::new(result))?,
+                _ => {}
+            }
+            let parameter = self.next_type(&mut rest).ok_or_else(|| malformed(text))?;
+            self.memory.parameters.push(parameter);
+            if parameter.is_wide() {
+                self.memory.parameters.push(parameter.high_half());
+            }
+        };
+        let signature = Signature { start, end: self.memory.parameters.len() as u32, result };
+        self.memory.meanings[descriptor.index()] = SIGNATURE | self.memory.signatures.len() as u32;
+        self.memory.signatures.push(signature);
+        Ok(signature)
+    }
+
+    #[inline]
+    pub fn parameter(&self, position: usize) -> Type {
+        self.memory.parameters[position]
+    }
+
+    fn whole_type(&mut self, descriptor: JavaStr<'_>) -> Result<Type> {
+        let mut rest = descriptor.as_bytes();
+        self.next_type(&mut rest).filter(|_| rest.is_empty()).ok_or_else(|| malformed(descriptor))
+    }
+
+    /// Takes a field type off the front of `text`.
+    #[inline]
+    fn next_type(&mut self, text: &mut &[u8]) -> Option<Type> {
+        let dimensions = leading_brackets(text);
+        let (&letter, mut rest) = text[dimensions..].split_first()?;
+        let element = if letter == b'L' {
+            let end = memchr::memchr(b';', rest)?;
+            let name = self.memory.names.intern(JavaStr::new(&rest[..end]));
+            rest = &rest[end + 1..];
+            Type::class(name)
+        } else {
+            let primitive = Primitive::from_descriptor(letter)?;
+            if dimensions == 0 {
+                Type::of_kind(primitive.kind())
+            } else {
+                Type::element_of(primitive)
+            }
+        };
+        *text = rest;
+        (dimensions <= Type::MAX_DIMENSIONS as usize)
+            .then(|| element.with_dimensions(dimensions as u32))
+    }
+
+    /// Whether the protected rule (JVMS 4.10.1.8) holds for a member, whose class is `class`.
+    #[inline]
+    pub fn is_protected(
+        &mut self,
+        member: Member,
+        class: Type,
+        search: FieldSearch,
+    ) -> Result<bool> {
+        match self.memory.meanings[member.index.index()] {
+            0 => self.learn_protection(member.index, class, search),
+            known => Ok(known == Protection::Protected as u32),
+        }
+    }
+
+    fn learn_protection(
+        &mut self,
+        index: PoolIndex,
+        class: Type,
+        search: FieldSearch,
+    ) -> Result<bool> {
+        let names = &self.memory.names;
+        let protected = match class.class_name() {
+            Some(name) if self.oracle.has_superclass_named(names.get(name)) => self
+                .oracle
+                .is_protected_elsewhere(names, name, &self.pool.member(index)?, search)?,
+            _ => false,
+        };
+        let protection = if protected { Protection::Protected } else { Protection::Open };
+        self.memory.meanings[index.index()] = protection as u32;
+        Ok(protected)
+    }
+
+    #[cold]
+    pub fn mismatch(&self, what: &str, expected: Type, found: Type) -> Error {
+        self.unfit(what, self.describe_value(expected), found)
+    }
+
+    #[cold]
+    pub fn unfit(&self, what: &str, expected: String, found: Type) -> Error {
+        let found = self.describe_value(found);
+        error!(Verify, "{what}: expected {expected}, found {found}").with_mismatch(expected, found)
+    }
+
+    /// The second half of a value is on top of the stack, and stands for the value.
+    fn describe_value(&self, ty: Type) -> String {
+        self.memory.names.describe(if ty.is_high_half() { Type(ty.0 - 1) } else { ty })
+    }
+
+    #[cold]
+    pub fn wrong_constant(&self, index: PoolIndex) -> Error {
+        match self.pool.tag(index) {
+            Some(tag) => error!(Verify, "the instruction cannot use constant {index}, a {tag:?}"),
+            None => error!(Verify, "there is no constant {index}"),
+        }
+    }
+}
+
+/// Marks the meaning of a method descriptor. As a type it would be a return address, which no
+/// field descriptor denotes, so a class that skipped the format check cannot confuse the two.
+const SIGNATURE: u32 = Type::return_address(0).0;
+
+pub(super) const fn tag_set(tags: &[Tag]) -> u32 {
+    match tags {
+        [] => 0,
+        [first, rest @ ..] => 1 << *first as u32 | tag_set(rest),
+    }
+}
+
+#[cold]
+fn malformed(descriptor: JavaStr<'_>) -> Error {
+    error!(ClassFormat, "{descriptor:?} is not a legal descriptor")
+}

@@ -1,0 +1,328 @@
+//! The instructions that use constants, fields and methods.
+
+use super::operands::underflow;
+use super::{Driver, Flow, Machine, Rules};
+use crate::error::{ensure, error};
+use crate::instruction::Opcode;
+use crate::pool::Tag;
+use crate::reader::u16_at;
+use crate::verify::context::{Context, Member, Signature, tag_set};
+use crate::verify::oracle::FieldSearch;
+use crate::verify::ty::Type;
+use crate::{PoolIndex, Result};
+
+pub(in crate::verify) const FIELD: u32 = tag_set(&[Tag::Fieldref]);
+
+const WRONG_RECEIVER: &str = "wrong receiver";
+const WRONG_ARGUMENT: &str = "wrong argument";
+
+/// What an invoke instruction calls.
+#[derive(Clone, Copy)]
+pub(in crate::verify) struct Callee {
+    pub member: Member,
+    pub signature: Signature,
+    pub is_constructor: bool,
+}
+
+impl<D: Driver> Machine<'_, '_, D> {
+    #[inline]
+    pub(super) fn load_constant(&mut self, index: PoolIndex, wide: bool) -> Result<()> {
+        let ty = constant_type(self.cx, index, wide)?;
+        self.push_value(ty)
+    }
+
+    pub(super) fn new_object(&mut self, at: usize, class: PoolIndex) -> Result<()> {
+        instance_type(self.cx, class)?;
+        let made = Type::uninitialized(at);
+        if self.driver.rules() != Rules::Checking {
+            // An object from an earlier round of a loop must not pass for this one.
+            let again = self.frame.operands().contains(&made);
+            ensure!(
+                !again,
+                Verify,
+                "the object from the last run of this new is still on the stack"
+            );
+            self.replace(made, Type::TOP)?;
+        }
+        self.push(made)
+    }
+
+    #[inline]
+    pub(super) fn get_static(&mut self, index: PoolIndex) -> Result<()> {
+        let value = self.cx.field_type(self.cx.member(index, FIELD)?.descriptor)?;
+        self.push_value(value)
+    }
+
+    pub(super) fn put_static(&mut self, index: PoolIndex) -> Result<()> {
+        let value = self.cx.field_type(self.cx.member(index, FIELD)?.descriptor)?;
+        self.pop_value(value)
+    }
+
+    #[inline]
+    pub(super) fn get_field(&mut self, index: PoolIndex) -> Result<()> {
+        let (field, class, value) = self.instance_field(index)?;
+        let object = self.pop()?;
+        self.receiver(field, class, object)?;
+        self.push_value(value)
+    }
+
+    pub(super) fn put_field(&mut self, index: PoolIndex) -> Result<()> {
+        let (field, class, value) = self.instance_field(index)?;
+        // Inference looks at the object first, which decides what is found missing first.
+        let stored = if self.driver.rules() == Rules::Inference && value.is_reference() {
+            self.pop_if("an initialized reference", Type::is_reference)?
+        } else {
+            self.pop_value(value).map(|()| value)?
+        };
+        let object = self.pop()?;
+        // A constructor may set its own class's fields before it calls another.
+        let early = object == Type::UNINITIALIZED_THIS
+            && class == self.cx.this
+            && self.declares_field(field)?;
+        if !early {
+            self.receiver(field, class, object)?;
+        }
+        self.require("wrong value for the field", stored, value)
+    }
+
+    fn declares_field(&mut self, field: Member) -> Result<bool> {
+        let (class, pool) = (self.cx.class, self.cx.pool);
+        self.cx.spend(class.fields().len())?;
+        Ok(class.find_field(pool.text(field.name), pool.text(field.descriptor)).is_some())
+    }
+
+    /// The field, its class and its type.
+    #[inline(always)]
+    fn instance_field(&mut self, index: PoolIndex) -> Result<(Member, Type, Type)> {
+        let field = self.cx.member(index, FIELD)?;
+        let class = self.cx.class_type(field.class)?;
+        ensure!(
+            !class.is_array() || self.driver.rules() != Rules::Checking,
+            Verify,
+            "an array has no fields"
+        );
+        Ok((field, class, self.cx.field_type(field.descriptor)?))
+    }
+
+    /// Checks the object on which a field or a virtual method is used.
+    #[inline(always)]
+    fn receiver(&mut self, member: Member, class: Type, object: Type) -> Result<()> {
+        self.require(WRONG_RECEIVER, object, class)?;
+        if object != self.cx.this && class != self.cx.this && self.is_protected(member, class)? {
+            return self.protected_receiver(member, class, object);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn is_protected(&mut self, member: Member, class: Type) -> Result<bool> {
+        let checking = self.driver.rules() == Rules::Checking;
+        let search = if checking { FieldSearch::AllSupertypes } else { FieldSearch::Superclasses };
+        self.cx.is_protected(member, class, search)
+    }
+
+    /// Another package's protected member may be used only on this class's own instances.
+    #[cold]
+    fn protected_receiver(&mut self, member: Member, class: Type, object: Type) -> Result<()> {
+        let (this, name) = (self.cx.this, self.cx.pool.text(member.name));
+        // Any object passes for an interface, but here type checking makes an exception.
+        let is_any_object = object == Type::OBJECT && self.driver.rules() == Rules::Checking;
+        // An array's `clone` is public.
+        let clones_array = class == Type::OBJECT && object.is_array() && name == "clone";
+        if clones_array || !is_any_object && self.fits(object, this)? {
+            return Ok(());
+        }
+        Err(self.mismatch(&alloc::format!("{name} is protected"), this, object))
+    }
+
+    #[inline(always)]
+    pub(super) fn invoke(&mut self, at: usize, opcode: Opcode, index: PoolIndex) -> Result<Flow> {
+        let callee = callee(self.cx, self.code, at, opcode, index)?;
+        let mut flow = Flow::Next;
+        if self.driver.rules() == Rules::Inference {
+            flow = self.arguments_by_inference(at, opcode, callee)?;
+        } else {
+            if opcode == Opcode::Invokespecial && !callee.is_constructor {
+                self.special_class(callee.member)?;
+            }
+            for position in callee.signature.slots().rev() {
+                let found = self.pop()?;
+                self.require(WRONG_ARGUMENT, found, self.cx.parameter(position))?;
+            }
+            if !matches!(opcode, Opcode::Invokestatic | Opcode::Invokedynamic) {
+                flow = self.pop_receiver(at, opcode, callee)?;
+            }
+        }
+        if callee.signature.result != Type::VOID {
+            self.push_value(callee.signature.result)?;
+        }
+        Ok(flow)
+    }
+
+    /// Inference checks the kinds of all operands, then the receiver, then the arguments from the
+    /// left. The order decides what is found missing.
+    fn arguments_by_inference(
+        &mut self,
+        at: usize,
+        opcode: Opcode,
+        callee: Callee,
+    ) -> Result<Flow> {
+        let slots = callee.signature.slots();
+        let first = self.frame.depth.checked_sub(slots.len()).ok_or_else(underflow)?;
+        for (argument, position) in (first..).zip(slots.clone()) {
+            let (found, expected) = (self.frame.stack[argument], self.cx.parameter(position));
+            if found != expected && !(found.is_reference() && expected.is_reference()) {
+                return Err(self.mismatch(WRONG_ARGUMENT, expected, found));
+            }
+        }
+        self.frame.depth = first;
+        let flow = match opcode {
+            Opcode::Invokestatic => Flow::Next,
+            _ => self.pop_receiver(at, opcode, callee)?,
+        };
+        for (argument, position) in (first..).zip(slots) {
+            self.require(WRONG_ARGUMENT, self.frame.stack[argument], self.cx.parameter(position))?;
+        }
+        Ok(flow)
+    }
+
+    #[inline(always)]
+    fn pop_receiver(&mut self, at: usize, opcode: Opcode, callee: Callee) -> Result<Flow> {
+        let class = self.cx.class_type(callee.member.class)?;
+        let object = self.pop()?;
+        match opcode {
+            Opcode::Invokevirtual => self.receiver(callee.member, class, object)?,
+            Opcode::Invokeinterface => self.require(WRONG_RECEIVER, object, class)?,
+            _ if callee.is_constructor => return self.construct(at, callee.member, class, object),
+            _ => {
+                if self.driver.rules() == Rules::Inference {
+                    self.require(WRONG_RECEIVER, object, class)?;
+                }
+                self.require(WRONG_RECEIVER, object, self.cx.this)?;
+            }
+        }
+        Ok(Flow::Next)
+    }
+
+    /// `invokespecial` reaches this class, its superclasses and its direct superinterfaces.
+    fn special_class(&mut self, method: Member) -> Result<()> {
+        let class = self.cx.class_type(method.class)?;
+        let name = self.cx.pool.class_name(method.class)?;
+        if class == self.cx.this || class == self.cx.superclass {
+            return Ok(());
+        }
+        self.cx.spend(self.cx.class.interfaces().len())?;
+        if self.cx.class.interface_names().any(|direct| direct == name) {
+            return Ok(());
+        }
+        ensure!(self.fits(self.cx.this, class)?, Verify, "{name} is not a supertype of this class");
+        ensure!(method.slot.is(Tag::Methodref), Verify, "{name} is not a direct superinterface");
+        Ok(())
+    }
+
+    fn construct(
+        &mut self,
+        at: usize,
+        constructor: Member,
+        class: Type,
+        object: Type,
+    ) -> Result<Flow> {
+        const WRONG_CLASS: &str = "the constructor of the wrong class is called";
+        let initialized = if object == Type::UNINITIALIZED_THIS {
+            if class != self.cx.this && class != self.cx.superclass {
+                return Err(self.mismatch(WRONG_CLASS, self.cx.superclass, class));
+            }
+            self.cx.this
+        } else if let Some(site) = object.allocation_site() {
+            let made = self.cx.class_type(PoolIndex(u16_at(self.code, site + 1)))?;
+            if made != class {
+                return Err(self.mismatch(WRONG_CLASS, made, class));
+            }
+            // Only a superclass has a protected constructor here, and its instance is never ours.
+            ensure!(
+                !self.is_protected(constructor, class)?,
+                Verify,
+                "the constructor is protected"
+            );
+            made
+        } else {
+            return Err(self.unfit(WRONG_RECEIVER, "an uninitialized object".into(), object));
+        };
+        self.driver.before_change(self.cx, &self.frame, at, Some(object))?;
+        self.replace(object, initialized)?;
+        if object == Type::UNINITIALIZED_THIS {
+            self.frame.this_uninitialized = false;
+            self.frame.version = self.frame.version.wrapping_add(1);
+        }
+        Ok(Flow::Initialized(object))
+    }
+}
+
+/// What an invoke instruction calls, if it keeps the rules that do not depend on types.
+#[inline(always)]
+pub(in crate::verify) fn callee(
+    cx: &mut Context<'_>,
+    code: &[u8],
+    at: usize,
+    opcode: Opcode,
+    index: PoolIndex,
+) -> Result<Callee> {
+    let tags = match opcode {
+        Opcode::Invokeinterface => const { tag_set(&[Tag::InterfaceMethodref]) },
+        Opcode::Invokedynamic => const { tag_set(&[Tag::InvokeDynamic]) },
+        Opcode::Invokespecial | Opcode::Invokestatic if cx.release >= 8 => {
+            const { tag_set(&[Tag::Methodref, Tag::InterfaceMethodref]) }
+        }
+        _ => const { tag_set(&[Tag::Methodref]) },
+    };
+    let member = cx.member(index, tags)?;
+    let signature = cx.signature(member.descriptor)?;
+    if matches!(opcode, Opcode::Invokeinterface | Opcode::Invokedynamic) {
+        let (count, slots) = (usize::from(code[at + 3]), signature.slots().len() + 1);
+        let expected = if opcode == Opcode::Invokeinterface { slots } else { 0 };
+        ensure!(
+            count == expected,
+            Verify,
+            "the instruction's third operand byte is {count}, not {expected}"
+        );
+        ensure!(code[at + 4] == 0, Verify, "the instruction's last byte is not zero");
+    }
+    let name = cx.pool.text(member.name);
+    let is_constructor = name.as_bytes().starts_with(b"<");
+    if is_constructor && !(opcode == Opcode::Invokespecial && name == "<init>") {
+        return Err(error!(Verify, "{opcode} cannot call {name}"));
+    }
+    Ok(Callee { member, signature, is_constructor })
+}
+
+/// What `ldc` or, if `wide`, `ldc2_w` pushes.
+#[inline]
+pub(in crate::verify) fn constant_type(
+    cx: &mut Context<'_>,
+    index: PoolIndex,
+    wide: bool,
+) -> Result<Type> {
+    let ty = match cx.pool.tag(index) {
+        Some(Tag::String) => Type::STRING,
+        Some(Tag::Integer) => Type::INT,
+        Some(Tag::Float) => Type::FLOAT,
+        Some(Tag::Long) => Type::LONG,
+        Some(Tag::Double) => Type::DOUBLE,
+        Some(Tag::Class) if cx.release >= 5 => Type::CLASS,
+        Some(Tag::MethodHandle) => Type::METHOD_HANDLE,
+        Some(Tag::MethodType) => Type::METHOD_TYPE,
+        Some(Tag::Dynamic) => {
+            cx.field_type(cx.member(index, tag_set(&[Tag::Dynamic]))?.descriptor)?
+        }
+        _ => return Err(cx.wrong_constant(index)),
+    };
+    if ty.is_wide() == wide { Ok(ty) } else { Err(cx.wrong_constant(index)) }
+}
+
+/// The class of which `new` makes an instance.
+#[inline]
+pub(in crate::verify) fn instance_type(cx: &mut Context<'_>, class: PoolIndex) -> Result<Type> {
+    let ty = cx.class_type(class)?;
+    ensure!(!ty.is_array(), Verify, "new cannot make an array");
+    Ok(ty)
+}

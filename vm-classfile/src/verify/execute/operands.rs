@@ -1,0 +1,260 @@
+//! The operand stack and the locals.
+
+use alloc::format;
+use alloc::string::String;
+
+use super::{Driver, Flow, Machine, Rules};
+use crate::descriptor::ValueKind;
+use crate::error::{ensure, error};
+use crate::verify::ty::Type;
+use crate::{Error, Result};
+
+const WRONG_OPERAND: &str = "wrong type on the stack";
+
+impl<D: Driver> Machine<'_, '_, D> {
+    /// Pushes one slot.
+    #[inline(always)]
+    pub(super) fn push(&mut self, ty: Type) -> Result<()> {
+        let frame = &mut self.frame;
+        let Some(slot) = frame.stack.get_mut(frame.depth) else {
+            return Err(overflow(frame.stack.len()));
+        };
+        *slot = ty;
+        frame.depth += 1;
+        Ok(())
+    }
+
+    /// Pushes a value of any size.
+    #[inline(always)]
+    pub(super) fn push_value(&mut self, ty: Type) -> Result<()> {
+        self.push(ty)?;
+        if ty.is_wide() { self.push(ty.high_half()) } else { Ok(()) }
+    }
+
+    /// Pops one slot.
+    #[inline(always)]
+    pub(super) fn pop(&mut self) -> Result<Type> {
+        let top = self.frame.depth.wrapping_sub(1);
+        let Some(&ty) = self.frame.stack.get(top) else { return Err(underflow()) };
+        self.frame.depth = top;
+        Ok(ty)
+    }
+
+    #[inline(always)]
+    pub(super) fn pop_exactly(&mut self, expected: Type) -> Result<()> {
+        let found = self.pop()?;
+        if found == expected { Ok(()) } else { Err(self.mismatch(WRONG_OPERAND, expected, found)) }
+    }
+
+    #[inline(always)]
+    pub(super) fn pop_if(
+        &mut self,
+        expected: &str,
+        fits: impl FnOnce(Type) -> bool,
+    ) -> Result<Type> {
+        let found = self.pop()?;
+        if fits(found) { Ok(found) } else { Err(self.unfit(WRONG_OPERAND, expected.into(), found)) }
+    }
+
+    #[inline(always)]
+    pub(super) fn pop_primitive(&mut self, ty: Type) -> Result<()> {
+        if ty.is_wide() {
+            self.pop_exactly(ty.high_half())?;
+        }
+        self.pop_exactly(ty)
+    }
+
+    /// Pops one slot that may stand for `expected`.
+    #[inline(always)]
+    pub(super) fn pop_assignable(&mut self, expected: Type) -> Result<Type> {
+        let found = self.pop()?;
+        self.require(WRONG_OPERAND, found, expected)?;
+        Ok(found)
+    }
+
+    /// Pops a value of any size that may stand for `expected`.
+    #[inline(always)]
+    pub(super) fn pop_value(&mut self, expected: Type) -> Result<()> {
+        if expected.is_wide() {
+            self.pop_primitive(expected)
+        } else {
+            self.pop_assignable(expected).map(drop)
+        }
+    }
+
+    /// Pops an object of which only the identity is used. Inference wants it initialised.
+    #[inline]
+    pub(super) fn pop_identity(&mut self) -> Result<()> {
+        let strict = self.driver.rules() == Rules::Inference;
+        let fits =
+            |ty: Type| if strict { ty.is_reference() } else { ty.is_reference_or_uninitialized() };
+        self.pop_if("a reference", fits).map(drop)
+    }
+
+    #[inline(always)]
+    pub(super) fn require(&mut self, what: &str, found: Type, expected: Type) -> Result<()> {
+        if found == expected { Ok(()) } else { self.require_subtype(what, found, expected) }
+    }
+
+    #[inline(never)]
+    fn require_subtype(&mut self, what: &str, found: Type, expected: Type) -> Result<()> {
+        if self.fits(found, expected)? { Ok(()) } else { Err(self.mismatch(what, expected, found)) }
+    }
+
+    #[inline]
+    pub(super) fn fits(&mut self, found: Type, expected: Type) -> Result<bool> {
+        match self.driver.rules() {
+            Rules::Checking => self.cx.is_assignable(found, expected),
+            Rules::Inference => self.cx.is_assignable_by_inference(found, expected),
+            Rules::Lenient => {
+                Ok(found == expected || found.is_reference() && expected.is_reference())
+            }
+        }
+    }
+
+    /// Checks that the top `count` slots, and the `under` slots below them, each are whole values.
+    /// Returns the position of the lowest.
+    #[inline(always)]
+    fn whole_values(&self, count: usize, under: usize) -> Result<usize> {
+        let operands = self.frame.operands();
+        let Some(bottom) = operands.len().checked_sub(count + under) else {
+            return Err(underflow());
+        };
+        let splits = operands[bottom].is_high_half() || operands[bottom + under].is_high_half();
+        ensure!(!splits, Verify, "the instruction would split a long or a double");
+        let unusable =
+            self.driver.rules() == Rules::Checking && operands[bottom..].contains(&Type::TOP);
+        ensure!(!unusable, Verify, "the instruction would move an unusable value");
+        Ok(bottom)
+    }
+
+    #[inline(always)]
+    pub(super) fn discard(&mut self, count: usize) -> Result<()> {
+        self.frame.depth = self.whole_values(count, 0)?;
+        Ok(())
+    }
+
+    /// Copies the top `count` slots to below the `under` slots beneath them.
+    #[inline(always)]
+    pub(super) fn duplicate(&mut self, count: usize, under: usize) -> Result<()> {
+        let bottom = self.whole_values(count, under)?;
+        for copied in bottom + under..bottom + under + count {
+            self.push(self.frame.stack[copied])?;
+        }
+        if under > 0 {
+            self.frame.stack[bottom..bottom + under + count].rotate_right(count);
+        }
+        Ok(())
+    }
+
+    pub(super) fn swap(&mut self) -> Result<()> {
+        let bottom = self.whole_values(1, 1)?;
+        self.frame.stack.swap(bottom, bottom + 1);
+        Ok(())
+    }
+
+    /// The type of a local that must hold a value of this kind.
+    #[inline(always)]
+    pub(super) fn local(&mut self, slot: usize, kind: ValueKind) -> Result<Type> {
+        let found = self.local_slot(slot)?;
+        let expected = Type::of_kind(kind);
+        if kind == ValueKind::Reference {
+            if !found.is_reference_or_uninitialized() {
+                return Err(self.wrong_local(slot, "a reference", found));
+            }
+        } else if found != expected {
+            return Err(self.wrong_local(slot, &self.cx.memory.names.describe(expected), found));
+        } else if expected.is_wide() {
+            // A store into the second half leaves the first as it was.
+            ensure!(
+                self.local_slot(slot + 1)? == expected.high_half(),
+                Verify,
+                "half of local {slot} was overwritten"
+            );
+        }
+        Ok(found)
+    }
+
+    #[inline(always)]
+    fn local_slot(&mut self, slot: usize) -> Result<Type> {
+        let position = self.driver.access(slot);
+        self.frame.locals.get(position).copied().ok_or_else(|| no_such_local(slot))
+    }
+
+    #[inline(always)]
+    pub(super) fn load(&mut self, slot: usize, kind: ValueKind) -> Result<()> {
+        let ty = self.local(slot, kind)?;
+        if kind.slots() == 2 { self.push_value(ty) } else { self.push(ty) }
+    }
+
+    #[inline(always)]
+    pub(super) fn store(&mut self, at: usize, slot: usize, kind: ValueKind) -> Result<Flow> {
+        self.driver.before_change(self.cx, &self.frame, at, None)?;
+        let ty = match kind {
+            ValueKind::Reference => self.pop_if("a reference", |ty| {
+                ty.is_reference_or_uninitialized() || ty.subroutine().is_some()
+            })?,
+            _ => self.pop_primitive(Type::of_kind(kind)).map(|()| Type::of_kind(kind))?,
+        };
+        self.set_local(slot, ty)?;
+        if kind.slots() == 2 {
+            self.set_local(slot + 1, ty.high_half())?;
+        }
+        Ok(Flow::Stored)
+    }
+
+    #[inline(always)]
+    fn set_local(&mut self, slot: usize, ty: Type) -> Result<()> {
+        let (position, frame) = (self.driver.access(slot), &mut self.frame);
+        let Some(local) = frame.locals.get_mut(position) else { return Err(no_such_local(slot)) };
+        frame.version = frame.version.wrapping_add(u32::from(*local != ty));
+        *local = ty;
+        frame.used = frame.used.max(position + 1);
+        Ok(())
+    }
+
+    /// Gives every copy of a value another type.
+    pub(super) fn replace(&mut self, old: Type, new: Type) -> Result<()> {
+        let frame = &mut self.frame;
+        self.cx.spend(frame.used + frame.depth)?;
+        for (position, local) in frame.locals[..frame.used].iter_mut().enumerate() {
+            if *local == old {
+                *local = new;
+                frame.version = frame.version.wrapping_add(1);
+                self.driver.touch(position);
+            }
+        }
+        frame.stack[..frame.depth].iter_mut().filter(|ty| **ty == old).for_each(|ty| *ty = new);
+        Ok(())
+    }
+
+    #[cold]
+    pub(super) fn wrong_local(&self, slot: usize, expected: &str, found: Type) -> Error {
+        self.unfit(&format!("wrong type in local {slot}"), expected.into(), found)
+    }
+
+    #[cold]
+    pub(super) fn mismatch(&self, what: &str, expected: Type, found: Type) -> Error {
+        self.cx.mismatch(what, expected, found)
+    }
+
+    #[cold]
+    pub(super) fn unfit(&self, what: &str, expected: String, found: Type) -> Error {
+        self.cx.unfit(what, expected, found)
+    }
+}
+
+#[cold]
+fn overflow(max_stack: usize) -> Error {
+    error!(Verify, "the operand stack grows past max_stack, which is {max_stack}")
+}
+
+#[cold]
+pub(super) fn underflow() -> Error {
+    error!(Verify, "the operand stack has too few values")
+}
+
+#[cold]
+pub(in crate::verify) fn no_such_local(slot: usize) -> Error {
+    error!(Verify, "local {slot} is past max_locals")
+}

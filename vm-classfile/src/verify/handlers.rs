@@ -1,0 +1,96 @@
+//! A method's exception handlers, and which of them have yet to see the current locals.
+
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use super::boundaries::Boundaries;
+use super::context::Context;
+use super::ty::Type;
+use crate::Result;
+use crate::attribute::Handler;
+use crate::error::ensure;
+
+#[derive(Debug, Default)]
+pub(super) struct Handlers {
+    rows: Vec<Row>,
+    /// From the first covered instruction to the last.
+    extent: Range<usize>,
+    /// No handler is due within this range for as long as the frame has this version.
+    settled: (Range<usize>, u32),
+}
+
+#[derive(Debug)]
+struct Row {
+    covers: Range<usize>,
+    target: usize,
+    caught: Type,
+    /// The version of the frame that it saw last; 0 for none.
+    seen: u32,
+}
+
+impl Handlers {
+    #[inline]
+    pub fn clear(&mut self) {
+        self.rows.clear();
+        (self.extent, self.settled) = Default::default();
+    }
+
+    /// Returns the type that the handler catches.
+    pub fn add(
+        &mut self,
+        cx: &mut Context<'_>,
+        boundaries: &Boundaries,
+        handler: Handler,
+    ) -> Result<Type> {
+        let (start, end, target) =
+            (handler.start.index(), handler.end.index(), handler.target.index());
+        ensure!(
+            boundaries.is_range(start, end),
+            ClassFormat,
+            "a handler's range {start}..{end} splits an instruction"
+        );
+        ensure!(
+            boundaries.is_start(target),
+            ClassFormat,
+            "a handler is at {target}, where no instruction starts"
+        );
+        let caught =
+            handler.catch_type.map_or(Ok(Type::THROWABLE), |class| cx.class_type(class))?;
+        let first = if self.rows.is_empty() { start } else { start.min(self.extent.start) };
+        self.extent = first..end.max(self.extent.end);
+        self.rows.push(Row { covers: start..end, target, caught, seen: 0 });
+        Ok(caught)
+    }
+
+    #[inline]
+    pub fn may_cover(&self, offset: usize) -> bool {
+        self.extent.contains(&offset)
+    }
+
+    /// Shows `visit` the target and the caught type of each handler that covers an instruction and
+    /// has not seen this version of the frame.
+    #[inline]
+    pub fn for_each_due<'a>(
+        &mut self,
+        cx: &mut Context<'a>,
+        offset: usize,
+        version: u32,
+        mut visit: impl FnMut(&mut Context<'a>, usize, Type) -> Result<()>,
+    ) -> Result<()> {
+        if self.settled.1 == version && self.settled.0.contains(&offset) {
+            return Ok(());
+        }
+        cx.spend(self.rows.len())?;
+        let mut next_start = usize::MAX;
+        for row in &mut self.rows {
+            if row.covers.start > offset {
+                next_start = next_start.min(row.covers.start);
+            } else if offset < row.covers.end && row.seen != version {
+                row.seen = version;
+                visit(cx, row.target, row.caught)?;
+            }
+        }
+        self.settled = (offset..next_start, version);
+        Ok(())
+    }
+}

@@ -1,0 +1,139 @@
+//! Numbers for the class names that one class mentions, so that types compare as integers.
+
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+use alloc::{format, vec};
+use core::hash::{BuildHasher, Hasher};
+use core::ops::Range;
+
+use hashbrown::hash_table::Entry;
+use hashbrown::{DefaultHashBuilder, HashTable};
+
+use super::ty::{ClassName, Type};
+use crate::{JavaStr, JavaString};
+
+/// In the order of the constants of [`Type`].
+const WELL_KNOWN: [&str; 8] = [
+    "java/lang/Object",
+    "java/lang/String",
+    "java/lang/Class",
+    "java/lang/Throwable",
+    "java/lang/invoke/MethodHandle",
+    "java/lang/invoke/MethodType",
+    "java/lang/Cloneable",
+    "java/io/Serializable",
+];
+
+// Nearly every name takes five bytes of a class file, so the numbers cannot run out.
+const _: () = assert!(crate::ClassFile::MAX_SIZE / 5 + (1 << 20) < Type::MAX_CLASSES);
+
+/// Emptying the table takes time in proportion to its capacity, so a larger one is given up.
+const KEPT_CAPACITY: usize = 1024;
+
+#[derive(Debug, Default)]
+pub(super) struct Names {
+    text: Vec<u8>,
+    spans: Vec<Range<u32>>,
+    /// Each name with its hash.
+    table: HashTable<(ClassName, u32)>,
+    hasher: DefaultHashBuilder,
+}
+
+impl Names {
+    /// Forgets all but the well-known names.
+    pub fn reset(&mut self) {
+        self.text.clear();
+        self.spans.clear();
+        self.table.clear();
+        if self.table.capacity() > KEPT_CAPACITY {
+            self.table = HashTable::new();
+        }
+        for name in WELL_KNOWN {
+            self.intern(JavaStr::new(name.as_bytes()));
+        }
+    }
+
+    #[inline]
+    pub fn intern(&mut self, name: JavaStr<'_>) -> ClassName {
+        let mut hasher = self.hasher.build_hasher();
+        hasher.write(name.as_bytes());
+        let hash = hasher.finish() as u32;
+        // The table takes its position from the low bits and its filter from the high ones.
+        let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
+        let (text, spans) = (&mut self.text, &mut self.spans);
+        let is_same =
+            |&(known, known_hash): &_| known_hash == hash && slice(text, spans, known) == name;
+        match self.table.entry(spread(hash), is_same, |&(_, hash)| spread(hash)) {
+            Entry::Occupied(known) => known.get().0,
+            Entry::Vacant(free) => free.insert((append(text, spans, name), hash)).get().0,
+        }
+    }
+
+    /// A number for a class that this name need not mean to the class that is being verified.
+    pub fn add_unlisted(&mut self, name: JavaStr<'_>) -> ClassName {
+        append(&mut self.text, &mut self.spans, name)
+    }
+
+    pub fn get(&self, name: ClassName) -> JavaStr<'_> {
+        slice(&self.text, &self.spans, name)
+    }
+
+    /// The name that a `Class` constant has for this class or array type.
+    pub fn constant_name(&self, ty: Type) -> JavaString {
+        let mut text = vec![b'['; ty.dimensions() as usize];
+        match ty.element().class_name() {
+            Some(name) if ty.is_array() => {
+                text.extend([b"L", self.get(name).as_bytes(), b";"].concat());
+            }
+            Some(name) => text.extend(self.get(name).as_bytes()),
+            None => text.push(b"?IF?J?D?ZBCS"[ty.element().0 as usize]),
+        }
+        JavaString::from_bytes(text)
+    }
+
+    /// A type, for an error message.
+    #[cold]
+    pub fn describe(&self, ty: Type) -> String {
+        const PRIMITIVES: [&str; 12] = [
+            "an unusable value",
+            "int",
+            "float",
+            "void",
+            "long",
+            "the second half of a long",
+            "double",
+            "the second half of a double",
+            "boolean",
+            "byte",
+            "char",
+            "short",
+        ];
+        let element = ty.element();
+        let text = if let Some(name) = element.class_name() {
+            self.get(name).to_string()
+        } else if let Some(offset) = element.allocation_site() {
+            format!("the uninitialized object from offset {offset}")
+        } else if element == Type::UNINITIALIZED_THIS {
+            "uninitialized this".into()
+        } else if element == Type::NULL {
+            "null".into()
+        } else {
+            PRIMITIVES.get(element.0 as usize).copied().unwrap_or("a return address").into()
+        };
+        text + &"[]".repeat(ty.dimensions() as usize)
+    }
+}
+
+#[inline]
+fn slice<'a>(text: &'a [u8], spans: &[Range<u32>], name: ClassName) -> JavaStr<'a> {
+    let span = &spans[name.0 as usize];
+    JavaStr::new(&text[span.start as usize..span.end as usize])
+}
+
+#[inline]
+fn append(text: &mut Vec<u8>, spans: &mut Vec<Range<u32>>, name: JavaStr<'_>) -> ClassName {
+    let start = text.len() as u32;
+    text.extend_from_slice(name.as_bytes());
+    spans.push(start..text.len() as u32);
+    ClassName(spans.len() as u32 - 1)
+}

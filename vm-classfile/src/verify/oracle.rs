@@ -1,0 +1,226 @@
+//! The verifier's questions about other classes, put to a VM or to nobody.
+//!
+//! The verifier sees them through a trait object, so that it is compiled once and not per VM.
+
+use alloc::vec::Vec;
+
+use super::names::Names;
+use super::ty::{ClassName, Type};
+use crate::error::error;
+use crate::hierarchy::superclasses;
+use crate::pool::{MemberRef, Tag};
+use crate::{Error, Failure, Hierarchy, JavaStr, JavaString, Result};
+
+pub(super) trait Oracle {
+    /// Loads the class.
+    fn is_interface(&mut self, names: &Names, class: ClassName) -> Result<bool>;
+
+    /// Whether `sub` is `class` or extends it. Loads both.
+    fn is_subclass(&mut self, names: &Names, sub: ClassName, class: ClassName) -> Result<bool>;
+
+    /// The nearest superclass of two classes, neither of which is an interface.
+    fn common_superclass(&mut self, names: &mut Names, a: ClassName, b: ClassName) -> Result<Type>;
+
+    /// Whether the class that is being verified has a superclass of this name. Loads nothing.
+    fn has_superclass_named(&self, name: JavaStr<'_>) -> bool;
+
+    /// Whether a reference through `class`, a superclass, leads to a protected member of another
+    /// run-time package.
+    fn is_protected_elsewhere(
+        &mut self,
+        names: &Names,
+        class: ClassName,
+        member: &MemberRef<'_>,
+        search: FieldSearch,
+    ) -> Result<bool>;
+}
+
+/// Where a field is looked for, on the way up from the class that a reference names.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum FieldSearch {
+    Superclasses,
+    AllSupertypes,
+}
+
+/// Keeps a callback's error while the verifier unwinds with an ordinary one.
+pub(super) struct Parked<E>(Option<E>);
+
+impl<E> Parked<E> {
+    fn park(&mut self, error: E) -> Error {
+        self.0 = Some(error);
+        error!(Linkage, "a callback failed")
+    }
+
+    /// What really stopped the verifier, which returned `error`.
+    pub fn cause(&mut self, error: Error) -> Failure<E> {
+        self.0.take().map_or(Failure::Java(error), Failure::Vm)
+    }
+}
+
+/// Asks a VM, and remembers its answers for as long as one class is verified.
+pub(super) struct AskVm<'a, H: Hierarchy> {
+    vm: &'a mut H,
+    this: &'a H::Class,
+    this_name: JavaStr<'a>,
+    /// By the number of the name.
+    loaded: Vec<Option<H::Class>>,
+    pub parked: Parked<H::Error>,
+}
+
+impl<'a, H: Hierarchy> AskVm<'a, H> {
+    pub fn new(vm: &'a mut H, this: &'a H::Class, this_name: JavaStr<'a>) -> Self {
+        Self { vm, this, this_name, loaded: Vec::new(), parked: Parked(None) }
+    }
+
+    fn load(&mut self, names: &Names, name: ClassName) -> Result<H::Class> {
+        if let Some(Some(class)) = self.loaded.get(name.0 as usize) {
+            return Ok(class.clone());
+        }
+        let class = match names.get(name) {
+            own if own == self.this_name => self.this.clone(),
+            other => self.vm.load(self.this, other).map_err(|error| self.parked.park(error))?,
+        };
+        self.remember(name, class.clone());
+        Ok(class)
+    }
+
+    fn remember(&mut self, name: ClassName, class: H::Class) {
+        /// Enough for most classes in one allocation.
+        const USUAL: usize = 64;
+        let position = name.0 as usize;
+        if position >= self.loaded.len() {
+            self.loaded.resize((position + 1).max(USUAL), None);
+        }
+        self.loaded[position] = Some(class);
+    }
+
+    fn ancestry(&self, class: H::Class) -> impl Iterator<Item = H::Class> {
+        core::iter::successors(Some(class), |class| self.vm.superclass(class))
+    }
+
+    /// Whether a superinterface of one of these classes declares the field.
+    fn interfaces_declare(
+        &self,
+        classes: impl Iterator<Item = H::Class>,
+        field: &MemberRef<'_>,
+    ) -> bool {
+        let mut found: Vec<_> = classes.collect();
+        let mut next = 0;
+        while let Some(class) = found.get(next).cloned() {
+            for interface in self.vm.interfaces(&class) {
+                if self.vm.field_flags(&interface, field.name, field.descriptor).is_some() {
+                    return true;
+                }
+                if !found.contains(&interface) {
+                    found.push(interface);
+                }
+            }
+            next += 1;
+        }
+        false
+    }
+}
+
+impl<H: Hierarchy> Oracle for AskVm<'_, H> {
+    fn is_interface(&mut self, names: &Names, class: ClassName) -> Result<bool> {
+        let class = self.load(names, class)?;
+        Ok(self.vm.flags(&class).is_interface())
+    }
+
+    fn is_subclass(&mut self, names: &Names, sub: ClassName, class: ClassName) -> Result<bool> {
+        let (class, sub) = (self.load(names, class)?, self.load(names, sub)?);
+        Ok(self.ancestry(sub).any(|ancestor| ancestor == class))
+    }
+
+    fn common_superclass(&mut self, names: &mut Names, a: ClassName, b: ClassName) -> Result<Type> {
+        let (a, b) = (self.load(names, a)?, self.load(names, b)?);
+        let (a_depth, b_depth) =
+            (self.ancestry(a.clone()).count(), self.ancestry(b.clone()).count());
+        let from_a = self.ancestry(a).skip(a_depth.saturating_sub(b_depth));
+        let from_b = self.ancestry(b).skip(b_depth.saturating_sub(a_depth));
+        let common = from_a.zip(from_b).find_map(|(a, b)| (a == b).then_some(a));
+        let Some(common) = common.filter(|class| self.vm.superclass(class).is_some()) else {
+            return Ok(Type::OBJECT);
+        };
+        if let Some(known) = self.loaded.iter().position(|class| class.as_ref() == Some(&common)) {
+            return Ok(Type::class(ClassName(known as u32)));
+        }
+        // To this class's loader its name may mean another class, or none.
+        let name = names.add_unlisted(self.vm.name(&common));
+        self.remember(name, common);
+        Ok(Type::class(name))
+    }
+
+    fn has_superclass_named(&self, name: JavaStr<'_>) -> bool {
+        superclasses(self.vm, self.this).any(|class| self.vm.name(&class) == name)
+    }
+
+    fn is_protected_elsewhere(
+        &mut self,
+        names: &Names,
+        class: ClassName,
+        member: &MemberRef<'_>,
+        search: FieldSearch,
+    ) -> Result<bool> {
+        let start = self.load(names, class)?;
+        let is_field = member.tag == Tag::Fieldref;
+        let flags_in = if is_field { H::field_flags } else { H::method_flags };
+        let declared = self.ancestry(start.clone()).find_map(|class| {
+            Some((flags_in(self.vm, &class, member.name, member.descriptor)?, class))
+        });
+        let Some((flags, holder)) = declared else { return Ok(false) };
+        if !flags.is_protected() || self.vm.same_package(self.this, &holder) {
+            return Ok(false);
+        }
+        let below_holder = self.ancestry(start.clone()).take_while(|class| *class != holder);
+        let hidden = is_field
+            && search == FieldSearch::AllSupertypes
+            && self.interfaces_declare(below_holder, member);
+        Ok(!hidden && superclasses(self.vm, self.this).any(|class| class == start))
+    }
+}
+
+/// Loads nothing, and lets every class pass for every other. Merges go to a function.
+pub(super) struct Trusting<F, E> {
+    merge: F,
+    pub parked: Parked<E>,
+}
+
+impl<F, E> Trusting<F, E> {
+    pub fn new(merge: F) -> Self {
+        Self { merge, parked: Parked(None) }
+    }
+}
+
+impl<F, E> Oracle for Trusting<F, E>
+where
+    F: FnMut(JavaStr<'_>, JavaStr<'_>) -> Result<JavaString, E>,
+{
+    fn is_interface(&mut self, _: &Names, _: ClassName) -> Result<bool> {
+        Ok(false)
+    }
+
+    fn is_subclass(&mut self, _: &Names, _: ClassName, _: ClassName) -> Result<bool> {
+        Ok(true)
+    }
+
+    fn common_superclass(&mut self, names: &mut Names, a: ClassName, b: ClassName) -> Result<Type> {
+        let common =
+            (self.merge)(names.get(a), names.get(b)).map_err(|error| self.parked.park(error))?;
+        Ok(Type::class(names.intern(common.as_java_str())))
+    }
+
+    fn has_superclass_named(&self, _: JavaStr<'_>) -> bool {
+        false
+    }
+
+    fn is_protected_elsewhere(
+        &mut self,
+        _: &Names,
+        _: ClassName,
+        _: &MemberRef<'_>,
+        _: FieldSearch,
+    ) -> Result<bool> {
+        Ok(false)
+    }
+}
