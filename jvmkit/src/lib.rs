@@ -1,7 +1,20 @@
 //! The `jvmkit` command: arguments, wiring and printing.
+//!
+//! As a library, with `default-features = false`, it is the command line of the sweep for a
+//! [`Backend`] of your own: see [`SweepCommand`].
 
 mod commands;
 mod outcome;
+mod sweep;
 mod text;
+/// The tracepoints of `sweep.tdf`.
+#[cfg(feature = "trace")]
+mod trace {
+    include!(concat!(env!("OUT_DIR"), "/trace.rs"));
+}
 
 pub use commands::main;
+pub use sweep::{BackendOptions, SweepCommand};
+pub use vm_classfile::{self, Method};
+pub use vm_classpath;
+pub use vm_classpath::sweep::{Backend, BackendError, Context, Problem};

@@ -1,5 +1,6 @@
 //! The subcommands, one module each.
 
+mod ctw;
 #[cfg(feature = "dump")]
 mod dump;
 #[cfg(feature = "gc")]
@@ -8,7 +9,7 @@ mod gc;
 mod perf;
 #[cfg(feature = "trace")]
 mod trace;
-mod which;
+pub(crate) mod which;
 
 use std::process::ExitCode;
 
@@ -20,6 +21,8 @@ use crate::outcome::exit_code;
 #[derive(Parser)]
 #[command(name = "jvmkit", version)]
 enum Command {
+    Ctw(ctw::Args),
+    Verify(ctw::VerifyArgs),
     #[cfg(feature = "dump")]
     Dump(dump::Args),
     Which(which::Args),
@@ -34,6 +37,8 @@ enum Command {
 /// Runs the `jvmkit` command with this process's arguments.
 pub fn main() -> ExitCode {
     exit_code(match Command::parse() {
+        Command::Ctw(args) => ctw::run(args),
+        Command::Verify(args) => ctw::verify(args),
         #[cfg(feature = "dump")]
         Command::Dump(args) => dump::run(args),
         Command::Which(args) => which::run(args),

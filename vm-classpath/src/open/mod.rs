@@ -46,6 +46,8 @@ pub struct Opened {
     pub targets: Vec<usize>,
     /// What was left out or worked around, and why.
     pub warnings: Vec<Warning>,
+    /// The JDK that the builder was given.
+    pub runtime: Option<Jdk>,
 }
 
 impl Builder {
@@ -129,7 +131,8 @@ impl Builder {
             order.add_element(element);
         }
         let path = ClassPath::from_nodes(order.nodes, self.options.clone());
-        Ok(Opened { path, jdk, targets: positions.concat(), warnings: order.warnings })
+        let (targets, runtime) = (positions.concat(), self.jdk.clone());
+        Ok(Opened { path, jdk, targets, warnings: order.warnings, runtime })
     }
 }
 

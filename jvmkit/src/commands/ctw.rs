@@ -1,0 +1,47 @@
+//! `jvmkit ctw`, and its short forms for single backends.
+
+use anyhow::Result;
+use vm_classpath::sweep::VerifyOnly;
+
+use crate::outcome::Outcome;
+use crate::sweep::{self, SweepOptions};
+
+/// Compile the world: verify every class in parallel, and hand it to a backend.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  jvmkit ctw                               the whole JDK
+  jvmkit ctw --module java.base -j 4
+  jvmkit ctw app.jar --cp 'lib/*' --isolate")]
+pub(crate) struct Args {
+    /// What is done with each class that verifies.
+    #[arg(long, value_enum, default_value_t = BackendName::Verify)]
+    backend: BackendName,
+    #[command(flatten)]
+    sweep: SweepOptions,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum BackendName {
+    /// Nothing more.
+    Verify,
+}
+
+pub(crate) fn run(args: Args) -> Result<Outcome> {
+    match args.backend {
+        BackendName::Verify => sweep::run(&args.sweep, &VerifyOnly),
+    }
+}
+
+/// Load and verify every class as HotSpot would, without running any.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  jvmkit verify app.jar --cp 'lib/*'
+  jvmkit verify target/classes --release 11 --format json")]
+pub(crate) struct VerifyArgs {
+    #[command(flatten)]
+    sweep: SweepOptions,
+}
+
+pub(crate) fn verify(args: VerifyArgs) -> Result<Outcome> {
+    sweep::run(&args.sweep, &VerifyOnly)
+}

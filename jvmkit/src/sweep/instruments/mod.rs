@@ -1,0 +1,55 @@
+//! Counters and tracepoints for a sweep, as far as this build has them.
+
+#[cfg(feature = "perf")]
+mod perf;
+#[cfg(feature = "trace")]
+mod trace;
+
+use anyhow::Result;
+use vm_classpath::sweep::{Observer, Sweep};
+
+#[derive(clap::Args)]
+pub(crate) struct InstrumentOptions {
+    #[cfg(feature = "perf")]
+    #[command(flatten)]
+    perf: perf::PerfOptions,
+    #[cfg(feature = "trace")]
+    #[command(flatten)]
+    trace: trace::TraceOptions,
+}
+
+trait Instrument {
+    fn observer(&self) -> &dyn Observer;
+
+    /// Saves or prints what it has gathered.
+    fn finish(&self) -> Result<()>;
+}
+
+type Start = fn(&InstrumentOptions) -> Result<Option<Box<dyn Instrument>>>;
+
+const AVAILABLE: &[Start] = &[
+    #[cfg(feature = "perf")]
+    |options| options.perf.start(),
+    #[cfg(feature = "trace")]
+    |options| options.trace.start(),
+];
+
+/// The instruments that the user has asked for.
+pub(super) struct Instruments(Vec<Box<dyn Instrument>>);
+
+impl Instruments {
+    pub(super) fn start(options: &InstrumentOptions) -> Result<Self> {
+        let started = AVAILABLE.iter().filter_map(|start| start(options).transpose());
+        started.collect::<Result<_>>().map(Self)
+    }
+
+    pub(super) fn observe<'a>(&'a self, sweep: Sweep<'a>) -> Sweep<'a> {
+        self.0.iter().map(|it| it.observer()).fold(sweep, Sweep::observer)
+    }
+
+    /// Finishes them all, and gives the first error.
+    pub(super) fn finish(&self) -> Result<()> {
+        let results: Vec<_> = self.0.iter().map(|it| it.finish()).collect();
+        results.into_iter().collect()
+    }
+}

@@ -1,0 +1,70 @@
+//! `--perf` and `--perf-file`.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+use vm_classpath::sweep::{Counters, Observer};
+use vm_perf::{CycleClock, Registry};
+
+use super::Instrument;
+use crate::outcome::warn;
+
+/// HotSpot's interval for the time stamp that `jstat -t` shows.
+const TICK: Duration = Duration::from_millis(50);
+
+#[derive(Clone, clap::Args)]
+pub(super) struct PerfOptions {
+    /// Show the counters to jps and jstat while running, and end with a table of times.
+    #[arg(long, conflicts_with = "isolate", help_heading = "Running")]
+    perf: bool,
+    /// Save the counters in hsperfdata format at the end.
+    #[arg(long, value_name = "FILE", conflicts_with = "isolate", help_heading = "Running")]
+    perf_file: Option<PathBuf>,
+}
+
+impl PerfOptions {
+    pub(super) fn start(&self) -> Result<Option<Box<dyn Instrument>>> {
+        if !self.perf && self.perf_file.is_none() {
+            return Ok(None);
+        }
+        let args: Vec<_> =
+            std::env::args_os().map(|it| it.to_string_lossy().into_owned()).collect();
+        let mut builder =
+            Registry::builder().clock(CycleClock::calibrate()).command(args.join(" "));
+        if self.perf {
+            builder = builder.publish().tick_every(TICK);
+        }
+        let registry = builder.build();
+        let counters = Counters::new(&registry);
+        registry.errors().iter().for_each(warn);
+        Ok(Some(Box::new(Perf { options: self.clone(), registry, counters })))
+    }
+}
+
+struct Perf {
+    options: PerfOptions,
+    registry: Registry,
+    counters: Counters,
+}
+
+impl Instrument for Perf {
+    fn observer(&self) -> &dyn Observer {
+        &self.counters
+    }
+
+    fn finish(&self) -> Result<()> {
+        self.registry.tick();
+        self.registry.unpublish();
+        if self.options.perf {
+            // With standard error closed there is nobody left to tell.
+            let _ = writeln!(io::stderr(), "{}", self.registry.time_table().to_string().trim_end());
+        }
+        Ok(self
+            .options
+            .perf_file
+            .iter()
+            .try_for_each(|file| self.registry.snapshot().save(file))?)
+    }
+}

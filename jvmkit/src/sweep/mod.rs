@@ -1,0 +1,108 @@
+//! The command line of the sweep, for any backend.
+
+mod custom;
+mod groups;
+mod human;
+mod instruments;
+mod isolate;
+mod json;
+mod options;
+mod pattern;
+mod record;
+mod repeat;
+mod report;
+
+use std::mem::ManuallyDrop;
+use std::ops::ControlFlow;
+
+use anyhow::{Result, ensure};
+use vm_classfile::Method;
+use vm_classpath::sweep::{Backend, Plan, Summary, Sweep};
+use vm_classpath::{Bytes, Jar, Opened};
+
+pub use custom::{BackendOptions, SweepCommand};
+use instruments::Instruments;
+pub(crate) use options::SweepOptions;
+use record::Record;
+use report::Report;
+
+use crate::outcome::{Outcome, warn};
+
+/// Built from the sources beside it.
+const SAMPLE: &[u8] = include_bytes!("../../sample/sample.jar");
+
+/// Runs a sweep and prints its report. Its memory is left to the end of the process, which frees
+/// it much faster.
+pub(crate) fn run(options: &SweepOptions, backend: &impl Backend) -> Result<Outcome> {
+    if let Some((first, last)) = options.start_at.zip(options.stop_at) {
+        ensure!(first <= last, "--start-at {first} lies after --stop-at {last}");
+    }
+    let wants = |method: Method<'_>| options.methods.iter().any(|it| it.matches(method));
+    if let Some(share) = isolate::Share::of_this_process(options) {
+        let opened = ManuallyDrop::new(open(options, 1, |_| {})?);
+        return share.work(select(&opened, options, &wants).plan()?, backend);
+    }
+
+    let instruments = Instruments::start(&options.instruments)?;
+    let mut report = Report::new(options, backend.compiles());
+    let opened = ManuallyDrop::new(open(options, options.threads(), |text| warn(text))?);
+    let sweep = select(&opened, options, &wants).threads(options.threads());
+    let plan = ManuallyDrop::new(instruments.observe(sweep).plan()?);
+
+    report.expect(plan.classes().len());
+    let summary = match options.isolate {
+        true => isolate::supervise(&plan, options, &mut report).map(|()| Summary::default()),
+        false => run_here(&plan, backend, |record| report.add(record)),
+    };
+    let outcome = summary.and_then(|summary| report.finish(summary.slowest()));
+    instruments.finish().and(outcome)
+}
+
+/// Runs the plan in this process, until `take` fails.
+fn run_here(
+    plan: &Plan<'_>,
+    backend: &impl Backend,
+    mut take: impl FnMut(Record<'_>) -> Result<()>,
+) -> Result<Summary> {
+    let mut taken = Ok(());
+    let summary = plan.run(backend, |verdict| {
+        taken = take(verdict.into());
+        if taken.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    })?;
+    taken.map(|()| summary)
+}
+
+fn open(options: &SweepOptions, threads: usize, warn: impl Fn(&str)) -> Result<Opened> {
+    let jdk = options.path.jdk()?;
+    let builder = options.path.builder(jdk.as_ref())?;
+    let mut opened = builder.targets(&options.targets).threads(threads).open()?;
+    opened.warnings.iter().for_each(|warning| warn(&warning.to_string()));
+
+    if jdk.is_none() && options.targets.is_empty() {
+        warn("no JDK was found, so this sweeps the built-in sample; use --jdk, or name a TARGET");
+        let sample =
+            Jar::from_bytes("<sample>", Bytes::from_static(SAMPLE), opened.path.options())?;
+        opened.targets.push(opened.path.append(std::sync::Arc::new(sample)));
+    } else if jdk.is_none() && opened.path.locate_class("java/lang/Object")?.is_none() {
+        warn("no JDK was found, so no class can be resolved; use --jdk or set JAVA_HOME");
+    }
+    Ok(opened)
+}
+
+fn select<'a>(
+    opened: &'a Opened,
+    options: &SweepOptions,
+    wants: &'a (dyn Fn(Method<'_>) -> bool + Sync),
+) -> Sweep<'a> {
+    let mut sweep = options.modules.iter().fold(Sweep::new(opened), Sweep::module);
+    if let Some(number) = options.start_at {
+        sweep = sweep.start_at(number.get());
+    }
+    if let Some(number) = options.stop_at {
+        sweep = sweep.stop_at(number.get());
+    }
+    if let Some(shard) = options.shard {
+        sweep = sweep.shard(shard);
+    }
+    if options.methods.is_empty() { sweep } else { sweep.methods(wants) }
+}

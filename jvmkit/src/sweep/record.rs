@@ -1,0 +1,151 @@
+//! A verdict as plain data, which can be printed or sent to another process.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+use vm_classpath::sweep::{self, PlannedClass, Status, Verdict};
+
+type Text<'a> = Cow<'a, str>;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Record<'a> {
+    pub class: Text<'a>,
+    pub index: usize,
+    pub source: Text<'a>,
+    pub module: Option<Text<'a>>,
+    pub rival_module: Option<Text<'a>>,
+    #[serde(with = "StatusName")]
+    pub status: Status,
+    pub problems: Vec<Problem<'a>>,
+    pub methods: usize,
+    pub compiled: usize,
+    pub code_bytes: u64,
+    pub output: Text<'a>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Status")]
+enum StatusName {
+    Ok,
+    Failed,
+    Unresolved,
+    Shadowed,
+}
+
+/// Its fields are those of `--format json`.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Problem<'a> {
+    pub error: Text<'a>,
+    pub message: Text<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub method: Option<Text<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub offset: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub instruction: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expected: Option<Text<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub found: Option<Text<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub missing: Option<Text<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub supertype: Option<Text<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause: Option<Text<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub details: Vec<Text<'a>>,
+}
+
+impl<'a> Record<'a> {
+    /// A class about which nothing is known but its status.
+    pub(super) fn new(class: PlannedClass<'a>, status: Status) -> Self {
+        Self {
+            class: class.name().to_string_lossy(),
+            index: class.number(),
+            source: class.source().path().to_string_lossy(),
+            module: class.module().map(Text::from),
+            rival_module: class.rival_module().map(Text::from),
+            status,
+            problems: Vec::new(),
+            methods: 0,
+            compiled: 0,
+            code_bytes: 0,
+            output: Text::default(),
+        }
+    }
+
+    /// Whether the backend itself has failed, so that its author will want to repeat the class.
+    pub(super) fn blames_backend(&self) -> bool {
+        self.problems.iter().any(|problem| problem.error.starts_with("Backend"))
+    }
+}
+
+impl<'a> From<Verdict<'a>> for Record<'a> {
+    fn from(verdict: Verdict<'a>) -> Self {
+        Self {
+            problems: verdict.problems().iter().map(Problem::from).collect(),
+            methods: verdict.methods(),
+            compiled: verdict.compiled(),
+            code_bytes: verdict.code_bytes(),
+            output: verdict.output().into(),
+            ..Self::new(verdict.class(), verdict.status())
+        }
+    }
+}
+
+impl<'a> From<&'a sweep::Problem> for Problem<'a> {
+    fn from(problem: &'a sweep::Problem) -> Self {
+        Self {
+            error: problem.kind().name().into(),
+            message: problem.message().into(),
+            method: problem.method().map(Text::from),
+            offset: problem.offset().map(|offset| offset.0),
+            instruction: problem.opcode().map(|opcode| opcode.to_string()),
+            expected: problem.expected().map(Text::from),
+            found: problem.found().map(Text::from),
+            missing: problem.missing_class().map(Text::from),
+            supertype: problem.supertype().map(Text::from),
+            cause: problem.cause().map(Text::from),
+            details: problem.details().map(Text::from).collect(),
+        }
+    }
+}
+
+/// Its fields are those of the summary in `--format json`.
+#[derive(Default, Serialize)]
+pub(super) struct Totals {
+    pub classes: usize,
+    pub methods: usize,
+    pub ok: usize,
+    pub failed: usize,
+    pub unresolved: usize,
+    pub shadowed: usize,
+    /// Only for a backend that compiles.
+    #[serde(flatten)]
+    pub code: Option<CodeTotals>,
+}
+
+#[derive(Default, Serialize)]
+pub(super) struct CodeTotals {
+    pub compiled: usize,
+    pub code_bytes: u64,
+}
+
+impl Totals {
+    pub(super) fn add(&mut self, record: &Record<'_>) {
+        self.classes += 1;
+        self.methods += record.methods;
+        *match record.status {
+            Status::Ok => &mut self.ok,
+            Status::Failed => &mut self.failed,
+            Status::Unresolved => &mut self.unresolved,
+            Status::Shadowed => &mut self.shadowed,
+        } += 1;
+        if let Some(code) = &mut self.code {
+            code.compiled += record.compiled;
+            code.code_bytes += record.code_bytes;
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! The report of a sweep: results on standard output, progress and warnings on standard error.
+
+use std::collections::BTreeMap;
+use std::io::{self, BufWriter, StdoutLock, Write};
+use std::time::Instant;
+
+use anstream::{AutoStream, ColorChoice};
+use anyhow::{Context, Result};
+use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
+use vm_classpath::sweep::{MethodTime, Status};
+
+use super::human::{Human, counted};
+use super::options::Format;
+use super::record::{Record, Totals};
+use super::{SweepOptions, json};
+use crate::outcome::{Outcome, warn};
+use crate::text::Escaped;
+
+const PROGRESS: &str = "{wide_bar} {human_pos}/{human_len} classes, {eta} left";
+const CANNOT_WRITE: &str = "cannot write the report";
+
+pub(super) struct Report<'a> {
+    options: &'a SweepOptions,
+    out: BufWriter<StdoutLock<'static>>,
+    /// `None` for JSON.
+    human: Option<Human>,
+    totals: Totals,
+    /// For each JDK module, the first of the judged classes in its packages, and their number.
+    intruders: BTreeMap<String, (String, usize)>,
+    progress: ProgressBar,
+    start: Instant,
+}
+
+impl<'a> Report<'a> {
+    pub(super) fn new(options: &'a SweepOptions, compiles: bool) -> Self {
+        let colored = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
+        Self {
+            options,
+            out: BufWriter::with_capacity(64 << 10, io::stdout().lock()),
+            human: (options.format == Format::Human).then(|| Human::new(options.all, colored)),
+            totals: Totals { code: compiles.then(Default::default), ..Totals::default() },
+            intruders: BTreeMap::new(),
+            progress: ProgressBar::hidden(),
+            start: Instant::now(),
+        }
+    }
+
+    /// Starts the progress bar, if standard error is a terminal.
+    pub(super) fn expect(&mut self, classes: usize) {
+        let style = ProgressStyle::with_template(PROGRESS).expect("the template is well formed");
+        let bar = ProgressBar::new(classes as u64).with_style(style);
+        self.progress = bar.with_finish(ProgressFinish::AndClear);
+    }
+
+    pub(super) fn add(&mut self, record: Record<'_>) -> Result<()> {
+        self.totals.add(&record);
+        self.progress.inc(1);
+        if let Some(module) = &record.rival_module
+            && record.status != Status::Shadowed
+        {
+            let first = || (record.class.to_string(), 0);
+            self.intruders.entry(module.to_string()).or_insert_with(first).1 += 1;
+        }
+        if record.problems.is_empty() && record.output.is_empty() && !self.options.all {
+            return Ok(());
+        }
+        // What has failed is shown at once, as the backend may yet take the process down.
+        let is_urgent = record.status == Status::Failed || !self.progress.is_hidden();
+        let write = || {
+            match &mut self.human {
+                Some(human) => human.class(&mut self.out, &record)?,
+                None => json::class(&mut self.out, &record)?,
+            }
+            if is_urgent { self.out.flush() } else { Ok(()) }
+        };
+        self.progress.suspend(write).context(CANNOT_WRITE)
+    }
+
+    pub(super) fn finish(mut self, slowest: &[MethodTime]) -> Result<Outcome> {
+        self.progress.finish_and_clear();
+        self.warn();
+        let written = match &self.human {
+            Some(human) => human.summary(&mut self.out, &self.totals),
+            None => json::summary(&mut self.out, &self.totals),
+        };
+        written.and_then(|()| self.out.flush()).context(CANNOT_WRITE)?;
+        if self.human.is_some() {
+            // With standard error closed there is nobody left to tell.
+            let _ = self.times(&mut io::stderr().lock(), slowest);
+        }
+        let Totals { failed, unresolved, .. } = self.totals;
+        let has_failed = failed > 0 || (self.options.strict && unresolved > 0);
+        Ok(if has_failed { Outcome::Failed } else { Outcome::Fine })
+    }
+
+    fn warn(&self) {
+        for (module, (first, count)) in &self.intruders {
+            let others =
+                if *count > 1 { format!(" and {} more", count - 1) } else { String::new() };
+            warn(format_args!(
+                "java -cp would not load {first}{others}: the package belongs to the module {module}"
+            ));
+        }
+        match self.totals {
+            Totals { classes: 0, .. } => warn("no class was judged: there is none to sweep"),
+            Totals { classes, shadowed, .. } if classes == shadowed => {
+                warn("no class was judged: the JDK or an earlier entry shadows them all");
+            }
+            _ => {}
+        }
+    }
+
+    /// These differ from run to run, so they stay out of the results.
+    fn times(&self, out: &mut impl Write, slowest: &[MethodTime]) -> io::Result<()> {
+        if !slowest.is_empty() {
+            writeln!(out, "Slowest methods:")?;
+        }
+        for slow in slowest {
+            let milliseconds = slow.time().as_secs_f64() * 1e3;
+            writeln!(out, "{milliseconds:>9.1} ms  {}", Escaped(slow.method()))?;
+        }
+        let seconds = self.start.elapsed().as_secs_f64();
+        let rate = |count: usize| HumanCount((count as f64 / seconds) as u64);
+        writeln!(
+            out,
+            "{seconds:.2} s on {}: {} classes/s, {} methods/s",
+            counted(self.options.threads(), "thread", "threads"),
+            rate(self.totals.classes),
+            rate(self.totals.methods)
+        )
+    }
+}

@@ -1,0 +1,251 @@
+//! One worker's view of the sweep's classes.
+
+use std::fmt;
+use std::hash::BuildHasher;
+
+use bytes::Bytes;
+use hashbrown::{DefaultHashBuilder, HashTable};
+use vm_classfile::format::{FormatChecker, check_version};
+use vm_classfile::{AccessFlags, ClassFile, ErrorKind, Hierarchy, JavaStr, Options, OwnedClass};
+
+use super::members::Members;
+use super::modules::Module;
+use super::observe::Listeners;
+use super::world::{Loader, World};
+use super::{ClassId, Event, Problem, ProblemKind};
+use crate::entry::not_listed;
+use crate::names::with_file_name;
+use crate::{Entry, Error};
+
+/// The classes of a sweep, loaded on demand as the loaders of `java -cp` would load them.
+///
+/// Its methods take the [`ClassId`]s of this sweep. Those of [`Hierarchy`] take only loaded ones,
+/// and panic on others.
+pub struct Classes<'a> {
+    pub(super) world: &'a World<'a>,
+    pub(super) scratch: &'a mut Scratch,
+    /// While this class's supertypes are checked, the chain above its superclass leaves out the
+    /// classes without final methods. Otherwise a deep hierarchy would take quadratic time.
+    pub(super) being_defined: Option<ClassId>,
+}
+
+/// What a worker keeps from class to class.
+#[derive(Default)]
+pub(super) struct Scratch {
+    pub checker: FormatChecker,
+    pub listeners: Listeners,
+    /// For each loader, the classes whose names this worker has looked up.
+    names: [HashTable<(u32, ClassId)>; Loader::COUNT],
+    hasher: DefaultHashBuilder,
+}
+
+impl<'a> Classes<'a> {
+    pub(super) fn new(world: &'a World<'a>, scratch: &'a mut Scratch) -> Self {
+        Self { world, scratch, being_defined: None }
+    }
+
+    /// The parsed file of a class, which is kept from now on. It need not be loaded.
+    pub fn file(&self, class: ClassId) -> Result<&'a OwnedClass, Problem> {
+        let pinned = &self.world.slot(class).pinned_file;
+        if let Some(file) = pinned.get() {
+            return Ok(file);
+        }
+        let file = self.file_for_now(class)?;
+        Ok(pinned.get_or_init(|| file))
+    }
+
+    /// The entry that a class comes from.
+    pub fn source(&self, class: ClassId) -> &'a dyn Entry {
+        self.world.source(class).entry
+    }
+
+    /// Whether a class belongs to the JDK, and so sees only the JDK.
+    pub fn is_from_jdk(&self, class: ClassId) -> bool {
+        self.world.source(class).loader != Loader::Application
+    }
+
+    /// The options that a class is checked with.
+    pub fn options(&self, class: ClassId) -> Options {
+        self.world.source(class).options
+    }
+
+    /// The other copies of a class on the path, in the order of search. They are not loaded.
+    pub fn other_copies(&self, class: ClassId) -> Result<Vec<ClassId>, Problem> {
+        let mut copies = self.world.copies(self.world.name(class))?;
+        copies.retain(|&copy| copy != class);
+        Ok(copies)
+    }
+
+    /// The class that `name` means to `from`, not loaded yet.
+    pub(super) fn find(&mut self, from: ClassId, name: JavaStr<'_>) -> Result<ClassId, Problem> {
+        let (world, loader) = (self.world, self.world.source(from).loader);
+        let known = &mut self.scratch.names[loader as usize];
+        // Half of the hash is kept, so that the table grows without touching any name.
+        let hash = self.scratch.hasher.hash_one(name) as u32;
+        let widen = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
+        if let Some(&(_, class)) = known.find(widen(hash), |it| world.name(it.1) == name) {
+            return Ok(class);
+        }
+        let class = match world.find(loader, name) {
+            Ok(class) => class.ok_or_else(|| Problem::missing(name))?,
+            Err(error) => return Err(Problem::from(error).met_in(name)),
+        };
+        known.insert_unique(widen(hash), (hash, class), |it| widen(it.0));
+        Ok(class)
+    }
+
+    /// Reads a class for the first time, with `read`, and checks all that needs no other class.
+    pub(super) fn read_and_check<B: AsRef<[u8]>, F>(
+        &mut self,
+        class: ClassId,
+        read: impl FnOnce() -> crate::Result<B>,
+        parse: impl FnOnce(B) -> vm_classfile::Result<F>,
+        view: impl FnOnce(&F) -> &ClassFile<'_>,
+    ) -> Result<F, Problem> {
+        self.admit(class)?;
+        let (name, options) = (self.world.name(class), self.options(class));
+        let from_jdk = self.is_from_jdk(class);
+        let Scratch { listeners, checker, .. } = self.scratch;
+        listeners.tell(Event::ReadStarted { name, from_jdk });
+        let checked = read().map_err(Problem::from).and_then(|bytes| {
+            listeners.tell(Event::ParseStarted { size: bytes.as_ref().len() });
+            check_version(bytes.as_ref(), options)?;
+            let file = parse(bytes)?;
+            checker.check(view(&file), Some(name), options)?;
+            Ok(file)
+        });
+        listeners.tell(Event::ReadFinished { well_formed: checked.is_ok() });
+        checked
+    }
+
+    /// What can be said against a class without reading it.
+    fn admit(&self, class: ClassId) -> Result<(), Problem> {
+        if self.world.is_prohibited(class) {
+            let package = self.world.name(class).package().to_dotted();
+            let message = format_args!("only the JDK may have classes in the package {package}");
+            return Err(Problem::new(ProblemKind::Security, message));
+        }
+        let (size, limit) =
+            (self.world.listing(class).map_or(0, |it| it.size()), ClassFile::MAX_SIZE);
+        if size > limit as u64 {
+            let message = format_args!("{size} bytes exceed the limit of {} MiB", limit >> 20);
+            return Err(Problem::new(ErrorKind::ClassFormat, message));
+        }
+        Ok(())
+    }
+
+    fn file_for_now(&self, class: ClassId) -> Result<OwnedClass, Problem> {
+        match self.world.slot(class).kept_file() {
+            Some(file) => Ok(file),
+            None => Ok(OwnedClass::parse(read(self.world, class)?)?),
+        }
+    }
+
+    /// The file of a class that has been loaded. If it is gone, the sweep will end in an error.
+    pub(super) fn file_again(&self, class: ClassId) -> Option<OwnedClass> {
+        let file = self.file_for_now(class);
+        if file.is_err() {
+            self.world.lost_file.get_or_init(|| Error::changed(self.source(class).path()));
+        }
+        file.ok()
+    }
+
+    #[inline]
+    fn members(&self, class: ClassId) -> &'a Members {
+        let collect = || self.file_again(class).map(|file| Members::of(&file)).unwrap_or_default();
+        self.world.slot(class).members.get_or_init(|| Box::new(collect()))
+    }
+}
+
+pub(super) fn read(world: &World<'_>, class: ClassId) -> crate::Result<Bytes> {
+    let entry = world.source(class).entry;
+    match world.listing(class) {
+        Some(listed) => entry.read_listed(listed),
+        None => with_file_name(world.name(class).as_bytes(), |name| {
+            entry.read(name)?.ok_or_else(|| not_listed(entry.path(), name))
+        }),
+    }
+}
+
+impl Hierarchy for Classes<'_> {
+    type Class = ClassId;
+    type Error = Problem;
+
+    fn load(&mut self, from: &ClassId, name: JavaStr<'_>) -> Result<ClassId, Problem> {
+        let class = self.find(*from, name)?;
+        match self.define(class).first() {
+            None => Ok(class),
+            Some(fault) => Err(fault.problem.met_in(self.world.name(fault.culprit))),
+        }
+    }
+
+    #[inline]
+    fn name<'a>(&'a self, class: &'a ClassId) -> JavaStr<'a> {
+        self.world.name(*class)
+    }
+
+    #[inline]
+    fn flags(&self, class: &ClassId) -> AccessFlags {
+        self.world.shape(*class).flags
+    }
+
+    #[inline]
+    fn superclass(&self, class: &ClassId) -> Option<ClassId> {
+        let shape = self.world.shape(*class);
+        let is_abridged = self.being_defined.is_some_and(|defined| defined != *class);
+        if is_abridged { shape.superclass_with_final_methods } else { shape.superclass }
+    }
+
+    fn interfaces(&self, class: &ClassId) -> impl Iterator<Item = ClassId> {
+        self.world.shape(*class).interfaces.iter().copied()
+    }
+
+    fn field_flags(
+        &self,
+        class: &ClassId,
+        name: JavaStr<'_>,
+        descriptor: JavaStr<'_>,
+    ) -> Option<AccessFlags> {
+        self.members(*class).flags(name, descriptor)
+    }
+
+    #[inline]
+    fn method_flags(
+        &self,
+        class: &ClassId,
+        name: JavaStr<'_>,
+        descriptor: JavaStr<'_>,
+    ) -> Option<AccessFlags> {
+        self.members(*class).flags(name, descriptor)
+    }
+
+    fn same_package(&self, a: &ClassId, b: &ClassId) -> bool {
+        self.world.source(*a).loader == self.world.source(*b).loader
+            && self.name(a).package() == self.name(b).package()
+    }
+
+    fn permits(&self, class: &ClassId, subclass: JavaStr<'_>) -> Option<bool> {
+        Some(self.world.shape(*class).permitted.as_ref()?.contains(subclass.as_bytes()))
+    }
+
+    fn may_have_final_methods(&self, class: &ClassId) -> bool {
+        self.world.shape(*class).has_final_methods
+    }
+
+    fn same_module(&self, a: &ClassId, b: &ClassId) -> bool {
+        let modules = [a, b].map(|class| self.world.shape(*class).module);
+        self.world.source(*a).loader == self.world.source(*b).loader
+            && (modules[0] == modules[1] || modules.contains(&Module::Unchecked))
+    }
+
+    fn is_exported_to(&self, class: &ClassId, user: &ClassId) -> bool {
+        let [owner, user] = [class, user].map(|class| self.world.shape(*class).module);
+        self.world.modules.exports(owner, self.name(class), user)
+    }
+}
+
+impl fmt::Debug for Classes<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Classes").finish_non_exhaustive()
+    }
+}

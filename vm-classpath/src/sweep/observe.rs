@@ -1,0 +1,91 @@
+//! Watching a sweep at work, for counters and traces.
+
+use vm_classfile::{ClassFile, JavaStr, Method};
+
+use super::Status;
+
+/// Watches the workers of a sweep.
+pub trait Observer: Sync {
+    /// Called on each worker's thread as it starts. The result is dropped there when it ends.
+    fn attach(&self) -> Box<dyn Listener>;
+}
+
+/// Hears what one worker does.
+pub trait Listener {
+    /// Called on the worker's thread, in the middle of its work.
+    fn event(&mut self, event: Event<'_>);
+}
+
+/// A step of a worker. Starts and finishes pair up, and nest.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Event<'a> {
+    /// It is the turn of a class.
+    ClassStarted {
+        /// Its number in the sweep.
+        number: usize,
+        /// Its name.
+        name: JavaStr<'a>,
+    },
+    /// That class is judged, and the backend is done with it.
+    ClassFinished {
+        /// The verdict.
+        status: Status,
+    },
+    /// A class is about to be read, in its turn or for another's sake.
+    ReadStarted {
+        /// Its name.
+        name: JavaStr<'a>,
+        /// Whether it is the JDK's.
+        from_jdk: bool,
+    },
+    /// Its bytes are there. Parsing and the format check come next.
+    ParseStarted {
+        /// The length of the file.
+        size: usize,
+    },
+    /// Reading has failed, or parsing and the format check are over.
+    ReadFinished {
+        /// Whether all went well.
+        well_formed: bool,
+    },
+    /// A class and its supertypes are defined. This comes once for each class.
+    Loaded {
+        /// The class.
+        file: &'a ClassFile<'a>,
+        /// Whether it is the JDK's.
+        from_jdk: bool,
+    },
+    /// The methods of a class are about to be verified. This comes once for each class.
+    VerifyStarted {
+        /// Its name.
+        name: JavaStr<'a>,
+    },
+    /// Those methods are verified.
+    VerifyFinished {
+        /// How many have a problem.
+        problems: usize,
+    },
+    /// A backend that [compiles](super::Backend::compiles) is about to get a method.
+    CompileStarted {
+        /// The method.
+        method: Method<'a>,
+    },
+    /// The backend has returned, or panicked.
+    CompileFinished {
+        /// The method.
+        method: Method<'a>,
+        /// Whether it failed.
+        failed: bool,
+    },
+}
+
+#[derive(Default)]
+pub(super) struct Listeners(pub Vec<Box<dyn Listener>>);
+
+impl Listeners {
+    #[inline]
+    pub(super) fn tell(&mut self, event: Event<'_>) {
+        self.0.iter_mut().for_each(|listener| listener.event(event));
+    }
+}

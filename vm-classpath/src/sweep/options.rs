@@ -1,0 +1,118 @@
+//! Which classes a sweep covers, and how it runs.
+
+use std::fmt;
+use std::ops::Range;
+
+use vm_classfile::Method;
+
+use super::{Observer, Plan};
+use crate::{Opened, Result};
+
+/// The options of a sweep over the targets of a class path, or over its JDK if it has none.
+#[derive(Clone)]
+#[must_use]
+pub struct Sweep<'a> {
+    pub(super) opened: &'a Opened,
+    pub(super) threads: usize,
+    pub(super) modules: Vec<String>,
+    start_at: usize,
+    stop_at: usize,
+    shard: Shard,
+    pub(super) method_filter: Option<&'a (dyn Fn(Method<'_>) -> bool + Sync)>,
+    pub(super) observers: Vec<&'a dyn Observer>,
+}
+
+impl<'a> Sweep<'a> {
+    /// A sweep of every class, on the caller's thread.
+    pub fn new(opened: &'a Opened) -> Self {
+        Self {
+            opened,
+            threads: 1,
+            modules: Vec::new(),
+            start_at: 1,
+            stop_at: usize::MAX,
+            shard: Shard { part: 1, parts: 1 },
+            method_filter: None,
+            observers: Vec::new(),
+        }
+    }
+
+    /// Works on this many new threads. With 1, which is the default, it starts none.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads: threads.max(1), ..self }
+    }
+
+    /// Covers only the modules that are named this way. Other classes get no number.
+    pub fn module(mut self, name: impl Into<String>) -> Self {
+        self.modules.push(name.into());
+        self
+    }
+
+    /// Skips the classes before this number. They count from 1.
+    pub fn start_at(self, number: usize) -> Self {
+        Self { start_at: number, ..self }
+    }
+
+    /// Skips the classes after this number.
+    pub fn stop_at(self, number: usize) -> Self {
+        Self { stop_at: number, ..self }
+    }
+
+    /// Covers only one part of the classes from `start_at` to `stop_at`.
+    pub fn shard(self, shard: Shard) -> Self {
+        Self { shard, ..self }
+    }
+
+    /// Hands the backend only the methods that `wants` accepts. All are still verified.
+    pub fn methods(self, wants: &'a (dyn Fn(Method<'_>) -> bool + Sync)) -> Self {
+        Self { method_filter: Some(wants), ..self }
+    }
+
+    /// Adds an observer of the workers.
+    pub fn observer(mut self, observer: &'a dyn Observer) -> Self {
+        self.observers.push(observer);
+        self
+    }
+
+    /// Lists and numbers the classes. It fails if a target cannot be listed, or if nothing that
+    /// is swept has a module that was asked for.
+    pub fn plan(self) -> Result<Plan<'a>> {
+        Plan::new(self)
+    }
+
+    /// The places, from 0, of the chosen ones among `count` classes.
+    pub(super) fn chosen(&self, count: usize) -> Range<usize> {
+        let end = self.stop_at.min(count);
+        let start = self.start_at.saturating_sub(1).min(end);
+        let Shard { part, parts } = self.shard;
+        let border = |part: u32| {
+            start + ((end - start) as u64 * u64::from(part)).div_ceil(parts.into()) as usize
+        };
+        border(part - 1)..border(part)
+    }
+}
+
+impl fmt::Debug for Sweep<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Sweep")
+            .field("threads", &self.threads)
+            .field("modules", &self.modules)
+            .field("numbers", &(self.start_at..=self.stop_at))
+            .field("shard", &self.shard)
+            .finish_non_exhaustive()
+    }
+}
+
+/// One of several runs of consecutive classes, which add up to a whole sweep.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shard {
+    part: u32,
+    parts: u32,
+}
+
+impl Shard {
+    /// Part `part` of `parts`, counting from 1. `None` if there is no such part.
+    pub fn new(part: u32, parts: u32) -> Option<Self> {
+        (1..=parts).contains(&part).then_some(Self { part, parts })
+    }
+}

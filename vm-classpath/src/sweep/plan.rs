@@ -1,0 +1,179 @@
+//! The classes of a sweep, listed and numbered.
+
+use std::fmt;
+use std::ops::ControlFlow;
+
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use vm_classfile::JavaStr;
+
+use super::verdict::Findings;
+use super::world::World;
+use super::{Backend, ClassId, Summary, Sweep, Verdict, schedule};
+use crate::{ClassList, Entry, Error, ErrorKind, Jdk, ListedClass, Opened, Result};
+
+/// That of a main thread, so that a backend fares the same on any number of threads.
+const STACK_SIZE: usize = 8 << 20;
+/// More threads than this only cost memory.
+const MAX_THREADS: usize = 512;
+
+/// A class that is to be judged.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Job {
+    number: u32,
+    pub class: ClassId,
+}
+
+impl Job {
+    pub(super) fn number(self) -> usize {
+        self.number as usize
+    }
+}
+
+/// A sweep that is ready to run. It holds every class that it loads, until it is dropped.
+pub struct Plan<'a> {
+    pub(super) sweep: Sweep<'a>,
+    pub(super) world: World<'a>,
+    pub(super) jobs: Vec<Job>,
+    pool: Option<ThreadPool>,
+}
+
+impl<'a> Plan<'a> {
+    pub(super) fn new(sweep: Sweep<'a>) -> Result<Self> {
+        // If the system has no threads to spare, the caller's does the work.
+        let pool = (sweep.threads > 1).then(|| start_pool(sweep.threads)).flatten();
+        let world = World::new(sweep.opened, list(sweep.opened, pool.as_ref())?)?;
+        check_modules(&sweep, &world)?;
+
+        let is_wanted = |&class: &ClassId| {
+            let module = || world.listing(class).and_then(ListedClass::module);
+            sweep.modules.is_empty() || sweep.modules.iter().any(|it| module() == Some(it))
+        };
+        let numbered = (1..).zip(world.listed_classes().filter(is_wanted));
+        let jobs: Vec<_> = numbered.map(|(number, class)| Job { number, class }).collect();
+        let jobs = jobs[sweep.chosen(jobs.len())].to_vec();
+        Ok(Self { sweep, world, jobs, pool })
+    }
+
+    /// The classes that a run reports on, in order.
+    pub fn classes(&self) -> impl ExactSizeIterator<Item = PlannedClass<'_>> {
+        self.jobs.iter().map(|&job| PlannedClass { world: &self.world, job })
+    }
+
+    /// Keeps only the classes that `keep` accepts. Their numbers stay.
+    pub fn retain(&mut self, mut keep: impl FnMut(PlannedClass<'_>) -> bool) {
+        self.jobs.retain(|&job| keep(PlannedClass { world: &self.world, job }));
+    }
+
+    /// Judges each class, and hands those that verify to `backend`.
+    ///
+    /// `report` gets the verdicts as they come, in class order and on the caller's thread, and may
+    /// end the run early. A broken class is a verdict, not an error: a run fails only if a file
+    /// changes under it.
+    pub fn run<B: Backend>(
+        &self,
+        backend: &B,
+        mut report: impl FnMut(Verdict<'_>) -> ControlFlow<()>,
+    ) -> Result<Summary> {
+        let mut summary = Summary::default();
+        let deliver = |job: Job, findings: &Findings| {
+            if self.world.lost_file.get().is_some() {
+                return ControlFlow::Break(());
+            }
+            let verdict = Verdict { class: PlannedClass { world: &self.world, job }, findings };
+            summary.add(&verdict);
+            report(verdict)
+        };
+        let slowest = match &self.pool {
+            Some(pool) => schedule::on_pool(pool, self, backend, deliver),
+            None => schedule::on_this_thread(self, backend, deliver),
+        };
+        summary.slowest = slowest;
+        self.world.lost_file.get().cloned().map_or(Ok(summary), Err)
+    }
+}
+
+fn start_pool(threads: usize) -> Option<ThreadPool> {
+    let builder = ThreadPoolBuilder::new().num_threads(threads.min(MAX_THREADS));
+    builder.stack_size(STACK_SIZE).thread_name(|index| format!("sweep-{index}")).build().ok()
+}
+
+fn swept_positions(opened: &Opened) -> Vec<usize> {
+    if opened.targets.is_empty() { opened.jdk.clone().collect() } else { opened.targets.clone() }
+}
+
+fn list(opened: &Opened, pool: Option<&ThreadPool>) -> Result<Vec<(usize, ClassList)>> {
+    let positions = swept_positions(opened).into_iter();
+    let entries: Vec<_> = positions.filter_map(|it| Some((it, opened.path.entry(it)?))).collect();
+    let list =
+        |&(position, entry): &(usize, &std::sync::Arc<dyn Entry>)| Ok((position, entry.classes()?));
+    let lists: Vec<_> = match pool {
+        Some(pool) => pool.install(|| entries.par_iter().map(list).collect()),
+        None => entries.iter().map(list).collect(),
+    };
+    // Only now, so that of several errors the first one is given.
+    lists.into_iter().collect()
+}
+
+fn check_modules(sweep: &Sweep<'_>, world: &World<'_>) -> Result<()> {
+    let opened = sweep.opened;
+    for name in &sweep.modules {
+        let has_it = |class| world.listing(class).and_then(ListedClass::module) == Some(name);
+        let is_empty_one = opened.targets.is_empty() && world.modules.number(name).is_some();
+        if !is_empty_one && !world.listed_classes().any(has_it) {
+            let target = opened.targets.first().and_then(|&it| opened.path.entry(it));
+            let place = target.map(|it| it.path()).or(opened.runtime.as_ref().map(Jdk::home));
+            let message = format_args!("it has no module {name}");
+            return Err(Error::new(ErrorKind::NotFound, place.unwrap_or(".".as_ref()), message));
+        }
+    }
+    Ok(())
+}
+
+impl fmt::Debug for Plan<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut out = out.debug_struct("Plan");
+        out.field("sweep", &self.sweep).field("classes", &self.jobs.len()).finish_non_exhaustive()
+    }
+}
+
+/// One class of a [`Plan`].
+#[derive(Clone, Copy)]
+pub struct PlannedClass<'a> {
+    world: &'a World<'a>,
+    job: Job,
+}
+
+impl<'a> PlannedClass<'a> {
+    /// Its number. Classes count from 1, target by target and in sorted order within each.
+    pub fn number(&self) -> usize {
+        self.job.number()
+    }
+
+    /// Its internal name.
+    pub fn name(&self) -> JavaStr<'a> {
+        self.world.name(self.job.class)
+    }
+
+    /// The entry that has it.
+    pub fn source(&self) -> &'a dyn Entry {
+        self.world.source(self.job.class).entry
+    }
+
+    /// Its module, in an image or a jmod.
+    pub fn module(&self) -> Option<&'a str> {
+        self.world.listing(self.job.class)?.module()
+    }
+
+    /// The module of the JDK that owns its package, if it is not the JDK's own class. `java -cp`
+    /// would look for it there alone.
+    pub fn rival_module(&self) -> Option<&'a str> {
+        self.world.rival_module(self.job.class)
+    }
+}
+
+impl fmt::Debug for PlannedClass<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_tuple("PlannedClass").field(&self.number()).field(&self.name()).finish()
+    }
+}

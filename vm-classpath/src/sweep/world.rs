@@ -1,0 +1,280 @@
+//! What the workers share: every class, and what is known about it so far.
+//!
+//! All that is stored here follows from the class path alone. So it does not matter which worker
+//! finds it out first, and the report does not depend on the number of threads.
+
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+
+use hashbrown::{HashMap, HashSet};
+use vm_classfile::{AccessFlags, JavaStr, JavaString, Options, OwnedClass};
+
+use super::members::Members;
+use super::modules::{Module, Modules};
+use super::trouble::Trouble;
+use super::verify::Verified;
+use crate::sync::AppendList;
+use crate::{ClassList, ClassPath, Entry, Error, Jdk, ListedClass, Opened, Result};
+
+/// One copy of one class in a sweep. The value for a class may differ from run to run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ClassId(u32);
+
+impl ClassId {
+    /// A small number, for a table of the backend's.
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// The loaders of `java -cp`. Each sees its own classes and those of the ones before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Loader {
+    Jdk,
+    /// That of JDK 8's `lib/ext`.
+    Extension,
+    Application,
+}
+
+impl Loader {
+    pub(super) const COUNT: usize = 3;
+}
+
+/// One entry of the class path.
+pub(super) struct Source<'p> {
+    pub entry: &'p dyn Entry,
+    pub loader: Loader,
+    pub options: Options,
+    /// Whether it is the JDK itself, and not a target that stands in for a part of it.
+    is_jdk: bool,
+    /// Empty unless the entry is swept.
+    classes: ClassList,
+    first_class: u32,
+}
+
+/// A class, with a cell for the result of each stage.
+#[derive(Default)]
+pub(super) struct Slot {
+    position: u32,
+    /// Set for each class that passes the format check, before `defined`.
+    pub shape: OnceLock<Shape>,
+    pub defined: OnceLock<Trouble>,
+    /// `None` inside if the class and its supertypes are fine.
+    pub verified: OnceLock<Option<Box<Verified>>>,
+    pub members: OnceLock<Box<Members>>,
+    /// The file of a class that was loaded for another's sake, until its own turn is over.
+    early_file: Mutex<Option<OwnedClass>>,
+    /// The file of a class that a backend has asked for.
+    pub pinned_file: OnceLock<OwnedClass>,
+}
+
+impl Slot {
+    pub(super) fn early_file(&self) -> MutexGuard<'_, Option<OwnedClass>> {
+        self.early_file.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The parsed file, if it is still in memory.
+    pub(super) fn kept_file(&self) -> Option<OwnedClass> {
+        self.pinned_file.get().cloned().or_else(|| self.early_file().clone())
+    }
+}
+
+/// What the checks of other classes ask about a class all the time.
+pub(super) struct Shape {
+    pub flags: AccessFlags,
+    pub module: Module,
+    pub has_final_methods: bool,
+    pub superclass: Option<ClassId>,
+    /// The nearest superclass that has final methods.
+    pub superclass_with_final_methods: Option<ClassId>,
+    pub interfaces: Box<[ClassId]>,
+    pub permitted: Option<Box<HashSet<JavaString>>>,
+}
+
+pub(super) struct World<'p> {
+    path: &'p ClassPath,
+    jdk: Option<&'p Jdk>,
+    pub modules: Modules<'p>,
+    sources: Vec<Source<'p>>,
+    /// For each loader, the first position that it does not see.
+    horizons: [usize; Loader::COUNT],
+    /// The classes of the entries that are swept.
+    listed: Vec<Slot>,
+    /// Other entries are never listed. Their classes come here when they are first needed.
+    needed: AppendList<(JavaString, Slot)>,
+    needed_ids: Mutex<HashMap<(usize, JavaString), ClassId>>,
+    /// A class that was read once could not be read again, so later verdicts are in doubt.
+    pub lost_file: OnceLock<Error>,
+}
+
+impl<'p> World<'p> {
+    /// `lists` has the position and the classes of each entry that is swept.
+    pub(super) fn new(opened: &'p Opened, lists: Vec<(usize, ClassList)>) -> Result<Self> {
+        let jdk = opened.runtime.as_ref();
+        let extensions_end = opened.jdk.end + jdk.map_or(0, |jdk| jdk.extension_entries().len());
+        let mut sources = Vec::new();
+        for (position, entry) in opened.path.entries().enumerate() {
+            let is_jdk = (opened.jdk.start..extensions_end).contains(&position);
+            let loader = match position {
+                _ if is_jdk && position < opened.jdk.end => Loader::Jdk,
+                _ if is_jdk => Loader::Extension,
+                _ if position < opened.jdk.start && stands_in_for_jdk(&**entry)? => Loader::Jdk,
+                _ => Loader::Application,
+            };
+            let options = match (loader, opened.path.options.release, jdk) {
+                (_, _, Some(jdk)) if is_jdk => Options::new().release(jdk.release()).preview(true),
+                (Loader::Application, Some(release), _) => Options::new().release(release),
+                (Loader::Application, None, _) => Options::new(),
+                _ => Options::new().preview(true),
+            };
+            let (entry, classes) = (&**entry, ClassList::default());
+            sources.push(Source { entry, loader, options, is_jdk, classes, first_class: 0 });
+        }
+
+        let mut listed = Vec::with_capacity(lists.iter().map(|(_, classes)| classes.len()).sum());
+        for (position, classes) in lists {
+            sources[position].first_class = listed.len() as u32;
+            let slot = || Slot { position: position as u32, ..Slot::default() };
+            listed.resize_with(listed.len() + classes.len(), slot);
+            sources[position].classes = classes;
+        }
+        Ok(Self {
+            path: &opened.path,
+            jdk,
+            modules: jdk.map(Modules::of).transpose()?.unwrap_or_default(),
+            horizons: [opened.jdk.end, extensions_end, sources.len()],
+            sources,
+            listed,
+            needed: AppendList::new(),
+            needed_ids: Mutex::default(),
+            lost_file: OnceLock::new(),
+        })
+    }
+
+    /// The classes of the entries that are swept, entry by entry and sorted within each.
+    pub(super) fn listed_classes(&self) -> impl Iterator<Item = ClassId> + use<> {
+        (0..self.listed.len() as u32).map(ClassId)
+    }
+
+    #[inline]
+    pub(super) fn slot(&self, class: ClassId) -> &Slot {
+        self.listed.get(class.index()).unwrap_or_else(|| &self.needed(class).1)
+    }
+
+    fn needed(&self, class: ClassId) -> &(JavaString, Slot) {
+        self.needed.get(class.index() - self.listed.len()).expect("a class of this sweep")
+    }
+
+    #[inline]
+    pub(super) fn shape(&self, class: ClassId) -> &Shape {
+        self.slot(class).shape.get().expect("only loaded classes are handed out")
+    }
+
+    #[inline]
+    pub(super) fn source(&self, class: ClassId) -> &Source<'p> {
+        &self.sources[self.slot(class).position as usize]
+    }
+
+    /// `None` unless the class's entry is swept.
+    #[inline]
+    pub(super) fn listing(&self, class: ClassId) -> Option<ListedClass<'_>> {
+        let source = &self.sources[self.listed.get(class.index())?.position as usize];
+        source.classes.get((class.0 - source.first_class) as usize)
+    }
+
+    #[inline]
+    pub(super) fn name(&self, class: ClassId) -> JavaStr<'_> {
+        match self.listing(class) {
+            Some(listed) => JavaStr::new(listed.name()),
+            None => self.needed(class).0.as_java_str(),
+        }
+    }
+
+    pub(super) fn module(&self, class: ClassId) -> Module {
+        let source = self.source(class);
+        match source.loader {
+            Loader::Application | Loader::Extension => Module::Unnamed,
+            Loader::Jdk if !source.is_jdk => Module::Unchecked,
+            Loader::Jdk => {
+                let listed = self.listing(class).and_then(ListedClass::module);
+                let name = listed.or_else(|| self.module_of_package(self.name(class)));
+                name.and_then(|it| self.modules.number(it)).map_or(Module::Unnamed, Module::Named)
+            }
+        }
+    }
+
+    fn module_of_package(&self, class: JavaStr<'_>) -> Option<&'p str> {
+        self.jdk?.module_of_package(class.package())
+    }
+
+    /// The JDK module for whose sake `java -cp` would not look for this class where it is.
+    pub(super) fn rival_module(&self, class: ClassId) -> Option<&'p str> {
+        let is_application = self.source(class).loader == Loader::Application;
+        let module = is_application.then(|| self.module_of_package(self.name(class)))?;
+        module.filter(|module| self.modules.is_resolved(module))
+    }
+
+    /// Whether the class is under `java/`, where only the JDK may define classes.
+    pub(super) fn is_prohibited(&self, class: ClassId) -> bool {
+        self.name(class).as_bytes().starts_with(b"java/")
+            && self.source(class).loader != Loader::Jdk
+            && self.jdk.is_some()
+    }
+
+    /// Whether its loader takes another copy for the class's name.
+    pub(super) fn is_shadowed(&self, class: ClassId) -> Result<bool> {
+        let position = self.slot(class).position as usize;
+        if position == 0 {
+            return Ok(false);
+        }
+        let supplier = self.supplier(self.source(class).loader, self.name(class))?;
+        Ok(supplier.is_some_and(|supplier| supplier < position))
+    }
+
+    /// The copy that a name means to a loader. Workers remember the answer.
+    pub(super) fn find(&self, loader: Loader, name: JavaStr<'_>) -> Result<Option<ClassId>> {
+        Ok(self.supplier(loader, name)?.map(|position| self.copy_at(position, name)))
+    }
+
+    /// Every copy of a class, in the order of search.
+    pub(super) fn copies(&self, name: JavaStr<'_>) -> Result<Vec<ClassId>> {
+        let positions = self.path.class_copies(name)?.into_iter();
+        let known = positions.filter(|&position| position < self.sources.len());
+        Ok(known.map(|position| self.copy_at(position, name)).collect())
+    }
+
+    fn supplier(&self, loader: Loader, name: JavaStr<'_>) -> Result<Option<usize>> {
+        let sees = |&position: &usize| {
+            let is_unresolved = || {
+                loader == Loader::Application
+                    && self.sources[position].is_jdk
+                    && self.module_of_package(name).is_some_and(|it| !self.modules.is_resolved(it))
+            };
+            position < self.horizons[loader as usize] && !is_unresolved()
+        };
+        match self.path.locate_class(name)? {
+            Some(first) if !sees(&first) => {
+                Ok(self.path.class_copies(name)?.into_iter().find(sees))
+            }
+            first => Ok(first),
+        }
+    }
+
+    fn copy_at(&self, position: usize, name: JavaStr<'_>) -> ClassId {
+        let source = &self.sources[position];
+        if let Some(row) = source.classes.position(name) {
+            return ClassId(source.first_class + row as u32);
+        }
+        let mut ids = self.needed_ids.lock().unwrap_or_else(PoisonError::into_inner);
+        *ids.entry((position, name.into())).or_insert_with(|| {
+            let class = ClassId((self.listed.len() + self.needed.len()) as u32);
+            self.needed.push((name.into(), Slot { position: position as u32, ..Slot::default() }));
+            class
+        })
+    }
+}
+
+/// Whether a target that is an image or a jmod holds the JDK's own classes.
+fn stands_in_for_jdk(entry: &dyn Entry) -> Result<bool> {
+    let is_reserved = |module: &str| module.starts_with("java.") || module.starts_with("jdk.");
+    Ok(entry.is_runtime()? || entry.module_of(b"module-info.class").is_some_and(is_reserved))
+}
