@@ -84,7 +84,7 @@ impl<'a> Attribute<'a> {
     }
 
     #[inline]
-    fn end(self) -> usize {
+    pub(crate) fn end(self) -> usize {
         self.file_offset() + self.bytes.len()
     }
 }
@@ -116,6 +116,20 @@ impl<'a> Attributes<'a> {
     #[inline]
     pub fn get(&self, name: impl AsRef<[u8]>) -> Option<Attribute<'a>> {
         self.clone().find(|attribute| attribute.name().as_bytes() == name.as_ref())
+    }
+
+    /// The attributes that start before `end`. One that reaches further is cut there.
+    #[cfg(feature = "print")]
+    pub(crate) fn until(self, end: usize) -> impl Iterator<Item = Attribute<'a>> {
+        let Self { pool, mut next, remaining } = self;
+        (0..remaining).map_while(move |_| {
+            let mut reader = Reader::new(pool.bytes.get(next..end)?);
+            let (name, length) = (PoolIndex(reader.u16()?), reader.u32()?);
+            let bytes = reader.take(length as usize).unwrap_or(reader.rest());
+            let attribute = Attribute { pool, name, start: (next + HEADER_SIZE) as u32, bytes };
+            next = attribute.end();
+            Some(attribute)
+        })
     }
 
     /// Where the table ends, if it is whole and each name is a `Utf8` constant.
