@@ -9,6 +9,7 @@ use super::pool::PoolBuilder;
 use super::{Attr, CodeBuilder, Const, MemberBuilder, OBJECT, count, stack_map};
 use crate::error::error;
 use crate::instruction::Opcode;
+use crate::verify::Verifier;
 use crate::write::{Header, Put};
 use crate::{
     AccessFlags, ClassFile, Error, Failure, JavaStr, JavaString, PoolIndex, Result, Version,
@@ -302,7 +303,7 @@ impl ClassBuilder {
 
     fn finish<E>(
         mut self,
-        _: impl FnMut(JavaStr<'_>, JavaStr<'_>) -> Result<JavaString, E>,
+        mut common_superclass: impl FnMut(JavaStr<'_>, JavaStr<'_>) -> Result<JavaString, E>,
     ) -> Result<Vec<u8>, Failure<E>> {
         self.update_bootstrap_methods();
         for member in self.fields.iter_mut().chain(&mut self.methods) {
@@ -317,7 +318,16 @@ impl ClassBuilder {
             return Ok(draft);
         }
 
-        Err(error!(Verify, "the code branches: state its frames, or ask for none").into())
+        // Type inference works on parsed methods, so the class is written once without frames.
+        let (draft, mut verifier) = (ClassFile::parse(&draft)?, Verifier::new());
+        for ((member, method), wanted) in self.methods.iter_mut().zip(draft.methods()).zip(wanted) {
+            if let Some(body) = member.body.as_mut().filter(|_| wanted) {
+                let types = verifier.infer_types(method, &mut common_superclass)?;
+                stack_map::add(&mut self.pool, body, method, &types)
+                    .map_err(|error| method.blame(error))?;
+            }
+        }
+        Ok(self.write()?)
     }
 
     fn update_bootstrap_methods(&mut self) {
