@@ -33,7 +33,13 @@ impl Printer<'_> {
     pub(super) fn foreign_attribute(&mut self, attribute: Attribute<'_>) -> fmt::Result {
         let name = attribute.name();
         match (name.as_bytes(), attribute.bytes()) {
-            (b"ModuleTarget" | b"SourceID" | b"CompilationID", &[high, low]) => {
+            (b"ModuleTarget", &[high, low]) => {
+                let platform = PoolIndex(u16::from_be_bytes([high, low]));
+                self.section("ModuleTarget:", [platform], |p, it| {
+                    p.explained(format_args!("target_platform: {it}"), p.constants.value(it))
+                })
+            }
+            (b"SourceID" | b"CompilationID", &[high, low]) => {
                 let index = PoolIndex(u16::from_be_bytes([high, low]));
                 self.explained(format_args!("{name}: {index}"), self.constants.value(index))
             }

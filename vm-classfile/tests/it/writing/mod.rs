@@ -1,6 +1,8 @@
 //! The builder, the writer and the printer.
 
 mod builder;
+mod frames;
+mod printer;
 
 use vm_classfile::build::{ClassBuilder, CodeBuilder};
 use vm_classfile::{AccessFlags, ClassFile, OwnedClass};
