@@ -1,11 +1,13 @@
 //! A zip's central directory. `zip` reads it; we keep a compact copy and drop the rest.
 
-use std::path::PathBuf;
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use zip::result::ZipError;
 use zip::{CompressionMethod, DateTime, ZipArchive};
 
+use super::recount::{has_next_header, recounted_directory};
 use super::source::{Cursor, Source};
 use crate::options::SizeLimit;
 use crate::{Error, ErrorKind, Result};
@@ -40,46 +42,23 @@ pub(super) struct ZipMember {
 impl Zip {
     /// Reads the directory, and refuses what `java` refuses.
     pub(super) fn open(path: PathBuf, source: Source, size_limit: SizeLimit) -> Result<Self> {
-        let unreadable = |error: ZipError| match error {
-            ZipError::Io(error) => error.downcast().unwrap_or_else(|error| {
-                Error::malformed(&path, format_args!("not a zip archive, or a cut one ({error})"))
-            }),
-            _ if source.len() == 0 => Error::malformed(&path, "not a zip archive: it is empty"),
-            _ => Error::malformed(&path, format_args!("not a zip archive, or a cut one ({error})")),
-        };
+        if source.len() == 0 {
+            return Err(Error::malformed(path, "not a zip archive: it is empty"));
+        }
+        let unreadable = |error| unreadable(&path, error);
         let archive = ZipArchive::new(Cursor::new(&source)).map_err(unreadable)?;
-        let unsupported = |why: String| Error::new(ErrorKind::Unsupported, &path, why);
         if let Some(why) = misplaced_zip64(&source, &archive)? {
-            return Err(unsupported(format!("java cannot read a zip64 archive {why}")));
+            let message = format!("java cannot read a zip64 archive {why}");
+            return Err(Error::new(ErrorKind::Unsupported, path, message));
         }
-
-        let mut names = Vec::with_capacity(archive.file_names_raw().map(<[u8]>::len).sum());
-        let mut members = Vec::with_capacity(archive.len());
-        for index in 0..archive.len() {
-            let member = archive.by_index_data(index).map_err(unreadable)?;
-            let name = member.name_raw();
-            let refuse = |why| unsupported(format!("{} {why}", String::from_utf8_lossy(name)));
-            let deflated = member.compression() == CompressionMethod::DEFLATE;
-            if !deflated && member.compression() != CompressionMethod::STORE {
-                return Err(refuse("is neither stored nor deflated, which java refuses"));
-            } else if member.encrypted() {
-                return Err(refuse("is encrypted, which java refuses"));
-            } else if !name.is_ascii() && str::from_utf8(name).is_err() {
-                return Err(refuse("is not named in UTF-8, which java refuses"));
-            }
-            let too_large = |_| Error::new(ErrorKind::TooLarge, &path, "its names are too long");
-            members.push(ZipMember {
-                name_start: names.len().try_into().map_err(too_large)?,
-                name_len: name.len().try_into().map_err(too_large)?,
-                deflated,
-                crc: member.crc32(),
-                modified: member.last_modified(),
-                header_offset: member.header_start(),
-                stored_size: member.compressed_size(),
-                size: member.size(),
-            });
-            names.extend_from_slice(name);
-        }
+        let (names, members) = if is_undercounted(&source, &archive)? {
+            let directory = recounted_directory(&source, archive.central_directory_start())
+                .map_err(|error| unreadable(error.into()))?;
+            let whole = ZipArchive::new(Cursor::new(&directory)).map_err(unreadable)?;
+            copy_directory(&path, &whole, archive.offset())?
+        } else {
+            copy_directory(&path, &archive, 0)?
+        };
         drop(archive);
         Ok(Self { path, source, size_limit, names, members })
     }
@@ -87,6 +66,63 @@ impl Zip {
     pub(super) fn name(&self, member: &ZipMember) -> &[u8] {
         &self.names[member.name_start as usize..][..member.name_len.into()]
     }
+}
+
+/// Takes back our own error if reading failed, and otherwise blames the archive.
+fn unreadable(path: &Path, error: ZipError) -> Error {
+    let malformed = |why: &dyn Display| {
+        Error::malformed(path, format_args!("not a zip archive, or a cut one ({why})"))
+    };
+    match error {
+        ZipError::Io(error) => error.downcast().unwrap_or_else(|error| malformed(&error)),
+        ZipError::InvalidArchive(why) => malformed(&why),
+        _ => malformed(&error),
+    }
+}
+
+fn is_undercounted(source: &Source, archive: &ZipArchive<Cursor<'_>>) -> Result<bool> {
+    let members = (0..archive.len()).filter_map(|index| archive.by_index_data(index).ok());
+    let last_header = members.map(|member| member.central_header_start()).max();
+    last_header.map_or(Ok(false), |offset| has_next_header(source, offset))
+}
+
+/// The names, back to back, and the members. Their local headers lie `shift` bytes further on.
+fn copy_directory(
+    path: &Path,
+    archive: &ZipArchive<Cursor<'_>>,
+    shift: u64,
+) -> Result<(Vec<u8>, Vec<ZipMember>)> {
+    let mut names = Vec::with_capacity(archive.file_names_raw().map(<[u8]>::len).sum());
+    let mut members = Vec::with_capacity(archive.len());
+    for index in 0..archive.len() {
+        let member = archive.by_index_data(index).map_err(|error| unreadable(path, error))?;
+        let name = member.name_raw();
+        let refuse = |why| {
+            let name = String::from_utf8_lossy(name);
+            Error::new(ErrorKind::Unsupported, path, format_args!("{name} {why}"))
+        };
+        let deflated = member.compression() == CompressionMethod::DEFLATE;
+        if !deflated && member.compression() != CompressionMethod::STORE {
+            return Err(refuse("is neither stored nor deflated, which java refuses"));
+        } else if member.encrypted() {
+            return Err(refuse("is encrypted, which java refuses"));
+        } else if !name.is_ascii() && str::from_utf8(name).is_err() {
+            return Err(refuse("is not named in UTF-8, which java refuses"));
+        }
+        let too_large = |_| Error::new(ErrorKind::TooLarge, path, "its names are too long");
+        members.push(ZipMember {
+            name_start: names.len().try_into().map_err(too_large)?,
+            name_len: name.len().try_into().map_err(too_large)?,
+            deflated,
+            crc: member.crc32(),
+            modified: member.last_modified(),
+            header_offset: member.header_start().saturating_add(shift),
+            stored_size: member.compressed_size(),
+            size: member.size(),
+        });
+        names.extend_from_slice(name);
+    }
+    Ok((names, members))
 }
 
 /// `zip` finds a zip64 directory that has been shifted or has bytes after it. `java` does not.

@@ -5,6 +5,7 @@ mod files;
 mod manifest;
 mod nested;
 mod read;
+mod recount;
 mod source;
 mod view;
 

@@ -58,6 +58,8 @@ pub struct Zip {
     /// Whether offsets count the prefix.
     pub adjusted: bool,
     pub zip64: bool,
+    /// How many members the end record leaves out of its count.
+    pub uncounted: usize,
     pub comment: Vec<u8>,
     pub trailing: Vec<u8>,
 }
@@ -127,7 +129,8 @@ impl Zip {
                 put(&mut out, &sizes);
             }
         }
-        let (mut count, len, start) = (self.members.len(), directory.len(), out.len() - origin);
+        let mut count = self.members.len() - self.uncounted;
+        let (len, start) = (directory.len(), out.len() - origin);
         out.extend(directory);
         if self.zip64 {
             out.extend(b"PK\x06\x06");

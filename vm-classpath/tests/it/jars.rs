@@ -180,3 +180,17 @@ fn damaged_jars_cause_no_panic() {
     }
     assert!((200..1800).contains(&opened), "{opened}");
 }
+
+/// Old tools wrote the count modulo 65,536. Real `java` finds all the members.
+#[test]
+fn members_past_the_count_in_the_end_record_are_found() {
+    for prefix in ["", "#!/bin/sh\n"] {
+        let zip = Zip { prefix: prefix.into(), uncounted: 3, ..Zip::new() };
+        let zip = zip.file("a", "old").file("b", "b").file("c", "c").file("a", "a");
+        let jar = open(&zip, &Options::new()).unwrap();
+        assert_eq!(jar.contents().unwrap().len(), 3);
+        for name in ["a", "b", "c"] {
+            assert_eq!(jar.read(name.as_bytes()).unwrap().unwrap(), name);
+        }
+    }
+}

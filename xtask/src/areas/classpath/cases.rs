@@ -53,6 +53,11 @@ fn odd_jars() -> Vec<(&'static str, bool, Zip)> {
         ("70,000 trailing", false, Zip { trailing: vec![1; 70_000], ..a() }),
         ("comment, script", false, Zip { comment: b"hi".into(), prefix: script(), ..a() }),
         ("trailing, script", false, Zip { trailing: vec![0; 99], prefix: script(), ..a() }),
+        (
+            "count too low",
+            false,
+            Zip { uncounted: 1, ..Zip::new().file("x", "").file(FILE, copy("a")) },
+        ),
         ("no members", false, Zip::new()),
         ("duplicates", true, a().file(FILE, copy("last"))),
         ("backslash", false, Zip::new().file("a\\B.class", copy("a"))),
