@@ -20,7 +20,7 @@ struct Details {
 }
 
 /// The sorts of [`Error`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
     /// The file does not exist.
@@ -105,16 +105,17 @@ impl<T> At<T> for io::Result<T> {
 pub struct Warning {
     kind: WarningKind,
     cause: Error,
+    referrer: Option<PathBuf>,
 }
 
 /// The sorts of [`Warning`].
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum WarningKind {
     /// An element is left out, as `java` would leave it out.
     Skipped,
-    /// A `Class-Path` reference in the manifest of this jar is left out.
-    SkippedReference(PathBuf),
+    /// A `Class-Path` reference is left out. [`Warning::referrer`] is the jar that made it.
+    SkippedReference,
     /// A jar is on the path, but `java` would load no packaged class from it.
     BrokenManifest,
     /// A target is used without its manifest, for which `java` would skip it.
@@ -127,12 +128,21 @@ pub enum WarningKind {
 
 impl Warning {
     pub(crate) fn new(kind: WarningKind, cause: Error) -> Self {
-        Self { kind, cause }
+        Self { kind, cause, referrer: None }
+    }
+
+    pub(crate) fn skipped_reference(jar: PathBuf, cause: Error) -> Self {
+        Self { kind: WarningKind::SkippedReference, cause, referrer: Some(jar) }
     }
 
     /// What was done about it.
-    pub fn kind(&self) -> &WarningKind {
-        &self.kind
+    pub fn kind(&self) -> WarningKind {
+        self.kind
+    }
+
+    /// The jar whose manifest asked for the file at fault, if one did.
+    pub fn referrer(&self) -> Option<&Path> {
+        self.referrer.as_deref()
     }
 
     /// The file at fault, and the fault.
@@ -143,16 +153,17 @@ impl Warning {
 
 impl Display for Warning {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}; ", self.cause)?;
-        match &self.kind {
-            WarningKind::Skipped => write!(out, "skipped"),
-            WarningKind::SkippedReference(jar) => {
-                write!(out, "skipped (from the Class-Path of {})", jar.display())
-            }
-            WarningKind::BrokenManifest => write!(out, "java loads no packaged class from it"),
-            WarningKind::IgnoredManifest => write!(out, "java -cp would skip this jar"),
-            WarningKind::StaleArchive => write!(out, "reading the jars instead"),
-            WarningKind::UnsavedArchive => write!(out, "the archive was not saved"),
+        let outcome = match self.kind {
+            WarningKind::Skipped | WarningKind::SkippedReference => "skipped",
+            WarningKind::BrokenManifest => "java loads no packaged class from it",
+            WarningKind::IgnoredManifest => "java -cp would skip this jar",
+            WarningKind::StaleArchive => "reading the jars instead",
+            WarningKind::UnsavedArchive => "the archive was not saved",
+        };
+        write!(out, "{}; {outcome}", self.cause)?;
+        match self.referrer() {
+            Some(jar) => write!(out, " (from the Class-Path of {})", jar.display()),
+            None => Ok(()),
         }
     }
 }

@@ -100,7 +100,7 @@ pub(crate) fn not_listed(entry: &Path, name: &[u8]) -> Error {
 }
 
 /// The sorts of [`Entry`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum EntryKind {
     /// A [`Directory`].

@@ -83,7 +83,7 @@ impl<'a> Order<'a> {
     fn follow(&mut self, mut pending: Pending) {
         while let Some((reference, jar)) = pending.pop() {
             if let Err(error) = reference.and_then(|it| self.add_reference(&it, &mut pending)) {
-                self.warnings.push(Warning::new(WarningKind::SkippedReference(jar), error));
+                self.warnings.push(Warning::skipped_reference(jar, error));
             }
         }
     }

@@ -18,25 +18,33 @@ pub(super) struct Reference {
 /// Resolves each URL against the place of its jar. The outer error is a URL for which `java`
 /// skips the whole jar; an inner one costs only that reference.
 pub(super) fn resolve_all(jar: &Path, class_path: &str) -> Result<Vec<Result<Reference>>> {
-    let mut references = Vec::new();
-    for url in class_path.split_ascii_whitespace() {
-        let unsupported = |path: &Path, why| Error::new(ErrorKind::Unsupported, path, why);
-        let is = |scheme: &str, known: &str| scheme.eq_ignore_ascii_case(known);
-        references.push(match split_scheme(url) {
-            None => resolve(jar, url),
-            Some((scheme, rest)) if is(scheme, "file") => resolve(jar, rest),
-            Some((scheme, _)) if OTHER_SCHEMES.iter().any(|known| is(scheme, known)) => {
-                Err(unsupported(url.as_ref(), "not a file URL".to_owned()))
-            }
-            Some(_) => {
-                return Err(unsupported(
-                    jar,
-                    format!("unknown URL scheme in its Class-Path: {url}"),
-                ));
-            }
-        });
+    class_path.split_ascii_whitespace().map(|url| resolve_url(jar, url)).collect()
+}
+
+fn resolve_url(jar: &Path, url: &str) -> Result<Result<Reference>> {
+    let url = without_url_prefix(url);
+    let Some((scheme, rest)) = split_scheme(url) else { return Ok(resolve(jar, url)) };
+    let fatal = |fault| {
+        let message = format!("{fault} in its Class-Path: {url}");
+        Err(Error::new(ErrorKind::Unsupported, jar, message))
+    };
+    match scheme.to_ascii_lowercase().as_str() {
+        "file" => Ok(resolve(jar, rest)),
+        "jar" if !rest.contains("!/") => fatal("a jar: URL without !/"),
+        "mailto" if rest.is_empty() => fatal("an empty URL"),
+        other if OTHER_SCHEMES.contains(&other) => {
+            Ok(Err(Error::new(ErrorKind::Unsupported, url, "not a file URL")))
+        }
+        _ => fatal("unknown URL scheme"),
     }
-    Ok(references)
+}
+
+/// `java.net.URL` allows `url:` in front of any URL.
+fn without_url_prefix(url: &str) -> &str {
+    match url.split_once(':') {
+        Some((prefix, rest)) if prefix.eq_ignore_ascii_case("url") => rest,
+        _ => url,
+    }
 }
 
 fn split_scheme(url: &str) -> Option<(&str, &str)> {

@@ -65,7 +65,8 @@ fn references_follow_their_jar_depth_first_and_skips_say_why() {
     let names = opened.path.entries().map(|entry| entry.path().file_name().unwrap());
     assert!(names.eq(["a.jar", "b b.jar", "c", "d.jar"]), "{}", opened.path);
     let [gone, scheme] = &opened.warnings[..] else { panic!("{:?}", opened.warnings) };
-    assert_eq!(gone.kind(), &WarningKind::SkippedReference(dir.join("a.jar")));
+    assert_eq!(gone.kind(), WarningKind::SkippedReference);
+    assert_eq!(gone.referrer(), Some(&*dir.join("a.jar")));
     assert!(
         scheme.to_string().ends_with("unknown URL scheme in its Class-Path: c:/x.jar; skipped")
     );
@@ -93,7 +94,19 @@ fn a_target_outlives_a_manifest_for_which_java_skips_it() {
     for zip in [corrupt, Zip::new().manifest("Class-Path: c:/x.jar\n")] {
         let jar = zip.file("p/A.class", "A").write(dir.path().join("a.jar"));
         let opened = search(dir.path(), &[]).targets([jar]).open().unwrap();
-        assert_eq!(opened.warnings[0].kind(), &WarningKind::IgnoredManifest);
+        assert_eq!(opened.warnings[0].kind(), WarningKind::IgnoredManifest);
         assert_eq!(text(&opened.path, "p/A.class").unwrap(), "A");
+    }
+}
+
+#[test]
+fn a_url_that_java_cannot_parse_costs_the_whole_jar() {
+    let dir = tempdir().unwrap();
+    Zip::new().write(dir.path().join("r.jar"));
+    let cases =
+        [("URL:file:r.jar", 2), ("jar:file:r.jar!/", 1), ("jar:file:r.jar", 0), ("mailto:", 0)];
+    for (url, entries) in cases {
+        Zip::new().manifest(&format!("Class-Path: {url}\n")).write(dir.path().join("a.jar"));
+        assert_eq!(search(dir.path(), &["a.jar"]).open().unwrap().path.len(), entries, "{url}");
     }
 }

@@ -89,6 +89,8 @@ fn odd_jars() -> Vec<(&'static str, bool, Zip)> {
         ("650-byte line", false, line(650)),
         ("unknown scheme", false, a().manifest("Class-Path: c:/x.jar\n")),
         ("other scheme", false, a().manifest("Class-Path: jrt:/x\n")),
+        ("jar scheme without member", false, a().manifest("Class-Path: jar:file:x.jar\n")),
+        ("url prefix", false, refers("url:file:r.jar")),
         ("reference", true, refers("gone.jar a.jar r.jar")),
         ("bad escape", false, refers("100%.jar r.jar")),
         ("escape", false, refers("%72.jar")),
