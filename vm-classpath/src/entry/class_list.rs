@@ -27,7 +27,7 @@ pub struct ListedClass<'a> {
     name: &'a [u8],
     module: Option<&'a str>,
     size: u64,
-    /// Means something to the entry alone.
+    /// Where the entry that listed it keeps it.
     pub(crate) key: u32,
 }
 

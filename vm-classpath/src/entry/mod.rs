@@ -78,7 +78,8 @@ pub trait Entry: Debug + Send + Sync {
         Ok(classes.sorted())
     }
 
-    /// The bytes of one of this entry's [`classes`](Self::classes).
+    /// The bytes of one of this entry's [`classes`](Self::classes). A class from another entry's
+    /// list is looked up by its name, so an entry that wraps another may pass this call on.
     fn read_listed(&self, class: ListedClass<'_>) -> Result<Bytes> {
         with_file_name(class.name(), |name| {
             self.read(name)?.ok_or_else(|| not_listed(self.path(), name))

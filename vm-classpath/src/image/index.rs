@@ -130,9 +130,14 @@ impl Index {
         };
         // An absent name lands on some other resource.
         let location = self.location(slot)?;
-        let pieces = self.name(&location)?;
-        let unmatched = pieces.iter().try_fold(name, |rest, piece| rest.strip_prefix(*piece))?;
-        (unmatched.is_empty() && self.string(location.module)? == module).then_some(location)
+        (self.is_named(&location, name) && self.string(location.module)? == module)
+            .then_some(location)
+    }
+
+    pub(super) fn is_named(&self, location: &Location, name: &[u8]) -> bool {
+        let Some(pieces) = self.name(location) else { return false };
+        let unmatched = pieces.iter().try_fold(name, |rest, piece| rest.strip_prefix(*piece));
+        unmatched.is_some_and(<[u8]>::is_empty)
     }
 }
 

@@ -17,7 +17,9 @@ use index::{Index, Location};
 
 use crate::entry::{not_listed, sorted_by_name};
 use crate::error::At;
-use crate::names::{CLASS_SUFFIX, member_path, split_package, to_modified_utf8, to_utf8};
+use crate::names::{
+    CLASS_SUFFIX, member_path, split_package, to_modified_utf8, to_utf8, with_file_name,
+};
 use crate::options::SizeLimit;
 use crate::{ClassList, Entry, EntryKind, Error, ListedClass, Member, Options, ReadBuffer, Result};
 
@@ -100,8 +102,13 @@ impl Image {
         visited.ok_or_else(|| Error::malformed(&self.path, DAMAGED_INDEX))
     }
 
+    /// The key is only a hint, as the class may come from another entry's list.
     fn listed(&self, class: ListedClass<'_>) -> Result<Location> {
-        self.index.location(class.key).ok_or_else(|| not_listed(&self.path, class.name()))
+        with_file_name(class.name(), |name| {
+            let is_it = |it: &Location| self.index.is_named(it, &to_modified_utf8(name));
+            let hinted = self.index.location(class.key).filter(is_it);
+            hinted.or_else(|| Some(self.find(name)?.1)).ok_or_else(|| not_listed(&self.path, name))
+        })
     }
 
     fn stored(&self, location: &Location) -> Result<&[u8]> {

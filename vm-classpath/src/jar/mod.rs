@@ -24,7 +24,7 @@ use source::Source;
 use view::View;
 
 use crate::entry::{not_listed, sorted_by_name};
-use crate::names::CLASS_SUFFIX;
+use crate::names::{CLASS_SUFFIX, with_file_name};
 use crate::platform::Stamp;
 use crate::{ClassList, Entry, EntryKind, Error, ListedClass, Member, Options, ReadBuffer, Result};
 
@@ -123,8 +123,12 @@ impl Jar {
         }
     }
 
+    /// The key is only a hint, as the class may come from another entry's list.
     fn listed(&self, class: ListedClass<'_>) -> Result<&ZipMember> {
-        self.view.member(class.key).ok_or_else(|| not_listed(&self.path, class.name()))
+        with_file_name(class.name(), |name| {
+            let member = self.view.member_named(class.key, name).or_else(|| self.view.find(name));
+            member.ok_or_else(|| not_listed(&self.path, name))
+        })
     }
 }
 

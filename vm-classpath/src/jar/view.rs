@@ -83,12 +83,14 @@ impl View {
 
     pub(super) fn find(&self, name: &[u8]) -> Option<&ZipMember> {
         let is_it = |place: &u32| self.files[*place as usize].name(&self.zip) == name;
-        self.member(*self.table.find(self.hasher.hash_one(name), is_it)?)
+        let place = *self.table.find(self.hasher.hash_one(name), is_it)?;
+        self.zip.members.get(self.files[place as usize].member as usize)
     }
 
-    /// The member behind a place in `iter`.
-    pub(super) fn member(&self, place: u32) -> Option<&ZipMember> {
-        self.zip.members.get(self.files.get(place as usize)?.member as usize)
+    /// The member behind a place in `iter`, if it has this name.
+    pub(super) fn member_named(&self, place: u32, name: &[u8]) -> Option<&ZipMember> {
+        let file = self.files.get(place as usize).filter(|file| file.name(&self.zip) == name)?;
+        self.zip.members.get(file.member as usize)
     }
 
     pub(super) fn iter(&self) -> impl ExactSizeIterator<Item = (&[u8], &ZipMember)> {

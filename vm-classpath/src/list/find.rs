@@ -1,10 +1,11 @@
 //! Searching the list.
 
 use std::iter;
+use std::ops::Range;
 
 use bytes::Bytes;
 
-use super::ClassPath;
+use super::{ClassPath, Fingerprint};
 use crate::names::with_file_name;
 use crate::{Entry, Result};
 
@@ -71,19 +72,35 @@ impl ClassPath {
     ) -> impl Iterator<Item = (usize, &'a dyn Entry)> + use<'a> {
         // The length comes first: it is what makes the index complete up to there.
         let len = self.nodes.len();
+        let name = Fingerprint::of(name);
         let hit = self.index.find(name).filter(|hit| hit.position < len);
-        let mut indexed =
-            hit.map_or(0..0, |hit| hit.position..if hit.repeated { len } else { hit.position + 1 });
-        let mut unindexed =
-            self.unindexed.iter().copied().take_while(move |&it| it < len).peekable();
-        iter::from_fn(move || {
-            let next_indexed = indexed.clone().next();
-            let position = match unindexed.next_if(|&it| next_indexed.is_none_or(|next| it <= next))
-            {
-                Some(position) if Some(position) != next_indexed => position,
-                _ => indexed.next()?,
-            };
-            Some((position, &*self.nodes.get(position)?.entry))
+        let first = hit.map(|hit| hit.position);
+        let indexed = match hit {
+            Some(hit) if hit.repeated => hit.position..len,
+            Some(hit) => hit.position..hit.position + 1,
+            None => 0..0,
+        };
+        let unindexed = self.unindexed.iter().copied().take_while(move |&position| position < len);
+        merge(indexed, unindexed).filter_map(move |position| {
+            let node = self.nodes.get(position)?;
+            (Some(position) == first || node.is_worth_asking(name))
+                .then_some((position, &*node.entry))
         })
     }
+}
+
+/// The numbers of a range and of a rising sequence, in order and each once.
+fn merge(
+    mut range: Range<usize>,
+    others: impl Iterator<Item = usize>,
+) -> impl Iterator<Item = usize> {
+    let mut others = others.peekable();
+    iter::from_fn(move || {
+        let earlier = others.next_if(|&other| range.is_empty() || other < range.start);
+        earlier.or_else(|| {
+            let next = range.next()?;
+            others.next_if_eq(&next);
+            Some(next)
+        })
+    })
 }

@@ -19,8 +19,13 @@ pub(super) const POSITION_LIMIT: usize = 1 << 23;
 const FINGERPRINT_LEN: usize = 5;
 
 /// The low 40 bits of a name's XXH3, but never 0. Shared archives hold these, so they are fixed.
-fn fingerprint(name: &[u8]) -> u64 {
-    (xxhash_rust::xxh3::xxh3_64(name) & (u64::MAX >> FINGERPRINT_SHIFT)).max(1)
+#[derive(Clone, Copy)]
+pub(super) struct Fingerprint(u64);
+
+impl Fingerprint {
+    pub(super) fn of(name: &[u8]) -> Self {
+        Self((xxhash_rust::xxh3::xxh3_64(name) & (u64::MAX >> FINGERPRINT_SHIFT)).max(1))
+    }
 }
 
 /// The fingerprints of one entry's names, five little-endian bytes each.
@@ -31,13 +36,17 @@ impl Fingerprints {
     pub(crate) fn of<'a>(names: impl Iterator<Item = &'a [u8]>) -> Self {
         let mut bytes = Vec::with_capacity(names.size_hint().0 * FINGERPRINT_LEN);
         for name in names {
-            bytes.extend_from_slice(&fingerprint(name).to_le_bytes()[..FINGERPRINT_LEN]);
+            bytes.extend_from_slice(&Fingerprint::of(name).0.to_le_bytes()[..FINGERPRINT_LEN]);
         }
         Self(bytes.into())
     }
 
     pub(crate) fn len(&self) -> usize {
         self.0.len() / FINGERPRINT_LEN
+    }
+
+    pub(super) fn contains(&self, name: Fingerprint) -> bool {
+        self.iter().any(|known| known == name.0)
     }
 
     fn iter(&self) -> impl Iterator<Item = u64> {
@@ -72,8 +81,8 @@ impl NameIndex {
         Self { tables: AppendList::new() }
     }
 
-    pub(super) fn find(&self, name: &[u8]) -> Option<Hit> {
-        let (_, word) = self.tables.last()?.probe(fingerprint(name));
+    pub(super) fn find(&self, name: Fingerprint) -> Option<Hit> {
+        let (_, word) = self.tables.last()?.probe(name.0);
         let position = (word >> 1) as usize % POSITION_LIMIT;
         (word != 0).then_some(Hit { position, repeated: word & REPEATED != 0 })
     }

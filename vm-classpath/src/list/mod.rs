@@ -15,7 +15,7 @@ use dashmap::DashMap;
 
 pub use find::Found;
 pub(crate) use index::Fingerprints;
-use index::{IndexWriter, NameIndex, POSITION_LIMIT};
+use index::{Fingerprint, IndexWriter, NameIndex, POSITION_LIMIT};
 pub use load::{LoadError, Loaded};
 
 use crate::platform::{PATH_SEPARATOR, Stamp};
@@ -52,6 +52,8 @@ pub(crate) struct Node {
     pub identity: PathBuf,
     pub names: Option<Fingerprints>,
     pub jar: Option<JarFacts>,
+    /// Whether `names` come from a shared archive, so that asking the entry may open it.
+    pub from_archive: bool,
 }
 
 /// What a shared archive must know of a jar, beside its names, to do without it.
@@ -69,7 +71,12 @@ impl Node {
 
     pub(crate) fn with_identity(entry: Arc<dyn Entry>, identity: PathBuf) -> Self {
         let names = entry.fixed_names().map(Fingerprints::of);
-        Self { entry, identity, names, jar: None }
+        Self { entry, identity, names, jar: None, from_archive: false }
+    }
+
+    /// Keeps a jar closed if its saved names rule `name` out. An open jar is quicker to ask.
+    fn is_worth_asking(&self, name: Fingerprint) -> bool {
+        !self.from_archive || self.names.as_ref().is_none_or(|names| names.contains(name))
     }
 }
 

@@ -1,6 +1,6 @@
 //! A check of the list, its index and the package table against the entries themselves.
 
-use super::ClassPath;
+use super::{ClassPath, Fingerprint};
 use crate::names::{CLASS_SUFFIX, split_package, to_modified_utf8};
 use crate::{Error, Result};
 
@@ -42,7 +42,7 @@ impl ClassPath {
     /// Whether a search for `name` asks the entry at `position`.
     fn reaches(&self, name: &[u8], position: usize) -> bool {
         let is_indexed = self.nodes.get(position).is_some_and(|node| node.names.is_some());
-        match self.index.find(name) {
+        match self.index.find(Fingerprint::of(name)) {
             Some(hit) if is_indexed => {
                 hit.position == position || (hit.position < position && hit.repeated)
             }

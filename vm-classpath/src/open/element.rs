@@ -74,6 +74,7 @@ impl Opener<'_> {
         let mut element = Element::new(self.saved_jar(path, identity.clone(), stamp), identity);
         element.node.names = Some(names.clone());
         element.node.jar = Some(saved.clone());
+        element.node.from_archive = true;
         Ok(Element { class_path: saved.class_path.clone(), ..element })
     }
 

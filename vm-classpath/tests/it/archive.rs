@@ -86,3 +86,13 @@ fn a_file_that_is_no_archive_is_left_alone() {
     assert_eq!(opened.warnings[0].cause().message(), "not a class path archive");
     assert_eq!(fs::read_to_string(notes).unwrap(), "my notes");
 }
+
+#[test]
+fn a_search_for_every_copy_opens_only_the_jars_that_have_one() {
+    let dir = saved();
+    let path = start(dir.path(), &["a.jar", "b.jar"]).path;
+    // It lies between the two copies, and opening it now would be an error.
+    fs::remove_file(dir.path().join("c.jar")).unwrap();
+    let copies: Vec<_> = path.find_resources("x").map(|found| found.unwrap().bytes).collect();
+    assert_eq!(copies, ["a", "b"]);
+}

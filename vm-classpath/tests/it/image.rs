@@ -1,7 +1,7 @@
 use tempfile::tempdir;
-use vm_classpath::{Entry, Image, Jdk, Options};
+use vm_classpath::{Entry, ErrorKind, Image, Jdk, LoneClass, Options};
 
-use crate::build::write;
+use crate::build::{class_file, write};
 use crate::{class_names, mutate};
 
 /// A jimage whose resources all start in different slots, so that it needs no second hash.
@@ -112,4 +112,15 @@ fn damaged_images_cause_no_panic() {
         }
     }
     assert!((200..1900).contains(&opened), "{opened}");
+}
+
+#[test]
+fn a_class_from_another_list_is_read_by_its_name() {
+    let image = Image::from_bytes("modules", sample().into(), &Options::new()).unwrap();
+    let read = |name: &str| {
+        let other = LoneClass::from_bytes("a", class_file(name, "x").into()).classes().unwrap();
+        image.read_listed(other.get(0).unwrap()).map_err(|error| error.kind())
+    };
+    assert_eq!(read("p/A"), Ok(RESTORED.into()));
+    assert_eq!(read("p/Absent"), Err(ErrorKind::NotFound));
 }

@@ -194,3 +194,12 @@ fn members_past_the_count_in_the_end_record_are_found() {
         }
     }
 }
+
+#[test]
+fn a_class_from_another_list_is_read_by_its_name() {
+    let other = Zip::new().file("B.class", "").file("C.class", "");
+    let listed = open(&other, &Options::new()).unwrap().classes().unwrap();
+    let jar = open(&Zip::new().file("A.class", "A").file("B.class", "B"), &Options::new()).unwrap();
+    assert_eq!(jar.read_listed(listed.get(0).unwrap()).unwrap(), "B");
+    assert_eq!(jar.read_listed(listed.get(1).unwrap()).unwrap_err().kind(), ErrorKind::NotFound);
+}
