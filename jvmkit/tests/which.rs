@@ -48,3 +48,11 @@ fn the_archive_is_written_and_then_checked() {
     let (_, out, errors) = which(dir.path(), "p/A --cp b:a --archive index");
     assert!(out.starts_with("b\n") && errors.starts_with("warning: b: it has moved"), "{errors}");
 }
+
+#[test]
+fn a_nested_class_written_with_dots_gets_a_hint() {
+    let dir = three_copies();
+    fs::write(dir.path().join("a/p/A$B$C.class"), "").unwrap();
+    let hint = "warning: p/A/B/C is not on the class path; did you mean 'p.A$B$C'?\n";
+    assert_eq!(which(dir.path(), "p.A.B.C --cp a"), (1, String::new(), hint.to_owned()));
+}

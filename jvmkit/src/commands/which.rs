@@ -16,6 +16,7 @@ use crate::text::Escaped;
 #[command(after_help = "Example:\n  jvmkit which org.slf4j.Logger --cp 'app.jar:lib/*'")]
 pub(crate) struct Args {
     /// The class, with dots or slashes.
+    #[arg(value_parser = clap::builder::NonEmptyStringValueParser::new())]
     class: String,
     #[command(flatten)]
     path: PathOptions,
@@ -93,7 +94,11 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
 
     let copies = path.class_copies(&class)?;
     let Some(found) = path.find_class(&class)? else {
-        let hint = if jdk.is_none() { ", and no JDK was found (use --jdk)" } else { "" };
+        let hint = match nested_class(&path, &class) {
+            Some(nested) => format!("; did you mean '{}'?", nested.replace('/', ".")),
+            None if jdk.is_none() => ", and no JDK was found (use --jdk)".to_owned(),
+            None => String::new(),
+        };
         warn(format_args!("{class} is not on the class path{hint}"));
         return Ok(Outcome::Failed);
     };
@@ -118,6 +123,18 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
         writeln!(out, "  shadows {} ({verdict})", describe(&**entry, &file))?;
     }
     Ok(Outcome::Fine)
+}
+
+/// The class that a name from source code means: `Map$Entry` for `Map.Entry`.
+fn nested_class(path: &ClassPath, class: &str) -> Option<String> {
+    let mut name = class.to_owned();
+    while let Some(slash) = name.rfind('/') {
+        name.replace_range(slash..=slash, "$");
+        if let Ok(Some(_)) = path.locate_class(&name) {
+            return Some(name);
+        }
+    }
+    None
 }
 
 fn describe(entry: &dyn Entry, file: &str) -> Escaped<String> {
