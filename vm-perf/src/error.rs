@@ -18,7 +18,7 @@ pub enum ErrorKind {
     Io(io::ErrorKind),
     /// The directory or file is a link, or another user could tamper with it.
     UnsafePath,
-    /// Another registry publishes under this process id.
+    /// Another registry or VM publishes its counters in that file.
     Locked,
     /// The published file has no room for an entry.
     RegionFull,

@@ -84,9 +84,9 @@ impl Words {
         self.iter().flat_map(|word| word.load(Relaxed).to_ne_bytes()).collect()
     }
 
-    /// Decodes the one entry that these words hold.
-    pub fn entry(&self) -> Entry {
-        format::decode_entry(&self.read(), ByteOrder::NATIVE).expect("we wrote a whole entry")
+    /// Decodes the one entry that these words hold. `None` if another process has spoilt it.
+    pub fn entry(&self) -> Option<Entry> {
+        format::decode_entry(&self.read(), ByteOrder::NATIVE).ok()
     }
 }
 
@@ -120,13 +120,18 @@ impl Region {
     /// Reads as the JDK's tools do: without a lock, up to the first length of zero.
     pub fn entries(&self) -> Vec<Entry> {
         let announced = self.size_at(PROLOGUE_LEN - 4);
-        let mut entries = Vec::with_capacity(announced);
+        let mut entries = Vec::new();
         let mut offset = PROLOGUE_LEN;
         while let len @ 1.. = self.size_at(offset) {
-            entries.extend(self.0.part(offset, offset + len).map(|words| words.entry()));
+            let Some(entry) = self.0.part(offset, offset + len).and_then(|words| words.entry())
+            else {
+                check_in_models(false, "an entry's length came before its body");
+                break;
+            };
+            entries.push(entry);
             offset += len;
         }
-        debug_assert!(entries.len() >= announced, "the prologue is ahead of the entries");
+        check_in_models(entries.len() >= announced, "the prologue is ahead of the entries");
         entries
     }
 
@@ -134,4 +139,9 @@ impl Region {
         let word = self.0.get(offset / WORD).map_or(0, |word| word.load(Acquire));
         ByteOrder::NATIVE.size(&word.to_ne_bytes(), offset % WORD).unwrap_or(0)
     }
+}
+
+/// Another process can write to a published file, so only a model may rely on what it holds.
+fn check_in_models(holds: bool, otherwise: &str) {
+    assert!(holds || !cfg!(loom), "{otherwise}");
 }

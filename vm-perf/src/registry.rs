@@ -197,7 +197,7 @@ impl Registry {
         let Some(shared) = &self.0 else { return Snapshot::default() };
         shared.uptime.show();
         let mut entries = shared.region.entries();
-        entries.extend(lock(&shared.catalog).spilled.iter().map(Words::entry));
+        entries.extend(lock(&shared.catalog).spilled.iter().filter_map(Words::entry));
         Snapshot::new(entries)
     }
 

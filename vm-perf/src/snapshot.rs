@@ -1,11 +1,13 @@
 //! All of a JVM's values at one moment.
 
+use std::fs::{File, TryLockError};
+use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
 
 use crate::clock::{FREQUENCY_NAME, Frequency};
 use crate::format::{self, PROLOGUE_LEN, Prologue};
-use crate::{Entry, Error, Unit, Value};
+use crate::{Entry, Error, ErrorKind, Unit, Value};
 
 /// A copy of the entries of a registry or of an hsperfdata file, sorted by name.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -71,9 +73,25 @@ impl Snapshot {
         bytes
     }
 
-    /// Writes a file that `jstat -class file://PATH` can read.
+    /// Writes a file that `jstat -class file://PATH` can read. A running VM's own file is refused
+    /// with [`ErrorKind::Locked`], as shortening it would crash that VM.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let path = path.as_ref();
-        std::fs::write(path, self.to_bytes()).map_err(|cause| Error::io(cause).in_file(path))
+        write_unless_locked(path, &self.to_bytes()).map_err(|error| error.in_file(path))
     }
+}
+
+fn write_unless_locked(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    let file = File::options().write(true).create(true).truncate(false).open(path);
+    let mut file = file.map_err(Error::io)?;
+    if file.metadata().map_err(Error::io)?.is_file() {
+        // Where the file system has no locks, no VM holds one.
+        if let Err(TryLockError::WouldBlock) = file.try_lock() {
+            return Err(Error::new(ErrorKind::Locked, "a running VM keeps its counters here"));
+        }
+        file.set_len(0).map_err(Error::io)?;
+        // A child that is being spawned shares the descriptor, and would prolong the lock.
+        let _ = file.unlock();
+    }
+    file.write_all(bytes).map_err(Error::io)
 }

@@ -124,6 +124,31 @@ fn the_capacity_has_a_limit() {
     assert_eq!(registry.path().unwrap().metadata().unwrap().len(), 2 << 20);
 }
 
+#[test]
+fn saving_replaces_a_copy_but_not_a_live_file() {
+    let temp = tempdir().unwrap();
+    let registry = publish(&temp);
+    let (live, snapshot) = (registry.path().unwrap(), registry.snapshot());
+    assert_eq!(snapshot.save(live).unwrap_err().kind(), ErrorKind::Locked);
+    assert_eq!(live.metadata().unwrap().len(), 64 << 10);
+
+    let copy = temp.path().join("copy");
+    fs::copy(live, &copy).unwrap();
+    snapshot.save(&copy).unwrap();
+    assert_eq!(fs::read(copy).unwrap(), snapshot.to_bytes());
+}
+
+#[test]
+fn a_file_that_was_written_over_causes_no_panic() {
+    for filler in [0x7f7f_7f7f_u32, 1, 8, 64] {
+        let temp = tempdir().unwrap();
+        let registry = publish(&temp);
+        let mut file = fs::File::options().write(true).open(registry.path().unwrap()).unwrap();
+        io::Write::write_all(&mut file, &filler.to_ne_bytes().repeat(1000)).unwrap();
+        assert_eq!(registry.snapshot().entries(), []);
+    }
+}
+
 const CHILD_DIR: &str = "VM_PERF_TEST_DIR";
 
 /// Runs one test again in a process of its own, and checks that it leaves no file behind.
