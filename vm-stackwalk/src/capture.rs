@@ -3,6 +3,7 @@
 use crate::{Error, FrameSink, Frames, MethodFlags, WalkOptions, Walker};
 
 /// How many frames HotSpot keeps for a throwable, unless `-XX:MaxJavaStackTraceDepth` is set.
+/// That flag's 0 means no limit, which is `usize::MAX` here.
 pub const MAX_TRACE_DEPTH: usize = 1024;
 
 /// Records a new throwable's frames in `sink` from index 0, and returns how many: at most

@@ -35,6 +35,22 @@ pub enum ErrorKind {
     Output,
 }
 
+impl ErrorKind {
+    /// The internal name of the class that the JDK throws here. `None` for the VM's own error.
+    pub const fn class_name(self) -> Option<&'static str> {
+        Some(match self {
+            Self::Vm => return None,
+            Self::NoCaller => "java/lang/IllegalCallerException",
+            Self::CallerSensitive => "java/lang/UnsupportedOperationException",
+            Self::BufferTooSmall => "java/lang/IllegalArgumentException",
+            Self::TooManyWalks => "java/lang/StackOverflowError",
+            Self::Unwalkable | Self::StaleToken | Self::ForeignToken | Self::Output => {
+                "java/lang/InternalError"
+            }
+        })
+    }
+}
+
 impl<E> Error<E> {
     pub(crate) const fn new(kind: ErrorKind) -> Self {
         Self { kind, vm: None, filled: 0 }
@@ -57,21 +73,6 @@ impl<E> Error<E> {
     /// The VM's own error, if that is the cause.
     pub fn into_vm(self) -> Option<E> {
         self.vm
-    }
-
-    /// The internal name of the class that the JDK throws here. `None` for the VM's own error.
-    pub const fn java_class(&self) -> Option<&'static str> {
-        Some(match self.kind {
-            ErrorKind::Vm => return None,
-            ErrorKind::NoCaller => "java/lang/IllegalCallerException",
-            ErrorKind::CallerSensitive => "java/lang/UnsupportedOperationException",
-            ErrorKind::BufferTooSmall => "java/lang/IllegalArgumentException",
-            ErrorKind::TooManyWalks => "java/lang/StackOverflowError",
-            ErrorKind::Unwalkable
-            | ErrorKind::StaleToken
-            | ErrorKind::ForeignToken
-            | ErrorKind::Output => "java/lang/InternalError",
-        })
     }
 }
 

@@ -13,7 +13,8 @@ use crate::{Error, ErrorKind, StackTraceElement};
 ///
 /// [`ThrowableGraph`](crate::ThrowableGraph) is a ready implementation.
 pub trait Throwables {
-    /// A handle that survives a collection. Handles are equal if they mean the same object.
+    /// A handle that survives a collection. Handles are equal if they mean the same object, and
+    /// keep their order while a trace is printed. If objects move, number them as they are met.
     type Throwable: Clone + Ord;
     /// The strings in stack trace elements.
     type Text: AsRef<str>;

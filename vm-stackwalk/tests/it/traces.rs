@@ -25,7 +25,7 @@ fn only_the_asker_s_caller_sensitivity_counts() {
 #[test]
 fn the_oldest_frame_has_no_caller() {
     let error = caller_class(cursor(&plain([1]))).unwrap_err();
-    assert_eq!(error.java_class(), Some("java/lang/IllegalCallerException"));
+    assert_eq!(error.kind().class_name(), Some("java/lang/IllegalCallerException"));
 }
 
 /// The throwable is an instance of classes 0 and 1.
