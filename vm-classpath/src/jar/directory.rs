@@ -21,6 +21,8 @@ const ZIP64_LOCATOR_LEN: usize = 20;
 pub(super) struct Zip {
     pub path: PathBuf,
     pub source: Source,
+    /// The length of what lies in front of the archive and is not counted in its offsets.
+    pub prefix_len: u64,
     pub size_limit: SizeLimit,
     pub names: Vec<u8>,
     /// Of members with one name, only the last.
@@ -59,8 +61,9 @@ impl Zip {
         } else {
             copy_directory(&path, &archive, 0)?
         };
+        let prefix_len = archive.offset();
         drop(archive);
-        Ok(Self { path, source, size_limit, names, members })
+        Ok(Self { path, source, prefix_len, size_limit, names, members })
     }
 
     pub(super) fn name(&self, member: &ZipMember) -> &[u8] {

@@ -41,6 +41,16 @@ impl Jar {
         }
         entries
     }
+
+    /// Fails if this is only a library inside an archive that has lost its end. `java -cp` takes
+    /// such a library for the whole file.
+    pub(crate) fn check_outermost(&self) -> Result<()> {
+        if self.view.zip.is_member_of_another()? {
+            let why = "a cut zip archive: only a jar inside it has an end record";
+            return Err(Error::malformed(&self.path, why));
+        }
+        Ok(())
+    }
 }
 
 /// Whether a class belongs to a nested entry, rather than to the jar around it.

@@ -15,6 +15,7 @@ const HEADER_SIGNATURE: &[u8] = b"PK\x03\x04";
 const HEADER_LEN: usize = 30;
 /// Only a local header knows the length of its extra field. A longer one costs a second read.
 const USUAL_EXTRA_LEN: usize = 64;
+const LONGEST_USUAL_HEADER: u64 = 8 << 10;
 
 impl Zip {
     pub(super) fn read(&self, member: &ZipMember) -> Result<Bytes> {
@@ -83,14 +84,18 @@ impl Zip {
     }
 
     fn header_len(&self, member: &ZipMember, bytes: &[u8]) -> Result<usize> {
-        match bytes.first_chunk::<HEADER_LEN>() {
-            Some(header) if header.starts_with(HEADER_SIGNATURE) => {
-                let field = |at| usize::from(u16::from_le_bytes([header[at], header[at + 1]]));
-                let (name_len, extra_len) = (field(26), field(28));
-                Ok(HEADER_LEN + name_len + extra_len)
-            }
-            _ => Err(self.damaged(member, "its local header is missing")),
-        }
+        local_header_len(bytes).ok_or_else(|| self.damaged(member, "its local header is missing"))
+    }
+
+    /// Whether this archive is the data of a member of some other. A cut Spring Boot jar opens
+    /// like that, since the last end record in it belongs to one of its libraries.
+    pub(super) fn is_member_of_another(&self) -> Result<bool> {
+        let start = self.prefix_len.saturating_sub(LONGEST_USUAL_HEADER);
+        let mut before = vec![0; (self.prefix_len - start) as usize];
+        let before = self.source.read_at(&mut before, start)?;
+        let mut headers =
+            memchr::memmem::find_iter(before, HEADER_SIGNATURE).map(|at| &before[at..]);
+        Ok(headers.any(|header| local_header_len(header) == Some(header.len())))
     }
 
     /// Opens a member that is an archive itself: in place if it is stored, otherwise in memory.
@@ -115,4 +120,12 @@ impl Zip {
         changed
             .unwrap_or_else(|| Error::malformed(member_path(&self.path, self.name(member)), fault))
     }
+}
+
+/// The whole length of the local header that `bytes` start with, if they do.
+fn local_header_len(bytes: &[u8]) -> Option<usize> {
+    let header = bytes.first_chunk::<HEADER_LEN>().filter(|it| it.starts_with(HEADER_SIGNATURE))?;
+    let field = |at| usize::from(u16::from_le_bytes([header[at], header[at + 1]]));
+    let (name_len, extra_len) = (field(26), field(28));
+    Some(HEADER_LEN + name_len + extra_len)
 }

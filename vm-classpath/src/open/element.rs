@@ -115,10 +115,10 @@ impl Opener<'_> {
     fn target_jar(self, path: &Path, identity: PathBuf) -> Result<Element> {
         let usable = |jar: Jar| resolve_all(path, jar.class_path()).map(|_| jar);
         match Jar::open(path, self.options).and_then(usable) {
-            Ok(jar) => Ok(self.with_nested(jar, identity)),
+            Ok(jar) => self.with_nested(jar, identity),
             Err(fault) => {
                 let jar = Jar::open(path, &self.options.clone().manifests(false))?;
-                let mut element = self.with_nested(jar, identity);
+                let mut element = self.with_nested(jar, identity)?;
                 element.warnings.push(Warning::new(WarningKind::IgnoredManifest, fault));
                 element.node.jar = None;
                 Ok(element)
@@ -126,7 +126,8 @@ impl Opener<'_> {
         }
     }
 
-    fn with_nested(self, jar: Jar, identity: PathBuf) -> Element {
+    fn with_nested(self, jar: Jar, identity: PathBuf) -> Result<Element> {
+        jar.check_outermost()?;
         let nested = jar.nested(self.options);
         let mut element = Element::from_jar(jar, identity);
         for inner in nested {
@@ -138,6 +139,6 @@ impl Opener<'_> {
                 Err(error) => element.warnings.push(Warning::new(WarningKind::Skipped, error)),
             }
         }
-        element
+        Ok(element)
     }
 }

@@ -138,6 +138,18 @@ fn boot_jars_and_wars_bring_their_classes_and_libraries() {
 }
 
 #[test]
+fn a_cut_boot_jar_is_no_target_although_java_finds_its_last_library() {
+    let dir = tempdir().unwrap();
+    let library = Zip::new().file("L.class", "L").bytes();
+    let whole = Zip::new().stored("BOOT-INF/lib/l.jar", library).file("App.class", "App").bytes();
+    let cut = write(dir.path().join("app.jar"), &whole[..whole.len() - 30]);
+    let error = ClassPath::builder().targets([cut]).open().unwrap_err();
+    assert!(error.message().starts_with("a cut zip archive"), "{error}");
+    let path = search(dir.path(), &["app.jar"]).open().unwrap().path;
+    assert_eq!(text(&path, "L.class").unwrap(), "L");
+}
+
+#[test]
 fn compressed_libraries_have_a_limit_together() {
     let library = Zip::new().file("a", [0; 800]).bytes();
     let war = (0..5).fold(Zip::new(), |war, n| war.file(format!("WEB-INF/lib/{n}.jar"), &library));
