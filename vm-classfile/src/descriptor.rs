@@ -58,17 +58,18 @@ impl Primitive {
     /// The type that this letter of a descriptor stands for.
     #[inline]
     pub const fn from_descriptor(letter: u8) -> Option<Self> {
-        Some(match letter {
-            b'Z' => Self::Boolean,
-            b'C' => Self::Char,
-            b'F' => Self::Float,
-            b'D' => Self::Double,
-            b'B' => Self::Byte,
-            b'S' => Self::Short,
-            b'I' => Self::Int,
-            b'J' => Self::Long,
-            _ => return None,
-        })
+        // A table, because a `match` becomes a jump that is hard to predict.
+        static TABLE: [Option<Primitive>; 256] = {
+            use Primitive::*;
+            let (mut table, mut all) =
+                ([None; 256], [Boolean, Char, Float, Double, Byte, Short, Int, Long].as_slice());
+            while let [primitive, rest @ ..] = all {
+                table[primitive.descriptor() as usize] = Some(*primitive);
+                all = rest;
+            }
+            table
+        };
+        TABLE[letter as usize]
     }
 
     /// Its letter in a descriptor.

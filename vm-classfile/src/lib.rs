@@ -32,6 +32,7 @@ mod options;
 mod reader;
 mod string;
 mod supertypes;
+mod text;
 
 pub use bytes::Bytes;
 

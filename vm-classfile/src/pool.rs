@@ -4,6 +4,7 @@ use core::fmt;
 
 use crate::error::error;
 use crate::reader::{array_at, u16_at};
+use crate::text::Text;
 use crate::{Error, JavaStr, PoolIndex, Result};
 
 /// The kind of a constant. Its number is its tag in the class file.
@@ -162,9 +163,23 @@ impl Slot {
         self.tag_byte() == tag as u8
     }
 
+    /// `tags` comes from [`tag_set`].
+    #[inline]
+    pub(crate) const fn is_any(self, tags: u32) -> bool {
+        tags >> self.tag_byte() & 1 != 0
+    }
+
     #[inline]
     pub(crate) const fn body(self) -> usize {
         (self.0 >> 5) as usize
+    }
+}
+
+/// One bit for each of these tags.
+pub(crate) const fn tag_set(tags: &[Tag]) -> u32 {
+    match tags {
+        [] => 0,
+        [first, rest @ ..] => 1 << *first as u32 | tag_set(rest),
     }
 }
 
@@ -294,6 +309,24 @@ impl<'a> Pool<'a> {
         let start = utf8.body() + 2;
         let length = usize::from(u16_at(self.bytes, utf8.body()));
         JavaStr::new(self.bytes.get(start..start + length).unwrap_or_default())
+    }
+
+    /// The same text, for searching.
+    #[inline]
+    pub(crate) fn searchable(self, utf8: Slot) -> Text<'a> {
+        match self.bytes.get(utf8.body()..) {
+            Some([high, low, onward @ ..]) => {
+                Text::new(onward, u16::from_be_bytes([*high, *low]).into())
+            }
+            _ => Text::new(&[], 0),
+        }
+    }
+
+    /// The first byte of the text at an index that the parser has checked. For an empty text it
+    /// is the tag of the next constant or part of the flags, and means nothing.
+    #[inline]
+    pub(crate) fn initial(self, utf8: PoolIndex) -> u8 {
+        self.bytes.get(self.slot(utf8).body() + 2).copied().unwrap_or(0)
     }
 
     /// The index with which a constant's body starts.

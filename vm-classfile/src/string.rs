@@ -185,7 +185,7 @@ impl Borrow<[u8]> for JavaString {
 }
 
 impl PartialEq<&str> for JavaStr<'_> {
-    #[inline]
+    #[inline(always)]
     fn eq(&self, text: &&str) -> bool {
         // The encodings differ only in NUL and in characters beyond U+FFFF.
         if text.bytes().all(|byte| (0x01..0xf0).contains(&byte)) {

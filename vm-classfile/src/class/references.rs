@@ -2,6 +2,7 @@
 
 use super::ClassFile;
 use crate::Result;
+use crate::attribute::Code;
 use crate::pool::{Pool, Slot, Tag};
 
 pub(super) fn check(class: &ClassFile<'_>) -> Result<()> {
@@ -23,7 +24,7 @@ pub(super) fn check(class: &ClassFile<'_>) -> Result<()> {
     }
     for method in class.methods() {
         if let Some(code) = method.code_attribute() {
-            code.decode().map_err(|error| method.blame(error))?;
+            Code::read_exactly(code).ok_or_else(|| method.blame(code.malformed()))?;
         }
     }
     Ok(())
@@ -62,7 +63,9 @@ fn all_constants_fit(pool: Pool<'_>) -> bool {
     };
     let last = pool.count().saturating_sub(1);
     // Slot 0 is unusable, and stands in for every index past the end.
-    let tag_at = |index: usize| pool.slots[if index <= last { index } else { 0 }].tag_byte();
+    let tag_at = |index: usize| {
+        pool.slots[core::hint::select_unpredictable(index <= last, index, 0)].tag_byte()
+    };
     let fits = pool.slots.iter().fold(1, |fits, &slot| {
         let [first_allowed, second_allowed] = ALLOWED[usize::from(slot.tag_byte())];
         let (first, second) = pool.pair(slot);

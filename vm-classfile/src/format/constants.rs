@@ -1,72 +1,85 @@
 //! The rules for constants (JVMS 4.4).
 
+use alloc::vec::Vec;
+
 use super::names::Role;
 use super::{Check, utf8};
-use crate::error::ensure;
-use crate::pool::{HandleKind, Slot, Tag};
+use crate::error::{ensure, error};
+use crate::pool::{HandleKind, Pool, Tag, tag_set};
 use crate::{JavaStr, PoolIndex, Result};
 
 impl Check<'_> {
     /// Returns how many bootstrap methods the constants need.
     pub(super) fn constants(&mut self) -> Result<usize> {
-        let mut bootstrap_methods = 0;
-        for (position, &slot) in self.pool.slots.iter().enumerate() {
-            let checked = self.constant(PoolIndex(position as u16), slot, &mut bootstrap_methods);
-            checked.map_err(|error| error.at_byte(slot.body()))?;
+        let mut indices = core::mem::take(&mut self.scratch.indices);
+        let (texts, others) = partition(self.pool, &mut indices);
+        let checked = self.texts(texts).and_then(|()| self.other_constants(others));
+        self.scratch.indices = indices;
+        checked
+    }
+
+    fn texts(&self, indices: &[PoolIndex]) -> Result<()> {
+        let (pool, allow_overlong) = (self.pool, self.release <= 3);
+        let is_legal =
+            |index| utf8::is_well_formed(pool.searchable(pool.slot(index)), allow_overlong);
+        match indices.iter().find(|&&index| !is_legal(index)) {
+            Some(index) => Err(error!(ClassFormat, "constant {index} is not modified UTF-8")),
+            None => Ok(()),
+        }
+    }
+
+    fn other_constants(&mut self, indices: &[PoolIndex]) -> Result<usize> {
+        const MEMBERS: u32 = tag_set(&[Tag::Fieldref, Tag::Methodref, Tag::InterfaceMethodref]);
+        let (pool, mut bootstrap_methods) = (self.pool, 0);
+        for &index in indices {
+            let slot = pool.slot(index);
+            if slot.is_any(MEMBERS) {
+                self.member(index)?;
+            } else if slot.is(Tag::NameAndType) {
+                self.name_and_type(pool.pair(slot))?;
+            } else if slot.is(Tag::Class) {
+                self.text_as(pool.first(slot), Role::ClassName)?;
+            } else if !slot.is(Tag::String) {
+                bootstrap_methods = self.rare_constant(index)?.max(bootstrap_methods);
+            }
         }
         Ok(bootstrap_methods)
     }
 
-    #[inline]
-    fn constant(
-        &mut self,
-        index: PoolIndex,
-        slot: Slot,
-        bootstrap_methods: &mut usize,
-    ) -> Result<()> {
-        let pool = self.pool;
-        let Some(tag) = Tag::from_byte(slot.tag_byte()) else { return Ok(()) };
-        match tag {
-            Tag::Utf8 => {
-                let text = pool.text_of(slot).as_bytes();
-                let allow_overlong = self.release <= 3;
-                let legal = utf8::is_plain_ascii(&pool.bytes[slot.body() + 2..], text.len())
-                    || utf8::is_well_formed(text, allow_overlong);
-                ensure!(legal, ClassFormat, "constant {index} is not modified UTF-8");
-            }
-            Tag::Integer | Tag::Float | Tag::Long | Tag::Double | Tag::String => {}
-            Tag::Class => self.text_as(pool.first(slot), Role::ClassName)?,
-            Tag::NameAndType => {
-                let (name, descriptor) = pool.pair(slot);
-                if describes_method(pool.text(descriptor)) {
-                    self.text_as(name, Role::MethodName)?;
-                    self.text_as(descriptor, Role::MethodDescriptor)?;
-                } else {
-                    self.text_as(name, Role::FieldName)?;
-                    self.text_as(descriptor, Role::FieldDescriptor)?;
-                }
-            }
-            Tag::Fieldref | Tag::Methodref | Tag::InterfaceMethodref => {
-                self.member(index, slot, tag)?;
-            }
-            Tag::Dynamic | Tag::InvokeDynamic => {
+    #[inline(always)]
+    fn name_and_type(&mut self, (name, descriptor): (PoolIndex, PoolIndex)) -> Result<()> {
+        if self.pool.initial(descriptor) == b'(' {
+            self.text_as(name, Role::MethodName)?;
+            self.text_as(descriptor, Role::MethodDescriptor)
+        } else {
+            self.text_as(name, Role::FieldName)?;
+            self.text_as(descriptor, Role::FieldDescriptor)
+        }
+    }
+
+    /// Returns how many bootstrap methods the constant needs.
+    fn rare_constant(&mut self, index: PoolIndex) -> Result<usize> {
+        let first = self.pool.first(self.pool.slot(index));
+        match self.pool.tag(index) {
+            Some(tag @ (Tag::Dynamic | Tag::InvokeDynamic)) => {
                 self.needs_release(if tag == Tag::Dynamic { 11 } else { 7 }, index, tag)?;
-                self.member(index, slot, tag)?;
-                *bootstrap_methods = (pool.first(slot).index() + 1).max(*bootstrap_methods);
+                self.member(index)?;
+                return Ok(first.index() + 1);
             }
-            Tag::MethodType => {
+            Some(tag @ Tag::MethodType) => {
                 self.needs_release(7, index, tag)?;
-                self.text_as(pool.first(slot), Role::MethodDescriptor)?;
+                self.text_as(first, Role::MethodDescriptor)?;
             }
-            Tag::MethodHandle => {
+            Some(tag @ Tag::MethodHandle) => {
                 self.needs_release(7, index, tag)?;
                 self.method_handle(index)?;
             }
-            Tag::Module | Tag::Package => {
-                ensure!(false, ClassFormat, "constant {index} is a {tag:?}, and this is no module");
+            Some(Tag::Module | Tag::Package) => {
+                return Err(error!(ClassFormat, "constant {index} may occur only in a module"));
             }
+            _ => {}
         }
-        Ok(())
+        Ok(0)
     }
 
     fn needs_release(&self, release: u16, index: PoolIndex, tag: Tag) -> Result<()> {
@@ -80,19 +93,23 @@ impl Check<'_> {
     }
 
     /// A constant whose second index is a `NameAndType`.
-    #[inline]
-    fn member(&self, index: PoolIndex, slot: Slot, tag: Tag) -> Result<()> {
-        let pool = self.pool;
+    #[inline(always)]
+    fn member(&self, index: PoolIndex) -> Result<()> {
+        let (pool, slot) = (self.pool, self.pool.slot(index));
         let (name, descriptor) = pool.pair(pool.slot(pool.pair(slot).1));
-        let descriptor = pool.text(descriptor);
-        let is_method = !matches!(tag, Tag::Fieldref | Tag::Dynamic);
-        let fits = describes_method(descriptor) == is_method;
-        ensure!(fits, ClassFormat, "the {tag:?} {index} has the descriptor {descriptor}");
-        let name = pool.text(name);
-        if is_method && name.as_bytes().starts_with(b"<") {
-            let callable = tag != Tag::Methodref || name == "<init>";
+        let is_method = !(slot.is(Tag::Fieldref) | slot.is(Tag::Dynamic));
+        if (pool.initial(descriptor) == b'(') != is_method {
+            let descriptor = pool.text(descriptor);
+            return Err(error!(
+                ClassFormat,
+                "constant {index} cannot have the descriptor {descriptor}"
+            ));
+        }
+        if is_method & (pool.initial(name) == b'<') {
+            let name = pool.text(name);
+            let callable = !slot.is(Tag::Methodref) || name == "<init>";
             ensure!(callable, ClassFormat, "the Methodref {index} names {name}");
-            self.initializer_descriptor(name, descriptor)?;
+            self.initializer_descriptor(name, pool.text(descriptor))?;
         }
         Ok(())
     }
@@ -133,7 +150,21 @@ impl Check<'_> {
     }
 }
 
-#[inline]
-fn describes_method(descriptor: JavaStr<'_>) -> bool {
-    descriptor.as_bytes().starts_with(b"(")
+/// The indices of the `Utf8` constants, and of the rest. They come in too irregular an order for a
+/// branch to be predicted, so each index is written to both lists and one of them keeps it.
+fn partition<'i>(
+    pool: Pool<'_>,
+    indices: &'i mut Vec<PoolIndex>,
+) -> (&'i [PoolIndex], &'i [PoolIndex]) {
+    if indices.len() < 2 * pool.count() {
+        indices.resize(2 * pool.count(), PoolIndex(0));
+    }
+    let (texts, others) = indices.split_at_mut(pool.count());
+    let mut text_count = 0;
+    for (position, slot) in pool.slots.iter().enumerate() {
+        let index = PoolIndex(position as u16);
+        (texts[text_count], others[position - text_count]) = (index, index);
+        text_count += usize::from(slot.is(Tag::Utf8));
+    }
+    (&texts[..text_count], &others[..pool.count() - text_count])
 }

@@ -16,13 +16,15 @@ pub use self::version::check_version;
 use crate::attribute::AttributeKind;
 use crate::error::{ensure, error};
 use crate::pool::{Pool, Tag};
-use crate::{ClassFile, JavaStr, Options, PoolIndex, Result};
+use crate::{ClassFile, Error, JavaStr, Options, PoolIndex, Result};
 
 /// Checks the format of classes. It is only scratch memory: keep one for each thread.
 #[derive(Debug, Default)]
 pub struct FormatChecker {
     /// For each constant, what has been learnt about its text.
     facts: Vec<TextFacts>,
+    /// The indices of the constants, partitioned by kind.
+    indices: Vec<PoolIndex>,
     /// Sort keys, for finding duplicates.
     keys: Vec<u64>,
     more_keys: Vec<u64>,
@@ -122,31 +124,31 @@ impl<'a> Check<'a> {
     }
 
     /// Checks that an index leads to text that is legal in a role, unless that is known already.
-    #[inline]
+    #[inline(always)]
     fn text_as(&mut self, index: PoolIndex, role: Role) -> Result<()> {
         let known =
             self.scratch.facts.get(index.index()).is_some_and(|f| f.roles & role.bit() != 0);
         if known { Ok(()) } else { self.learn(index, role) }
     }
 
+    /// Inlined, so that each caller gets the code for its own role.
+    #[inline(always)]
     fn learn(&mut self, index: PoolIndex, role: Role) -> Result<()> {
-        let text = self.pool.utf8(index)?;
-        let facts = &mut self.scratch.facts[index.index()];
-        let (bytes, spelling) = (text.as_bytes(), self.spelling);
+        let text = self.pool.searchable(self.pool.expect(index, Tag::Utf8)?);
+        let (facts, spelling) = (&mut self.scratch.facts[index.index()], self.spelling);
         let legal = match role {
-            Role::ClassName => spelling.is_class_name(bytes),
-            Role::FieldName => spelling.is_field_name(bytes),
-            Role::MethodName => spelling.is_method_name(bytes),
-            Role::FieldDescriptor => spelling.is_field_descriptor(bytes),
+            Role::ClassName => spelling.is_class_name(text),
+            Role::FieldName => spelling.is_field_name(text),
+            Role::MethodName => spelling.is_method_name(text),
+            Role::FieldDescriptor => spelling.is_field_descriptor(text),
             Role::MethodDescriptor => {
-                let slots = spelling.parameter_slots(bytes);
+                let slots = spelling.parameter_slots(text);
                 facts.parameter_slots = slots.unwrap_or(0);
                 slots.is_some()
             }
         };
-        ensure!(legal, ClassFormat, "{text:?} is not a legal {role}");
         facts.roles |= role.bit();
-        Ok(())
+        if legal { Ok(()) } else { Err(illegal(self.pool.text(index), role)) }
     }
 
     /// Finds two equal pairs of `Utf8` constants. Equal text may stand at different indices.
@@ -191,6 +193,11 @@ fn digest(text: JavaStr<'_>) -> u64 {
     let at = |position: usize| u64::from(bytes.get(position).copied().unwrap_or(0));
     let length = bytes.len();
     ((length as u64) << 10 ^ at(length / 2) << 5 ^ at(length.wrapping_sub(1))) & 0xffff
+}
+
+#[cold]
+fn illegal(text: JavaStr<'_>, role: Role) -> Error {
+    error!(ClassFormat, "{text:?} is not a legal {role}")
 }
 
 fn is_array(name: JavaStr<'_>) -> bool {

@@ -5,7 +5,8 @@ use core::fmt;
 use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
 
 use crate::JavaStr;
-use crate::descriptor::leading_brackets;
+use crate::descriptor::{Primitive, leading_brackets};
+use crate::text::Text;
 
 const MAX_DIMENSIONS: usize = 255;
 
@@ -47,92 +48,84 @@ pub(super) enum Spelling {
     Free,
 }
 
-const SEPARATOR: u8 = 1;
-const SLASH: u8 = 2;
-const ANGLE: u8 = 4;
-
-static SPECIAL: [u8; 256] = {
-    let mut table = [0; 256];
-    (table[b'.' as usize], table[b';' as usize], table[b'[' as usize]) =
-        (SEPARATOR, SEPARATOR, SEPARATOR);
-    (table[b'/' as usize], table[b'<' as usize], table[b'>' as usize]) = (SLASH, ANGLE, ANGLE);
-    table
-};
-
 impl Spelling {
-    pub fn is_class_name(self, text: &[u8]) -> bool {
-        if text.starts_with(b"[") {
+    #[inline]
+    pub fn is_class_name(self, text: Text<'_>) -> bool {
+        if text.bytes().starts_with(b"[") {
             self.is_field_descriptor(text)
         } else {
             self.class_name_length(text) == Some(text.len())
         }
     }
 
-    pub fn is_field_name(self, text: &[u8]) -> bool {
-        self.is_unqualified(text, SEPARATOR | SLASH)
+    #[inline]
+    pub fn is_field_name(self, text: Text<'_>) -> bool {
+        self.is_unqualified(text, b".;[/")
     }
 
-    pub fn is_method_name(self, text: &[u8]) -> bool {
-        matches!(text, b"<init>" | b"<clinit>")
-            || self.is_unqualified(text, SEPARATOR | SLASH | ANGLE)
+    #[inline]
+    pub fn is_method_name(self, text: Text<'_>) -> bool {
+        self.is_unqualified(text, b".;[/<>") || matches!(text.bytes(), b"<init>" | b"<clinit>")
     }
 
-    pub fn is_field_descriptor(self, text: &[u8]) -> bool {
-        self.after_type(text).is_some_and(<[u8]>::is_empty)
+    #[inline]
+    pub fn is_field_descriptor(self, text: Text<'_>) -> bool {
+        self.type_length(text) == Some(text.len())
     }
 
     /// The slots that a method descriptor's parameters take, if it is legal.
-    pub fn parameter_slots(self, text: &[u8]) -> Option<u16> {
-        let (mut rest, mut slots) = (text.strip_prefix(b"(")?, 0u16);
+    pub fn parameter_slots(self, text: Text<'_>) -> Option<u16> {
+        let (mut rest, mut slots) = (text.bytes().starts_with(b"(").then(|| text.skip(1))?, 0u16);
         loop {
-            match rest {
-                b")V" => return Some(slots),
-                [b')', result @ ..] => return self.is_field_descriptor(result).then_some(slots),
-                [b'J' | b'D', ..] => slots = slots.saturating_add(2),
-                _ => slots = slots.saturating_add(1),
+            let first = *rest.bytes().first()?;
+            if first == b')' {
+                let legal = rest.bytes() == b")V" || self.is_field_descriptor(rest.skip(1));
+                return legal.then_some(slots);
             }
-            rest = self.after_type(rest)?;
+            slots = slots.saturating_add(1 + u16::from((first == b'J') | (first == b'D')));
+            rest = rest.skip(self.type_length(rest)?);
         }
     }
 
-    /// What follows the field type at the start of `text`.
-    #[inline]
-    fn after_type(self, text: &[u8]) -> Option<&[u8]> {
-        let dimensions = Some(leading_brackets(text)).filter(|&count| count <= MAX_DIMENSIONS)?;
-        match &text[dimensions..] {
-            [b'L', rest @ ..] => rest[self.class_name_length(rest)?..].strip_prefix(b";"),
-            [b'B' | b'C' | b'D' | b'F' | b'I' | b'J' | b'S' | b'Z', rest @ ..] => Some(rest),
-            _ => None,
+    /// The length of the field type at the start of `text`.
+    #[inline(always)]
+    fn type_length(self, text: Text<'_>) -> Option<usize> {
+        let dimensions = Some(leading_brackets(text.bytes())).filter(|&n| n <= MAX_DIMENSIONS)?;
+        match text.bytes().get(dimensions)? {
+            b'L' => {
+                let end = dimensions + 1 + self.class_name_length(text.skip(dimensions + 1))?;
+                (text.bytes().get(end) == Some(&b';')).then_some(end + 1)
+            }
+            &letter => Primitive::from_descriptor(letter).map(|_| dimensions + 1),
         }
     }
 
-    fn is_unqualified(self, text: &[u8], forbidden: u8) -> bool {
+    #[inline(always)]
+    fn is_unqualified<const N: usize>(self, text: Text<'_>, forbidden: &[u8; N]) -> bool {
         match self {
-            Self::Identifiers => identifier_length(text, false) == Some(text.len()),
+            Self::Identifiers => identifier_length(text.bytes(), false) == Some(text.len()),
             Self::Free => {
-                let seen = text.iter().fold(0, |seen, &byte| seen | SPECIAL[usize::from(byte)]);
-                !text.is_empty() && seen & forbidden == 0
+                text.len() > 0 && text.find(|block| block.any_of(forbidden)) == text.len()
             }
         }
     }
 
     /// The length of the class name at the start of `text`, if there is a legal one.
-    #[inline]
-    fn class_name_length(self, text: &[u8]) -> Option<usize> {
+    #[inline(always)]
+    fn class_name_length(self, text: Text<'_>) -> Option<usize> {
         if self == Self::Identifiers {
-            return identifier_length(text, true);
+            return identifier_length(text.bytes(), true);
         }
-        // A slash may neither start nor end the name, nor follow another.
-        let (mut previous, mut doubled, mut length) = (SLASH, 0, 0);
-        for &byte in text {
-            let special = SPECIAL[usize::from(byte)];
-            if special == SEPARATOR {
-                break;
-            }
-            doubled |= previous & special;
-            (previous, length) = (special, length + 1);
-        }
-        ((doubled | previous) & SLASH == 0).then_some(length)
+        // A slash may neither start nor end the name. One that follows another ends the search,
+        // and so counts as ending the name with a slash.
+        let mut after_slash = 1;
+        let length = text.find(|block| {
+            let slashes = block.any_of(b"/");
+            let doubled = slashes & (slashes << 1 | after_slash);
+            after_slash = slashes >> 31;
+            block.any_of(b".;[") | doubled
+        });
+        (*text.bytes()[..length].last()? != b'/').then_some(length)
     }
 }
 

@@ -101,7 +101,7 @@ macro_rules! define_opcodes {
 
         impl Opcode {
             /// The opcode with this number.
-            #[inline]
+            #[inline(always)]
             pub const fn from_byte(byte: u8) -> Option<Self> {
                 match byte {
                     $($byte => Some(Self::$name),)*

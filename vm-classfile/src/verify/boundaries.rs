@@ -1,6 +1,7 @@
 //! Where a method's instructions start.
 
 use alloc::vec::Vec;
+use core::hint::select_unpredictable;
 
 use crate::attribute::Code;
 use crate::error::ensure;
@@ -19,11 +20,16 @@ static LENGTHS: [u8; 256] = {
     lengths
 };
 
-/// The offset of the instruction after the one at `offset`.
-#[inline]
+/// The most bytes that are marked in one go. A switch wastes what remains of them.
+const STRIDE: usize = 128;
+
+/// The offset of the instruction after the one at `offset`, which is known to be whole.
+#[inline(always)]
 pub(super) fn next_offset(code: &[u8], offset: usize) -> Result<usize> {
-    let end = offset + usize::from(LENGTHS[usize::from(code[offset])]);
-    if end > offset && end <= code.len() { Ok(end) } else { decoded_end(code, offset) }
+    match LENGTHS[usize::from(code[offset])] {
+        0 => decoded_end(code, offset),
+        length => Ok(offset + usize::from(length)),
+    }
 }
 
 #[cold]
@@ -47,10 +53,24 @@ impl Boundaries {
         );
         self.starts.clear();
         self.starts.resize(length, false);
-        let mut offset = 0;
-        while let Some(start) = self.starts.get_mut(offset) {
-            *start = true;
-            offset = next_offset(code, offset)?;
+        let mut next = 0;
+        while next < length {
+            // Visiting every byte is faster than hopping from opcode to opcode, where each hop
+            // has to wait for two loads. `next` stays behind at an instruction of length 0.
+            let stretch = next..length.min(next + STRIDE);
+            let bytes = code[stretch.clone()].iter().zip(&mut self.starts[stretch.clone()]);
+            for (offset, (&byte, is_start)) in stretch.clone().zip(bytes) {
+                *is_start = offset == next;
+                let end = offset + usize::from(LENGTHS[usize::from(byte)]);
+                next = select_unpredictable(offset == next, end, next);
+            }
+            if next < stretch.end {
+                next = decoded_end(code, next)?;
+            }
+        }
+        if next > length {
+            let cut_off = self.starts.iter().rposition(|&is_start| is_start);
+            decoded_end(code, cut_off.unwrap_or(0))?;
         }
         Ok(())
     }

@@ -10,6 +10,7 @@ use super::ty::Type;
 use crate::descriptor::{Primitive, leading_brackets};
 use crate::error::{ensure, error};
 use crate::pool::{Pool, Slot, Tag};
+use crate::text::Text;
 use crate::{ClassFile, Error, JavaStr, PoolIndex, Result};
 
 /// How many slots may be compared, copied or merged for one class.
@@ -126,7 +127,7 @@ impl<'a> Context<'a> {
     }
 
     /// The type of the `Class` constant that an instruction names.
-    #[inline]
+    #[inline(always)]
     pub fn class_type(&mut self, index: PoolIndex) -> Result<Type> {
         let slot = self.pool.slot(index);
         if !slot.is(Tag::Class) {
@@ -138,22 +139,23 @@ impl<'a> Context<'a> {
         }
     }
 
+    #[inline(never)]
     fn learn_class(&mut self, index: PoolIndex, slot: Slot) -> Result<Type> {
-        let name = self.pool.text(self.pool.first(slot));
-        let ty = if name.as_bytes().starts_with(b"[") {
+        let name = self.text(self.pool.first(slot));
+        let ty = if name.bytes().starts_with(b"[") {
             self.whole_type(name)?
         } else {
-            Type::class(self.memory.names.intern(name))
+            Type::class(self.memory.names.intern(JavaStr::new(name.bytes())))
         };
         self.memory.meanings[index.index()] = ty.0;
         Ok(ty)
     }
 
-    /// Follows a constant whose tag must be one of `tags`, a set from [`tag_set`].
-    #[inline]
+    /// Follows a constant whose tag must be one of `tags`.
+    #[inline(always)]
     pub fn member(&self, index: PoolIndex, tags: u32) -> Result<Member> {
         let slot = self.pool.slot(index);
-        if tags >> slot.tag_byte() & 1 == 0 {
+        if !slot.is_any(tags) {
             return Err(self.wrong_constant(index));
         }
         let (class, name_and_type) = self.pool.pair(slot);
@@ -161,22 +163,20 @@ impl<'a> Context<'a> {
         Ok(Member { index, slot, class, name, descriptor })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn field_type(&mut self, descriptor: PoolIndex) -> Result<Type> {
         match self.memory.meanings[descriptor.index()] {
             0 => {
-                let ty = self.whole_type(self.pool.text(descriptor))?;
+                let ty = self.whole_type(self.text(descriptor))?;
                 self.memory.meanings[descriptor.index()] = ty.0;
                 Ok(ty)
             }
-            known if Type(known).subroutine().is_some() => {
-                Err(malformed(self.pool.text(descriptor)))
-            }
+            known if Type(known).subroutine().is_some() => Err(malformed(self.text(descriptor))),
             known => Ok(Type(known)),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn signature(&mut self, descriptor: PoolIndex) -> Result<Signature> {
         let position = (self.memory.meanings[descriptor.index()] ^ SIGNATURE) as usize;
         match self.memory.signatures.get(position) {
@@ -185,14 +185,16 @@ impl<'a> Context<'a> {
         }
     }
 
+    #[inline(never)]
     fn learn_signature(&mut self, descriptor: PoolIndex) -> Result<Signature> {
-        let text = self.pool.text(descriptor);
-        let mut rest = text.as_bytes().strip_prefix(b"(").ok_or_else(|| malformed(text))?;
+        let text = self.text(descriptor);
+        let opened = text.bytes().starts_with(b"(");
+        let mut rest = opened.then(|| text.skip(1)).ok_or_else(|| malformed(text))?;
         let start = self.memory.parameters.len() as u32;
         let result = loop {
-            match rest {
+            match rest.bytes() {
                 b")V" => break Type::VOID,
-                [b')', result @ ..] => break self.whole_type(JavaStr::new(result))?,
+                [b')', ..] => break self.whole_type(rest.skip(1))?,
                 _ => {}
             }
             let parameter = self.next_type(&mut rest).ok_or_else(|| malformed(text))?;
@@ -212,20 +214,27 @@ impl<'a> Context<'a> {
         self.memory.parameters[position]
     }
 
-    fn whole_type(&mut self, descriptor: JavaStr<'_>) -> Result<Type> {
-        let mut rest = descriptor.as_bytes();
-        self.next_type(&mut rest).filter(|_| rest.is_empty()).ok_or_else(|| malformed(descriptor))
+    #[inline]
+    fn text(&self, utf8: PoolIndex) -> Text<'a> {
+        self.pool.searchable(self.pool.slot(utf8))
+    }
+
+    #[inline(never)]
+    fn whole_type(&mut self, descriptor: Text<'_>) -> Result<Type> {
+        let mut rest = descriptor;
+        self.next_type(&mut rest).filter(|_| rest.len() == 0).ok_or_else(|| malformed(descriptor))
     }
 
     /// Takes a field type off the front of `text`.
-    #[inline]
-    fn next_type(&mut self, text: &mut &[u8]) -> Option<Type> {
-        let dimensions = leading_brackets(text);
-        let (&letter, mut rest) = text[dimensions..].split_first()?;
+    #[inline(always)]
+    fn next_type(&mut self, text: &mut Text<'_>) -> Option<Type> {
+        let dimensions = leading_brackets(text.bytes());
+        let (letter, mut rest) = (*text.bytes().get(dimensions)?, text.skip(dimensions + 1));
         let element = if letter == b'L' {
-            let end = memchr::memchr(b';', rest)?;
-            let name = self.memory.names.intern(JavaStr::new(&rest[..end]));
-            rest = &rest[end + 1..];
+            let end =
+                Some(rest.find(|block| block.any_of(b";"))).filter(|&end| end < rest.len())?;
+            let name = self.memory.names.intern(JavaStr::new(&rest.bytes()[..end]));
+            rest = rest.skip(end + 1);
             Type::class(name)
         } else {
             let primitive = Primitive::from_descriptor(letter)?;
@@ -301,14 +310,8 @@ impl<'a> Context<'a> {
 /// field descriptor denotes, so a class that skipped the format check cannot confuse the two.
 const SIGNATURE: u32 = Type::return_address(0).0;
 
-pub(super) const fn tag_set(tags: &[Tag]) -> u32 {
-    match tags {
-        [] => 0,
-        [first, rest @ ..] => 1 << *first as u32 | tag_set(rest),
-    }
-}
-
 #[cold]
-fn malformed(descriptor: JavaStr<'_>) -> Error {
+fn malformed(descriptor: Text<'_>) -> Error {
+    let descriptor = JavaStr::new(descriptor.bytes());
     error!(ClassFormat, "{descriptor:?} is not a legal descriptor")
 }

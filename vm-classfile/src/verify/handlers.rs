@@ -64,7 +64,7 @@ impl Handlers {
 
     #[inline]
     pub fn may_cover(&self, offset: usize) -> bool {
-        self.extent.contains(&offset)
+        offset < self.extent.end && offset >= self.extent.start
     }
 
     /// Shows `visit` the target and the caught type of each handler that covers an instruction and

@@ -70,8 +70,7 @@ impl TypeChecker {
             let (boundaries, reader) = (&self.boundaries, Reader::new(table));
             Decoder { cx, code, boundaries, entry, map: driver.map, reader }.decode()?;
         }
-        let mut at = 0;
-        Ok(run(&mut machine, &mut at, observe).map_err(|error| machine.blame(error, at))?)
+        Ok(run(&mut machine, observe)?)
     }
 
     fn read_handlers(&mut self, cx: &mut Context<'_>, code: &Code<'_>) -> Result<()> {
@@ -101,75 +100,85 @@ impl TypeChecker {
     }
 }
 
-/// Leaves `at` on the instruction that failed.
-#[inline]
+/// Runs the stretches of code between the declared frames.
 fn run(
     machine: &mut Machine<'_, '_, Targets<'_>>,
-    at: &mut usize,
     mut observe: impl FnMut(usize, &Frame<'_>) -> Result<()>,
 ) -> Result<()> {
-    let code = machine.code;
-    let offset_of = |map: &StackMap, position: usize| {
-        map.frames.get(position).map_or(usize::MAX, |frame| frame.offset)
-    };
-    let (mut next_frame, mut next_frame_at) = (0, offset_of(machine.driver.map, 0));
-    let mut reachable = true;
-    loop {
-        let here = *at;
-        if here == next_frame_at {
-            let map = &*machine.driver.map;
-            let declared = &map.frames[next_frame];
-            if reachable {
-                matches(machine.cx, map, State::of(&machine.frame), declared)?;
-            }
-            machine.cx.spend(declared.locals.len())?;
-            machine.frame.adopt(
-                map.slots.get(declared.locals),
-                map.slots.get(declared.stack),
-                declared.this_uninitialized,
+    let length = machine.code.len();
+    let (mut at, mut last, mut reachable) = (0, 0, true);
+    for position in 0.. {
+        let declared = machine.driver.map.frames.get(position).copied();
+        let end = declared.map_or(length, |frame| frame.offset);
+        while at < end && reachable {
+            last = at;
+            observe(at, &machine.frame)?;
+            (at, reachable) = advance(machine, at).map_err(|error| machine.blame(error, at))?;
+        }
+        if at < end {
+            let error = error!(
+                Verify,
+                "the stack map has no frame for this instruction, which follows a jump"
             );
-            next_frame += 1;
-            (next_frame_at, reachable) = (offset_of(map, next_frame), true);
+            return Err(machine.blame(error, at));
         }
-        ensure!(
-            reachable,
-            Verify,
-            "the stack map has no frame for this instruction, which follows a jump"
-        );
-        observe(here, &machine.frame)?;
-
-        let flow = machine.step(here)?;
-        let Machine { cx, frame, driver, .. } = machine;
-        match flow {
-            Flow::Next | Flow::Stored | Flow::Initialized(_) => {}
-            Flow::Branch(target) => driver.jump(cx, frame, here, target)?,
-            Flow::Goto(target) => {
-                driver.jump(cx, frame, here, target)?;
-                reachable = false;
-            }
-            Flow::Switch => {
-                let switch = checked_switch(code, here, cx.release)?;
-                driver.jump(cx, frame, here, switch.default_target().index())?;
-                switch
-                    .cases()
-                    .try_for_each(|(_, target)| driver.jump(cx, frame, here, target.index()))?;
-                reachable = false;
-            }
-            Flow::Exit | Flow::Call(_) | Flow::Return(_) => reachable = false,
-        }
-        if driver.handlers.may_cover(here) && !matches!(flow, Flow::Stored) {
-            // If the call that initialises `this` throws, `this` stays unusable.
-            let initializes_this = matches!(flow, Flow::Initialized(Type::UNINITIALIZED_THIS));
-            driver.throw(cx, frame, here, initializes_this)?;
-        }
-
-        let next = next_offset(code, here)?;
-        if next >= code.len() {
-            ensure!(!reachable, Verify, "execution runs past the end of the code");
-            return Ok(());
-        }
-        *at = next;
+        let Some(declared) = declared else { break };
+        arrive(machine, &declared, reachable).map_err(|error| machine.blame(error, at))?;
+        reachable = true;
     }
+    if reachable {
+        return Err(machine.blame(error!(Verify, "execution runs past the end of the code"), last));
+    }
+    Ok(())
+}
+
+/// Goes on from a declared frame, which the code before must fit if it falls through.
+fn arrive(
+    machine: &mut Machine<'_, '_, Targets<'_>>,
+    declared: &DeclaredFrame,
+    falls_through: bool,
+) -> Result<()> {
+    let Machine { cx, frame, driver: Targets { map, .. }, .. } = machine;
+    if falls_through {
+        matches(cx, map, State::of(frame), declared)?;
+    }
+    cx.spend(declared.locals.len())?;
+    frame.adopt(
+        map.slots.get(declared.locals),
+        map.slots.get(declared.stack),
+        declared.this_uninitialized,
+    );
+    Ok(())
+}
+
+/// Checks one instruction. Returns the offset of the next, and whether execution goes on there.
+#[inline(always)]
+fn advance(machine: &mut Machine<'_, '_, Targets<'_>>, at: usize) -> Result<(usize, bool)> {
+    // Before the dispatch, so that it is ready when that was mispredicted.
+    let next = next_offset(machine.code, at)?;
+    let flow = machine.step(at)?;
+    let Machine { cx, frame, driver, code, .. } = machine;
+    let (mut falls_through, mut initializes_this) = (true, false);
+    match flow {
+        Flow::Next => {}
+        Flow::Stored => return Ok((next, true)),
+        // If the call that initialises `this` throws, `this` stays unusable.
+        Flow::Initialized(object) => initializes_this = object == Type::UNINITIALIZED_THIS,
+        Flow::Branch(target) => driver.jump(cx, frame, at, target)?,
+        Flow::Goto(target) => {
+            driver.jump(cx, frame, at, target)?;
+            falls_through = false;
+        }
+        Flow::Switch => {
+            driver.switch(cx, frame, code, at)?;
+            falls_through = false;
+        }
+        Flow::Exit | Flow::Call(_) | Flow::Return(_) => falls_through = false,
+    }
+    if driver.handlers.may_cover(at) {
+        driver.throw(cx, frame, at, initializes_this)?;
+    }
+    Ok((next, falls_through))
 }
 
 /// The places to which a method can jump or throw.
@@ -194,6 +203,19 @@ impl Targets<'_> {
             ensure!(!pending, Verify, "an uninitialized object exists on a backward branch");
         }
         Ok(())
+    }
+
+    #[inline(never)]
+    fn switch(
+        &self,
+        cx: &mut Context<'_>,
+        frame: &Frame<'_>,
+        code: &[u8],
+        at: usize,
+    ) -> Result<()> {
+        let switch = checked_switch(code, at, cx.release)?;
+        self.jump(cx, frame, at, switch.default_target().index())?;
+        switch.cases().try_for_each(|(_, target)| self.jump(cx, frame, at, target.index()))
     }
 
     fn throw(

@@ -1,7 +1,5 @@
 //! The instructions that make and use arrays.
 
-use alloc::format;
-
 use super::{Driver, Machine};
 use crate::descriptor::Primitive;
 use crate::error::{ensure, error};
@@ -11,6 +9,7 @@ use crate::{PoolIndex, Result};
 
 impl<D: Driver> Machine<'_, '_, D> {
     /// `element` is `OBJECT` for any reference, and `BYTE` for booleans too.
+    #[inline(always)]
     pub(super) fn array_load(&mut self, element: Type) -> Result<()> {
         let array = self.pop_array_and_index(element)?;
         self.push_value(match element {
@@ -21,6 +20,7 @@ impl<D: Driver> Machine<'_, '_, D> {
     }
 
     /// Whether a reference suits its array is checked when the instruction runs.
+    #[inline(always)]
     pub(super) fn array_store(&mut self, element: Type) -> Result<()> {
         match element {
             Type::OBJECT => _ = self.pop_if("an initialized reference", Type::is_reference)?,
@@ -29,7 +29,7 @@ impl<D: Driver> Machine<'_, '_, D> {
         self.pop_array_and_index(element).map(drop)
     }
 
-    #[inline]
+    #[inline(always)]
     fn pop_array_and_index(&mut self, element: Type) -> Result<Type> {
         self.pop_exactly(Type::INT)?;
         let array = self.pop()?;
@@ -41,10 +41,10 @@ impl<D: Driver> Machine<'_, '_, D> {
                     _ => array.component() == element,
                 };
         if fits {
-            return Ok(array);
+            Ok(array)
+        } else {
+            Err(self.mismatch("wrong array", element.with_dimensions(1), array))
         }
-        let expected = format!("{}[]", self.cx.memory.names.describe(element));
-        Err(self.unfit("wrong array", expected, array))
     }
 
     pub(super) fn array_length(&mut self) -> Result<()> {

@@ -2,11 +2,11 @@
 
 use super::operands::underflow;
 use super::{Driver, Flow, Machine, Rules};
-use crate::error::{ensure, error};
+use crate::error::ensure;
 use crate::instruction::Opcode;
-use crate::pool::Tag;
+use crate::pool::{Tag, tag_set};
 use crate::reader::u16_at;
-use crate::verify::context::{Context, Member, Signature, tag_set};
+use crate::verify::context::{Context, Member, Signature};
 use crate::verify::oracle::FieldSearch;
 use crate::verify::ty::Type;
 use crate::{PoolIndex, Result};
@@ -25,7 +25,7 @@ pub(in crate::verify) struct Callee {
 }
 
 impl<D: Driver> Machine<'_, '_, D> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn load_constant(&mut self, index: PoolIndex, wide: bool) -> Result<()> {
         let ty = constant_type(self.cx, index, wide)?;
         self.push_value(ty)
@@ -58,7 +58,7 @@ impl<D: Driver> Machine<'_, '_, D> {
         self.pop_value(value)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn get_field(&mut self, index: PoolIndex) -> Result<()> {
         let (field, class, value) = self.instance_field(index)?;
         let object = self.pop()?;
@@ -246,7 +246,7 @@ impl<D: Driver> Machine<'_, '_, D> {
             );
             made
         } else {
-            return Err(self.unfit(WRONG_RECEIVER, "an uninitialized object".into(), object));
+            return Err(self.unfit(WRONG_RECEIVER, "an uninitialized object", object));
         };
         self.driver.before_change(self.cx, &self.frame, at, Some(object))?;
         self.replace(object, initialized)?;
@@ -287,21 +287,33 @@ pub(in crate::verify) fn callee(
         );
         ensure!(code[at + 4] == 0, Verify, "the instruction's last byte is not zero");
     }
-    let name = cx.pool.text(member.name);
-    let is_constructor = name.as_bytes().starts_with(b"<");
-    if is_constructor && !(opcode == Opcode::Invokespecial && name == "<init>") {
-        return Err(error!(Verify, "{opcode} cannot call {name}"));
+    let is_constructor = cx.pool.initial(member.name) == b'<';
+    if is_constructor {
+        let name = cx.pool.text(member.name);
+        ensure!(
+            opcode == Opcode::Invokespecial && name == "<init>",
+            Verify,
+            "{opcode} cannot call {name}"
+        );
     }
     Ok(Callee { member, signature, is_constructor })
 }
 
 /// What `ldc` or, if `wide`, `ldc2_w` pushes.
-#[inline]
+#[inline(always)]
 pub(in crate::verify) fn constant_type(
     cx: &mut Context<'_>,
     index: PoolIndex,
     wide: bool,
 ) -> Result<Type> {
+    if cx.pool.slot(index).is(Tag::String) && !wide {
+        Ok(Type::STRING)
+    } else {
+        any_constant_type(cx, index, wide)
+    }
+}
+
+fn any_constant_type(cx: &mut Context<'_>, index: PoolIndex, wide: bool) -> Result<Type> {
     let ty = match cx.pool.tag(index) {
         Some(Tag::String) => Type::STRING,
         Some(Tag::Integer) => Type::INT,

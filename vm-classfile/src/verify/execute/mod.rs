@@ -229,9 +229,12 @@ impl<'m, 'a, D: Driver> Machine<'m, 'a, D> {
             Putstatic => self.put_static(index())?,
             Getfield => self.get_field(index())?,
             Putfield => self.put_field(index())?,
-            Invokevirtual | Invokespecial | Invokestatic | Invokeinterface | Invokedynamic => {
-                return self.invoke(at, opcode, index());
-            }
+            // An arm each, so that each gets a copy without the others' branches.
+            Invokevirtual => return self.invoke(at, Invokevirtual, index()),
+            Invokespecial => return self.invoke(at, Invokespecial, index()),
+            Invokestatic => return self.invoke(at, Invokestatic, index()),
+            Invokeinterface => return self.invoke(at, Invokeinterface, index()),
+            Invokedynamic => return self.invoke(at, Invokedynamic, index()),
             New => self.new_object(at, index())?,
             Checkcast | Instanceof => {
                 let class = self.cx.class_type(index())?;

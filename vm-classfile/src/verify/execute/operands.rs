@@ -1,7 +1,6 @@
 //! The operand stack and the locals.
 
 use alloc::format;
-use alloc::string::String;
 
 use super::{Driver, Flow, Machine, Rules};
 use crate::descriptor::ValueKind;
@@ -53,7 +52,7 @@ impl<D: Driver> Machine<'_, '_, D> {
         fits: impl FnOnce(Type) -> bool,
     ) -> Result<Type> {
         let found = self.pop()?;
-        if fits(found) { Ok(found) } else { Err(self.unfit(WRONG_OPERAND, expected.into(), found)) }
+        if fits(found) { Ok(found) } else { Err(self.unfit(WRONG_OPERAND, expected, found)) }
     }
 
     #[inline(always)]
@@ -163,7 +162,7 @@ impl<D: Driver> Machine<'_, '_, D> {
                 return Err(self.wrong_local(slot, "a reference", found));
             }
         } else if found != expected {
-            return Err(self.wrong_local(slot, &self.cx.memory.names.describe(expected), found));
+            return Err(self.wrong_primitive(slot, expected, found));
         } else if expected.is_wide() {
             // A store into the second half leaves the first as it was.
             ensure!(
@@ -230,7 +229,12 @@ impl<D: Driver> Machine<'_, '_, D> {
 
     #[cold]
     pub(super) fn wrong_local(&self, slot: usize, expected: &str, found: Type) -> Error {
-        self.unfit(&format!("wrong type in local {slot}"), expected.into(), found)
+        self.unfit(&format!("wrong type in local {slot}"), expected, found)
+    }
+
+    #[cold]
+    fn wrong_primitive(&self, slot: usize, expected: Type, found: Type) -> Error {
+        self.wrong_local(slot, &self.cx.memory.names.describe(expected), found)
     }
 
     #[cold]
@@ -239,8 +243,8 @@ impl<D: Driver> Machine<'_, '_, D> {
     }
 
     #[cold]
-    pub(super) fn unfit(&self, what: &str, expected: String, found: Type) -> Error {
-        self.cx.unfit(what, expected, found)
+    pub(super) fn unfit(&self, what: &str, expected: &str, found: Type) -> Error {
+        self.cx.unfit(what, expected.into(), found)
     }
 }
 
