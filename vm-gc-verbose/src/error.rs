@@ -1,12 +1,13 @@
 //! What can go wrong in opening, closing or reading a log.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
 /// An error, with a message that names its cause.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Error {
     kind: ErrorKind,
+    path: Option<PathBuf>,
     message: String,
 }
 
@@ -32,12 +33,17 @@ impl Error {
         self.kind
     }
 
+    /// The file at fault.
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into() }
+        Self { kind, path: None, message: message.into() }
     }
 
     pub(crate) fn in_file(self, path: &Path) -> Self {
-        Self::new(self.kind, format!("{}: {}", path.display(), self.message))
+        Self { path: Some(path.to_owned()), ..self }
     }
 }
 
@@ -49,6 +55,9 @@ impl From<io::Error> for Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(path) = &self.path {
+            write!(out, "{}: ", path.display())?;
+        }
         out.write_str(&self.message)
     }
 }

@@ -23,7 +23,7 @@ pub use agent::{Agent, LogFile, Record};
 pub use clock::Clock;
 pub use error::{Error, ErrorKind};
 pub use format::Format;
-pub use log::{Builder, GcLog};
+pub use log::{GcLog, GcLogBuilder};
 pub use pause::Pause;
 #[cfg(feature = "plot")]
 pub use plot::Plot;

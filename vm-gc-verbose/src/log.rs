@@ -29,10 +29,15 @@ struct Active {
 
 impl GcLog {
     /// Starts to set a log up.
-    pub fn builder() -> Builder {
+    pub fn builder() -> GcLogBuilder {
         let policy =
             Policy { background: false, capacity: 16_384, timeout: Duration::from_secs(5) };
-        Builder { agents: Vec::new(), clock: Box::new(Instant::now()), local_time: false, policy }
+        GcLogBuilder {
+            agents: Vec::new(),
+            clock: Box::new(Instant::now()),
+            local_time: false,
+            policy,
+        }
     }
 
     /// Whether events go anywhere. Ask before gathering figures that are costly.
@@ -41,12 +46,14 @@ impl GcLog {
         self.enabled.load(Ordering::Relaxed)
     }
 
-    /// Turns logging off or on again, between pauses. A log without an agent stays off.
+    /// Turns logging off or on again, between pauses. One that is closed or has no agent stays off.
     pub fn set_enabled(&self, enabled: bool) {
-        self.enabled.store(enabled && self.active.is_some(), Ordering::Relaxed);
+        let is_open = self.active.is_some() && !self.closed.load(Ordering::Relaxed);
+        self.enabled.store(enabled && is_open, Ordering::Relaxed);
     }
 
-    /// Appends an [event](crate::event) to the chain. It never fails: see [`lost`](Self::lost).
+    /// Appends an [event](crate::event) to the chain. It never fails: see
+    /// [`lost_records`](Self::lost_records).
     #[inline]
     pub fn report(&self, event: impl Into<Event>) {
         if self.is_enabled() {
@@ -66,14 +73,14 @@ impl GcLog {
 
     /// How many records are missing: one for each chain that found the queue full, and one for
     /// each write that failed.
-    pub fn lost(&self) -> u64 {
+    pub fn lost_records(&self) -> u64 {
         self.active.as_ref().map_or(0, |active| active.chains.losses.records())
     }
 
     /// Ends the chain, and waits until the agents have had every finished record.
     ///
     /// # Errors
-    /// [`ErrorKind::TimedOut`] if they take longer than [`Builder::timeout`].
+    /// [`ErrorKind::TimedOut`] if they take longer than [`GcLogBuilder::timeout`].
     pub fn flush(&self) -> Result<(), Error> {
         self.wait(false)
     }
@@ -87,7 +94,7 @@ impl GcLog {
         self.closed.store(true, Ordering::Relaxed);
         self.wait(true)?;
         let cause = self.active.as_ref().and_then(|active| active.chains.losses.first_error.get());
-        let message = match (self.lost(), cause) {
+        let message = match (self.lost_records(), cause) {
             (0, None) => return Ok(()),
             (0, Some(cause)) => format!("the GC log lacks its footer: {cause}"),
             (lost, Some(cause)) => format!("the GC log lost {lost} of its records: {cause}"),
@@ -120,14 +127,14 @@ impl fmt::Debug for GcLog {
 
 /// The options of a [`GcLog`].
 #[must_use]
-pub struct Builder {
+pub struct GcLogBuilder {
     agents: Vec<Agent>,
     clock: Box<dyn Clock>,
     local_time: bool,
     policy: Policy,
 }
 
-impl Builder {
+impl GcLogBuilder {
     /// Adds an output. Each gets every record.
     pub fn agent(mut self, agent: Agent) -> Self {
         self.agents.push(agent);
@@ -190,8 +197,8 @@ impl Builder {
     }
 }
 
-impl fmt::Debug for Builder {
+impl fmt::Debug for GcLogBuilder {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.debug_struct("Builder").field("agents", &self.agents).finish_non_exhaustive()
+        out.debug_struct("GcLogBuilder").field("agents", &self.agents).finish_non_exhaustive()
     }
 }

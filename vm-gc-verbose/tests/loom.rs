@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use loom::thread;
 use vm_gc_verbose::event::{CustomEvent, Earlier, Event, Note, Thread};
-use vm_gc_verbose::{Agent, Builder, Format, GcLog};
+use vm_gc_verbose::{Agent, Format, GcLog, GcLogBuilder};
 
 type Seen = Arc<Mutex<Vec<u8>>>;
 
@@ -26,7 +26,7 @@ impl CustomEvent for Numbered {
 }
 
 /// Two threads each report two of the numbers. Returns those consumed, and the chains lost.
-fn race(options: impl Fn(Builder) -> Builder, numbers: [[u8; 2]; 2]) -> (Vec<u8>, u64) {
+fn race(options: impl Fn(GcLogBuilder) -> GcLogBuilder, numbers: [[u8; 2]; 2]) -> (Vec<u8>, u64) {
     let builder = GcLog::builder().agent(Agent::callback(Format::Unified, |_| {}));
     let log = Arc::new(options(builder).timeout(Duration::MAX).build().unwrap());
     let seen = Seen::default();
@@ -43,8 +43,8 @@ fn race(options: impl Fn(Builder) -> Builder, numbers: [[u8; 2]; 2]) -> (Vec<u8>
     let other = thread::spawn(first);
     second();
     other.join().unwrap();
-    assert_eq!(log.close().is_ok(), log.lost() == 0);
-    (seen.lock().unwrap().clone(), log.lost())
+    assert_eq!(log.close().is_ok(), log.lost_records() == 0);
+    (seen.lock().unwrap().clone(), log.lost_records())
 }
 
 fn assert_complete_and_in_order((seen, lost): (Vec<u8>, u64)) {

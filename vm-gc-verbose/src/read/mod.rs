@@ -46,6 +46,7 @@ pub enum Entry {
     /// A pause, with the collections that it finished.
     Pause(Pause),
     /// A collection that finished outside any whole pause.
+    #[non_exhaustive]
     Collection,
 }
 

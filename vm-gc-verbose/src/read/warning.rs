@@ -41,7 +41,7 @@ impl Warning {
     }
 
     /// The file, if the reader opened it.
-    pub fn file(&self) -> Option<&Path> {
+    pub fn path(&self) -> Option<&Path> {
         self.file.as_deref()
     }
 

@@ -97,7 +97,7 @@ fn a_full_disk_loses_records_but_not_for_other_agents() {
         .build()
         .unwrap();
     simple_pauses(&log, 5);
-    assert_eq!((log.lost(), pauses(&buffer.text()).len()), (5, 5));
+    assert_eq!((log.lost_records(), pauses(&buffer.text()).len()), (5, 5));
     let error = log.close().unwrap_err();
     assert_eq!(error.kind(), ErrorKind::RecordsLost);
     assert!(error.to_string().contains("No space left"));
@@ -121,7 +121,7 @@ fn a_blocked_agent_never_stops_the_collector() {
     simple_pauses(&log, 1);
     records.recv().unwrap();
     simple_pauses(&log, 100);
-    assert_eq!(log.lost(), 90);
+    assert_eq!(log.lost_records(), 90);
     assert_eq!(log.close().unwrap_err().kind(), ErrorKind::TimedOut);
 
     drop(unblock);
@@ -134,7 +134,7 @@ fn a_blocked_agent_never_stops_the_collector() {
 fn a_panicking_agent_loses_only_its_records() {
     let log = log_to(Agent::callback(Format::Xml, |_| panic!("on purpose")));
     simple_pauses(&log, 2);
-    assert_eq!(log.lost(), 2);
+    assert_eq!(log.lost_records(), 2);
 }
 
 #[test]

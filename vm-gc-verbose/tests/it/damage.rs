@@ -165,3 +165,16 @@ fn a_tag_that_never_ends_costs_only_its_own_record() {
     let (summary, warnings) = read(log.replacen("<exclusive-end ", &spread, 1));
     assert!(summary.all().count() == 1 && warnings.contains(&WarningKind::BrokenRecord));
 }
+
+#[test]
+fn errors_and_warnings_know_their_file() {
+    let directory = tempfile::tempdir().unwrap();
+    let path = directory.path().join("gc.log");
+    let error = Reader::open([&path]).unwrap().next().unwrap().unwrap_err();
+    assert_eq!(error.path(), Some(path.as_path()));
+
+    std::fs::write(&path, "hello\nGC(0) Pause Full 1.0ms").unwrap();
+    let mut reader = Reader::open([&path]).unwrap();
+    assert_eq!(reader.by_ref().count(), 1);
+    assert_eq!(reader.warnings()[0].path(), Some(path.as_path()));
+}

@@ -90,5 +90,6 @@ pub fn gcviewer(context: &Context, logs: &[&Path]) -> Result<Option<Vec<(Figures
         let figures = Figures { collections: None, pauses, total_micros, max_micros };
         Ok((figures, Duration::from_micros(time)))
     };
+    ensure!(output.lines().count() == logs.len(), "GCViewer did not read every log: {output}");
     output.lines().map(parse).collect::<Result<_>>().map(Some)
 }

@@ -73,7 +73,7 @@ pub fn check(context: &Context, jvmkit: &Path, dir: &Path, report: &mut Report) 
     Ok(())
 }
 
-fn open(paths: &[PathBuf; 4]) -> vm_gc_verbose::Builder {
+fn open(paths: &[PathBuf; 4]) -> vm_gc_verbose::GcLogBuilder {
     let agents = FORMATS
         .iter()
         .zip(paths)
