@@ -43,6 +43,8 @@ struct Scope {
     details: Vec<Detail>,
     /// When the next collection to end began, and the heap then.
     collecting_since: Option<(Duration, Heap)>,
+    /// Whether a `CollectionStart` is waiting for its end.
+    is_collecting: bool,
     phases: Vec<(Duration, PhaseStart)>,
 }
 
@@ -78,14 +80,14 @@ impl Assembler {
                 if let Some(scope) = self.scope(event) {
                     scope.close_details();
                     scope.collecting_since = Some((at, start.heap));
+                    scope.is_collecting = true;
                 }
                 return;
             }
             Payload::CollectionEnd(end) => return self.end_collection(event, end),
             Payload::PhaseStart(start) => {
                 if let Some(scope) = self.scope(event) {
-                    scope.phases.retain(|(_, open)| open.phase != start.phase);
-                    scope.phases.push((at, start.clone()));
+                    scope.start_phase(at, start.clone());
                 }
                 return;
             }
@@ -149,10 +151,11 @@ impl Assembler {
         self.release_steps();
         let open = self.pause_of(event).map(|index| self.pauses.remove(index));
         let span = Span::between(open.as_ref().map(|pause| pause.at), event.at);
-        let pause = open.unwrap_or_else(|| {
+        let mut pause = open.unwrap_or_else(|| {
             let heap = end.heap.unwrap_or_default();
             OpenPause::new(event, PauseStart::new(Cause::other("unknown"), heap))
         });
+        self.between_pauses.take_over(&mut pause.scope);
         self.done.push(pause.close(span, end));
     }
 
@@ -160,6 +163,7 @@ impl Assembler {
         let in_pause = !self.pauses.is_empty();
         let Some(scope) = self.scope(event) else { return };
         let since = scope.collecting_since.take();
+        scope.is_collecting = false;
         if in_pause {
             scope.collecting_since = Some((event.at, end.heap));
         }
@@ -231,6 +235,21 @@ impl Scope {
     /// Makes steps of the details that no collection has claimed.
     fn close_details(&mut self) {
         self.steps.extend(self.details.drain(..).map(Step::Detail));
+    }
+
+    /// Takes over what a pause began and did not end, and so goes on beside the application.
+    fn take_over(&mut self, pause: &mut Self) {
+        for (at, start) in pause.phases.drain(..) {
+            self.start_phase(at, start);
+        }
+        if pause.is_collecting {
+            self.collecting_since = pause.collecting_since;
+        }
+    }
+
+    fn start_phase(&mut self, at: Duration, start: PhaseStart) {
+        self.phases.retain(|(_, open)| open.phase != start.phase);
+        self.phases.push((at, start));
     }
 
     fn take_start(&mut self, end: &PhaseEnd) -> Option<(Duration, PhaseStart)> {

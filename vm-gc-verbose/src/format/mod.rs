@@ -82,7 +82,8 @@ pub(crate) use put;
 
 /// Whether a character could break a line, drive a terminal or make XML ill-formed.
 fn needs_spelling_out(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{fffe}' | '\u{ffff}')
+    let reorders_or_breaks = matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    c.is_control() || reorders_or_breaks || matches!(c, '\u{fffe}' | '\u{ffff}')
 }
 
 fn spell_out(out: &mut String, c: char) {

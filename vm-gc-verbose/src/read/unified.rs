@@ -20,7 +20,15 @@ const REMEMBERED_NUMBERS: usize = 16_384;
 /// In the year 2001. A count of milliseconds above this is a date, not an uptime.
 const EPOCH_MILLIS: u64 = 1_000_000_000_000;
 /// By these a run's first line is known even without tags.
-const COLLECTORS: [&str; 4] = ["Serial", "Parallel", "G1", "Shenandoah"];
+const COLLECTORS: [&str; 7] = [
+    "Serial",
+    "Parallel",
+    "G1",
+    "Shenandoah",
+    "The Z Garbage Collector",
+    "Epsilon",
+    "Concurrent Mark Sweep",
+];
 
 #[derive(Default)]
 pub(super) struct Unified {
@@ -65,6 +73,10 @@ impl Unified {
         }
 
         match (pause, decorations.tags) {
+            (Some((_, rest)), tags) if is_zgc(rest, tags) => {
+                findings.is_log = true;
+                findings.warn(WarningKind::UncountedPause);
+            }
             (Some((number, rest)), Some("gc") | None) if rest.starts_with("Pause ") => {
                 match parse_pause(&rest["Pause ".len()..]) {
                     Some(pause) => self.found(number, pause, &decorations, findings),
@@ -72,9 +84,6 @@ impl Unified {
                     None if decorations.tags.is_none() => {}
                     None => findings.warn(WarningKind::BrokenRecord),
                 }
-            }
-            (Some((_, rest)), tags) if is_zgc(rest, tags) => {
-                findings.warn(WarningKind::UncountedPause);
             }
             _ => {}
         }
@@ -171,8 +180,13 @@ impl<'a> Decorations<'a> {
 /// ZGC logs its pauses only as phases, and by default not at all.
 fn is_zgc(message: &str, tags: Option<&str>) -> bool {
     let titles = ["Garbage Collection", "Major Collection", "Minor Collection"];
-    tags == Some("gc,phases") && message.contains("Pause ")
-        || titles.iter().any(|title| message.starts_with(title))
+    let pauses = ["Pause Mark Start", "Pause Mark End", "Pause Relocate Start"];
+    let begins_with = |beginning: &&str| message.starts_with(beginning);
+    match tags {
+        Some("gc,phases") => message.contains("Pause "),
+        Some(_) => titles.iter().any(begins_with),
+        None => titles.iter().chain(&pauses).any(begins_with),
+    }
 }
 
 fn are_gc_tags(text: &str) -> bool {
@@ -196,6 +210,10 @@ fn parse_pause(text: &str) -> Option<Pause> {
 /// The cause is the first bracket that is not one of G1's sorts of young pause.
 fn split_cause(title: &str) -> (&str, &str) {
     const SORTS: [&str; 4] = ["Normal)", "Concurrent Start)", "Prepare Mixed)", "Mixed)"];
+    // Shenandoah's brackets name a generation or a stage, never a cause.
+    if ["Init ", "Final ", "Degenerated GC"].iter().any(|name| title.starts_with(name)) {
+        return (title, "");
+    }
     let is_cause = |at: &usize| !SORTS.iter().any(|sort| title[at + 2..].starts_with(sort));
     let Some(at) = positions(title, " (").find(is_cause) else {
         return (title, "");

@@ -202,3 +202,35 @@ fn a_log_can_be_off() {
     });
     assert_eq!(pauses(&log).len(), 1);
 }
+
+#[test]
+fn what_begins_in_a_pause_may_end_after_it() {
+    let log = written(Format::Unified, |log| {
+        let report = |event: Event, millis| log.report(event.at(ms(millis)));
+        report(PauseStart::new(Cause::explicit(), heap(60)).into(), 10);
+        report(CollectionStart::new(heap(60)).into(), 11);
+        report(PhaseStart::new(Phase::ConcurrentSweep).into(), 12);
+        report(PauseEnd::new().into(), 13);
+        report(PhaseEnd::new(Phase::ConcurrentSweep).into(), 42);
+        report(CollectionEnd::new(CollectionKind::Global, heap(10)).into(), 51);
+    });
+    assert!(log.contains("concurrent-sweep duration_ms=30.000"), "{log}");
+    assert!(log.contains(r#"collection type="global" duration_ms=40.000"#), "{log}");
+    assert!(!log.contains("warning"), "{log}");
+}
+
+#[test]
+fn a_closed_log_stays_off() {
+    let log = log_to(Agent::writer(Format::Xml, Buffer::default()));
+    log.close().unwrap();
+    log.set_enabled(true);
+    assert!(!log.is_enabled());
+}
+
+#[test]
+fn a_name_cannot_reorder_its_line() {
+    for format in FORMATS {
+        let log = written(format, |log| log.report(Notice::warning("a\u{2067}b")));
+        assert!(log.contains(r"a\u2067b"), "{log}");
+    }
+}

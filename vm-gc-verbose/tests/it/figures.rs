@@ -70,3 +70,26 @@ fn zgc_does_not_pass_for_a_collector_without_pauses() {
         assert_eq!(read(log).1, [WarningKind::UncountedPause]);
     }
 }
+
+#[test]
+fn zgc_is_known_without_tags_too() {
+    for log in [
+        "GC(0) Major Collection (Warmup) 8M(12%)->52M(81%) 0.116s",
+        "[info] Using The Z Garbage Collector\n[info] GC(1) Pause Mark Start 0.025ms",
+    ] {
+        let (summary, warnings) = read(log);
+        assert_eq!((summary.all().count(), warnings), (0, vec![WarningKind::UncountedPause]));
+    }
+}
+
+#[test]
+fn the_brackets_of_shenandoah_are_no_causes() {
+    for kind in [
+        "Init Mark (Global) (unload classes)",
+        "Final Mark (Young)",
+        "Degenerated GC (Young) (Roots)",
+    ] {
+        let pause = &pauses(&format!("[0.2s][info][gc] GC(1) Pause {kind} 0.057ms"))[0];
+        assert_eq!((pause.kind(), pause.cause()), (kind, None));
+    }
+}
