@@ -3,7 +3,7 @@
 #![cfg(feature = "trace")]
 
 use std::fs;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
 use vm_trace::Engine;
@@ -22,6 +22,7 @@ fn directory() -> TempDir {
 /// The exit status, standard output and standard error.
 fn run(directory: &TempDir, args: &str) -> (i32, String, String) {
     let mut command = Command::new(env!("CARGO_BIN_EXE_jvmkit"));
+    command.stdin(Stdio::piped());
     let output =
         command.current_dir(directory).arg("trace").args(args.split(' ')).output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
@@ -69,6 +70,7 @@ fn wrong_files_are_refused_and_inputs_are_never_overwritten() {
     let directory = directory();
     for (args, cause) in [
         ("format vm.tdf --catalog vm.tdf", "vm.tdf: not a trace file"),
+        ("format vm.trc --catalog vm.trc", "vm.trc:1:1: defines no tracepoints"),
         ("format none.trc --catalog vm.tdf", "none.trc: No such file"),
         ("format vm.trc --catalog vm.tdf --output ./vm.trc", "would overwrite an input"),
         ("catalog vm.tdf --output vm.tdf", "would overwrite an input"),
@@ -77,4 +79,15 @@ fn wrong_files_are_refused_and_inputs_are_never_overwritten() {
         assert!(status == 2 && errors.contains(cause), "{args}: {errors}");
     }
     assert_eq!(fs::read_to_string(directory.path().join("vm.tdf")).unwrap(), TDF);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_pipe_as_input_and_a_full_disk_as_output_are_named() {
+    let directory = directory();
+    let (status, _, errors) =
+        run(&directory, "format vm.trc --catalog vm.tdf --style chrome --output /dev/full");
+    assert!(status == 2 && errors.starts_with("error: /dev/full: No space"), "{errors}");
+    let (status, _, errors) = run(&directory, "format /dev/stdin --catalog vm.tdf");
+    assert!(status == 2 && errors.contains("cannot be read from a pipe"), "{errors}");
 }

@@ -14,7 +14,7 @@ pub enum ErrorKind {
     /// A catalogue is malformed.
     Catalog,
     /// A trace option is malformed, or names something that does not exist.
-    Options,
+    InvalidOption,
     /// A component is attached to another engine, or the engine has shut down.
     Unavailable,
     /// A file is not a trace, or its header is beyond repair.
@@ -98,9 +98,19 @@ impl Warning {
         Self(Note { path: Some(path.to_owned()), position, message: message.to_string() })
     }
 
-    /// The line that the warning is about, from 1, if the input is text.
+    /// The file that the warning is about.
+    pub fn path(&self) -> Option<&Path> {
+        self.0.path.as_deref()
+    }
+
+    /// The line, from 1, if the input is text.
     pub fn line(&self) -> Option<usize> {
         self.0.position.map(|position| position.line)
+    }
+
+    /// The column, in characters from 1, if the input is text.
+    pub fn column(&self) -> Option<usize> {
+        self.0.position.map(|position| position.column)
     }
 }
 

@@ -170,6 +170,11 @@ fn format(args: &FormatArgs) -> Result<Outcome> {
         Err(error) if error.kind() == vm_trace::ErrorKind::Io(io::ErrorKind::BrokenPipe) => {
             return Ok(Outcome::Fine);
         }
+        // Errors of reading name their file, and those of writing cannot.
+        Err(error) if error.path().is_none() => {
+            let output = args.output.as_deref().unwrap_or(Path::new("standard output"));
+            return Err(error).with_context(|| output.display().to_string());
+        }
         written => written?,
     };
     formatted.warnings().iter().for_each(warn);

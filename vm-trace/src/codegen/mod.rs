@@ -83,7 +83,7 @@ impl Generator {
     pub fn build(self) -> Result<(), Error> {
         let Some(directory) = env::var_os("OUT_DIR") else {
             return Err(Error::new(
-                ErrorKind::Options,
+                ErrorKind::InvalidOption,
                 "OUT_DIR is not set: not in a build script",
             ));
         };

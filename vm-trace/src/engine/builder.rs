@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::clock::Clock;
-use super::core::Core;
+use super::core::{Core, WRITER_THREAD_ID};
 use super::options::{self, OutputFile, Parsed, Setting, Startup};
 use super::print::Printer;
 use super::stream::Stream;
@@ -21,8 +21,6 @@ const DEFAULT_SLEEP_MILLIS: u64 = 30_000;
 /// The bytes that may wait for the disk, with and without `buffers=dynamic`.
 const DYNAMIC_BACKLOG: usize = 32 << 20;
 const FIXED_BACKLOG: usize = 256 << 10;
-/// The thread in a trace that tells of losses which no other thread can.
-const WRITER_THREAD_ID: u64 = u32::MAX as u64;
 
 /// Sets up an [`Engine`]. With no options, nothing is traced and only assertions are checked.
 #[must_use]
@@ -77,7 +75,7 @@ impl EngineBuilder {
         self
     }
 
-    /// Where snaps and `utTrcCounters` go. The default is the current directory.
+    /// Where snaps and `utTrcCounters` go; it is made when needed. Default: the current directory.
     pub fn dump_directory(mut self, directory: impl Into<PathBuf>) -> Self {
         self.dump_directory = directory.into();
         self
@@ -134,6 +132,7 @@ impl EngineBuilder {
                 initial_resumptions: 0.into(),
                 sleep_millis: DEFAULT_SLEEP_MILLIS.into(),
                 snaps: 0.into(),
+                automatic_snaps: 0.into(),
                 shut_down: false.into(),
                 selection: Default::default(),
                 threads: Default::default(),

@@ -24,6 +24,17 @@ use crate::{Error, ErrorKind};
 
 /// The rings of this many ended threads stay for a snap.
 const ENDED_THREADS_KEPT: usize = 64;
+/// The thread in a trace that tells of losses which no other thread can.
+pub(super) const WRITER_THREAD_ID: u64 = u32::MAX as u64;
+
+/// Where a thread's id comes from.
+#[derive(Clone, Copy)]
+pub(super) enum Numbering {
+    Next,
+    Chosen(u64),
+    /// For a thread that the VM has not attached: far from any number that the VM may choose.
+    Implicit,
+}
 
 pub(super) struct Core {
     pub clock: Clock,
@@ -43,6 +54,8 @@ pub(super) struct Core {
     pub initial_resumptions: AtomicI64,
     pub sleep_millis: AtomicU64,
     pub snaps: AtomicU32,
+    /// Those among them that the VM did not call for.
+    pub automatic_snaps: AtomicU64,
     pub shut_down: AtomicBool,
 
     pub selection: Mutex<Selection>,
@@ -92,13 +105,18 @@ impl Core {
         self.stream.get().into_iter().chain(self.exception_stream.get())
     }
 
-    /// Returns the key for [`remove_thread`](Self::remove_thread), which is also the default id.
-    pub fn add_thread(&self, id: Option<u64>, name: &str) -> (u64, Recorder) {
+    /// Returns the key for [`remove_thread`](Self::remove_thread).
+    pub fn add_thread(&self, numbering: Numbering, name: &str) -> (u64, Recorder) {
         let mut threads = unpoisoned(self.threads.lock());
         threads.attached += 1;
         let key = threads.attached;
+        let id = match numbering {
+            Numbering::Next => key,
+            Numbering::Chosen(id) => id,
+            Numbering::Implicit => WRITER_THREAD_ID.wrapping_sub(key),
+        };
         let queue = self.stream.get().map(|stream| stream.queue.clone());
-        let recorder = Recorder::new(self.pages(id.unwrap_or(key), name), queue);
+        let recorder = Recorder::new(self.pages(id, name), queue);
         threads.live.insert(key, recorder.log().clone());
         (key, recorder)
     }

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
+use super::core::Numbering;
 use super::thread::ThreadState;
 use super::{Component, ThreadTrace};
 
@@ -46,8 +47,8 @@ pub(super) fn thread_for(component: &Component) -> Option<ThreadTrace> {
 #[cold]
 fn attach(component: &Component) -> Option<ThreadTrace> {
     let os_thread = std::thread::current();
-    let thread =
-        ThreadTrace::attach(component.engine()?, None, os_thread.name().unwrap_or("unnamed"));
+    let name = os_thread.name().unwrap_or("unnamed");
+    let thread = ThreadTrace::attach(component.engine()?, Numbering::Implicit, name);
     // Without a thread-local, the attachment serves this one record.
     let _ =
         ATTACHMENTS.try_with(|attachments| attachments.borrow_mut().implicit.push(thread.clone()));

@@ -42,7 +42,7 @@ pub use component::Component;
 pub use hit::Hit;
 pub use thread::ThreadTrace;
 
-use self::core::Core;
+use self::core::{Core, Numbering};
 use self::options::Setting;
 use self::sync::unpoisoned;
 use crate::Error;
@@ -90,15 +90,15 @@ impl Engine {
     /// Gives the calling thread a buffer, under an id that counts up from 1.
     ///
     /// The thread's `NoEnv` tracepoints use it too. A thread that hits one of those without a
-    /// buffer is attached under its own name until it ends.
+    /// buffer is attached under its own name until it ends, with an id just below `0xffffffff`.
     pub fn attach_thread(&self, name: &str) -> ThreadTrace {
-        ThreadTrace::attach(self.core.clone(), None, name)
+        ThreadTrace::attach(self.core.clone(), Numbering::Next, name)
     }
 
-    /// The same, under an id of the VM's choice. No two live threads may share one, and 0 is the
-    /// exception buffer's.
+    /// The same, under an id of the VM's choice. No two live threads may share one, so a VM should
+    /// choose for all its threads or none. 0 is the exception buffer's.
     pub fn attach_thread_with_id(&self, name: &str, id: u64) -> ThreadTrace {
-        ThreadTrace::attach(self.core.clone(), Some(id), name)
+        ThreadTrace::attach(self.core.clone(), Numbering::Chosen(id), name)
     }
 
     /// Saves each thread's latest records as `Snap.<date>.<time>.<pid>.<number>.trc` in the
@@ -112,8 +112,8 @@ impl Engine {
         Ok(self.core.write_snap(&mut out)?)
     }
 
-    /// Installs a panic hook that takes a snap and flushes the streams, then calls the hook that
-    /// was there before. It does nothing once the engine has shut down.
+    /// Installs a panic hook that takes a snap, flushes the streams, says on standard error where
+    /// the snap is, and calls the hook that was there before. It is idle after a shutdown.
     pub fn snap_on_panic(&self) {
         self.core.snap_on_panic();
     }
@@ -129,7 +129,7 @@ impl Engine {
     }
 
     /// Turns every tracepoint off, writes the records of all threads, running or not, and closes
-    /// the streams. The components are then free for another engine.
+    /// the streams, however long the disk takes. The components are then free for another engine.
     pub fn shutdown(&self) -> Summary {
         let mut counts = String::new();
         if let Ok(mut selection) = self.core.selection() {
@@ -144,8 +144,9 @@ impl Engine {
         self.core.flush(None);
         let mut errors: Vec<_> = self.core.streams().filter_map(|stream| stream.close()).collect();
         if !counts.is_empty() {
-            let path = self.core.dump_directory.join("utTrcCounters");
-            errors.extend(fs::write(&path, counts).err().map(|error| Error::io(&path, error)));
+            let save =
+                |path: PathBuf| fs::write(&path, counts).map_err(|error| Error::io(&path, error));
+            errors.extend(self.core.dump_path("utTrcCounters").and_then(save).err());
         }
         Summary { lost_records: self.lost_records(), error: errors.into_iter().next() }
     }

@@ -121,6 +121,10 @@ impl Recorder {
 }
 
 impl Log {
+    pub fn thread_id(&self) -> u64 {
+        self.pages.thread_id
+    }
+
     /// Sends the stream what it has not yet had. The owner may be writing meanwhile.
     pub fn flush(&self, urgency: Urgency) {
         let Some(stream) = &self.stream else { return };

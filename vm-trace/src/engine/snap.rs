@@ -1,6 +1,6 @@
 //! Snaps: what is in memory, saved as a trace file on demand or when something goes wrong.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -17,9 +17,16 @@ use crate::Error;
 /// How long a thread in trouble waits for a slow disk.
 const PATIENCE: Duration = Duration::from_secs(5);
 /// A tracepoint or a caught panic in a loop must not fill the disk.
-const MAX_AUTOMATIC_SNAPS: u32 = 100;
+const MAX_AUTOMATIC_SNAPS: u64 = 100;
 
 impl Core {
+    /// The path of a file in the dump directory, which is made if it is missing.
+    pub(super) fn dump_path(&self, name: &str) -> Result<PathBuf, Error> {
+        let directory = &self.dump_directory;
+        fs::create_dir_all(directory).map_err(|error| Error::io(directory, error))?;
+        Ok(directory.join(name))
+    }
+
     pub(super) fn write_snap(&self, out: &mut dyn Write) -> io::Result<()> {
         out.write_all(&self.header(0))?;
         self.logs().iter().try_for_each(|log| out.write_all(&log.snap()))?;
@@ -31,7 +38,7 @@ impl Core {
         loop {
             let sequence = self.snaps.fetch_add(1, Relaxed) + 1;
             let name = format!("Snap.{date}.{time}.{}.{sequence:04}.trc", process::id());
-            let path = self.dump_directory.join(name);
+            let path = self.dump_path(&name)?;
             match File::create_new(&path).and_then(|mut file| self.write_snap(&mut file)) {
                 Ok(()) => return Ok(path),
                 // Another engine in this process took the name.
@@ -44,7 +51,8 @@ impl Core {
     /// Takes a snap and flushes the streams, as the process may be about to end.
     /// Returns a sentence that says what became of the snap.
     pub(super) fn rescue(&self) -> String {
-        let snap = (self.snaps.load(Relaxed) < MAX_AUTOMATIC_SNAPS).then(|| self.snap());
+        let is_allowed = self.automatic_snaps.fetch_add(1, Relaxed) < MAX_AUTOMATIC_SNAPS;
+        let snap = is_allowed.then(|| self.snap());
         self.flush(Some(Instant::now() + PATIENCE));
         match snap {
             Some(Ok(path)) => format!("the trace is in {}", path.display()),
@@ -71,7 +79,9 @@ impl Core {
                 let this_thread = thread::current().id();
                 let assertion = unpoisoned(core.failing.lock()).take_if(|it| *it == this_thread);
                 if assertion.is_none() {
-                    core.rescue();
+                    // Not the console: the panic may have come from there, under its lock.
+                    let outcome = core.rescue();
+                    let _ = writeln!(io::stderr(), "vm-trace: {outcome}");
                 }
             }
             previous_hook(info);

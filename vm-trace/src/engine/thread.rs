@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::args::Packed;
 use super::component::to;
-use super::core::Core;
+use super::core::{Core, Numbering};
 use super::generated::Site;
 use super::record::Record;
 use super::recorder::Recorder;
@@ -42,8 +42,9 @@ pub(super) struct ThreadState {
 }
 
 impl ThreadTrace {
-    pub(super) fn attach(core: Arc<Core>, id: Option<u64>, name: &str) -> Self {
-        let (key, recorder) = core.add_thread(id, name);
+    pub(super) fn attach(core: Arc<Core>, numbering: Numbering, name: &str) -> Self {
+        let (key, recorder) = core.add_thread(numbering, name);
+        let id = recorder.log().thread_id();
         let thread = Self(Rc::new(ThreadState {
             recorder: RefCell::new(recorder),
             resumptions: Cell::new(core.initial_resumptions.load(Relaxed)),
@@ -51,7 +52,7 @@ impl ThreadTrace {
             depth: Cell::new(0),
             scratch: Cell::default(),
             key,
-            id: id.unwrap_or(key),
+            id,
             name: name.to_owned(),
             core,
         }));

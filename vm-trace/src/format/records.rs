@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 
 use super::Trace;
 use super::header::PageHeader;
-use super::trace::Warnings;
+use super::trace::{PageRef, Warnings};
 use super::walk::{Page, Walker, split_label};
 use crate::catalog::{Catalog, Entry};
 use crate::layout::{ENGINE_COMPONENT, RECORDS_LOST};
@@ -142,6 +142,22 @@ struct Cursor {
     pages_read: usize,
     walker: Walker,
     thread_name: Arc<str>,
+    /// The ticks of the newest record in the pages so far.
+    newest: Option<u64>,
+}
+
+impl Cursor {
+    /// Drops the records of a new page that the page before it, in another file, had too. That
+    /// happens with several snaps of one run, or a snap and the stream.
+    fn drop_repeats(&mut self, page: PageRef, previous: PageRef) {
+        let Some(newest) = self.newest.filter(|_| page.file != previous.file) else { return };
+        let found = &mut self.walker.found;
+        // A coarse clock may give the end of one page and the start of the next the same ticks.
+        let has_newest = page.begun_ticks != newest && found.iter().any(|it| it.ticks == newest);
+        if has_newest || page.begun_ticks == previous.begun_ticks {
+            found.retain(|record| record.ticks > newest);
+        }
+    }
 }
 
 impl<'t, 'a> Records<'t, 'a> {
@@ -197,6 +213,10 @@ impl<'t, 'a> Records<'t, 'a> {
             if !cursor.walker.walk(&page, self.catalog) {
                 self.damage.add(&file.path, file.about_page(place.number, "is damaged"));
             }
+            if let Some(&previous) = pages[..index].last() {
+                cursor.drop_repeats(*place, previous);
+            }
+            cursor.newest = cursor.walker.found.first().map(|it| it.ticks).or(cursor.newest);
             cursor.thread_name = String::from_utf8_lossy(header.thread_name).into();
         }
         let run = &runs[threads[thread].run];

@@ -13,7 +13,8 @@ use crate::{Error, ErrorKind, Warning};
 
 const MAX_WARNINGS: usize = 100;
 
-/// One or more .trc files, such as the generations of one run.
+/// One or more .trc files, such as the generations and snaps of one run. A record that several
+/// of them hold is read once.
 ///
 /// It holds 16 bytes for each page. Records are read as they are asked for, a page per thread.
 pub struct Trace {
@@ -51,7 +52,7 @@ pub(super) struct Thread {
 
 #[derive(Clone, Copy)]
 pub(super) struct PageRef {
-    begun_ticks: u64,
+    pub begun_ticks: u64,
     pub file: u32,
     pub number: u32,
 }
@@ -65,7 +66,11 @@ impl Trace {
     /// Opens files. Damage is no error as long as a file's header can be read.
     pub fn open(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self, Error> {
         let open = |path: &Path| {
-            let file = File::open(path).map_err(|error| Error::io(path, error))?;
+            let mut file = File::open(path).map_err(|error| Error::io(path, error))?;
+            if let Err(error) = file.rewind() {
+                let message = "a trace cannot be read from a pipe; save it to a file first";
+                return Err(Error::new(ErrorKind::Io(error.kind()), message).in_file(path));
+            }
             TraceFile::open(path, Box::new(file))
         };
         let (mut files, mut errors) = (Vec::new(), Vec::new());

@@ -56,7 +56,11 @@ pub(super) fn parse(text: &str, path: &Path) -> Result<Tdf, Error> {
         }
     }
     if tdf.component.is_empty() {
-        let error = Error::new(ErrorKind::Tdf, "no `Executable=` line names the component");
+        let message = match tdf.tracepoints.is_empty() {
+            true => "defines no tracepoints: expected `Executable=` and `Trace...=` lines",
+            false => "no `Executable=` line names the component",
+        };
+        let error = Error::new(ErrorKind::Tdf, message);
         return Err(error.at(Position { line: 1, column: 1 }));
     }
     Ok(tdf)

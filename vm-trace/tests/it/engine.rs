@@ -250,3 +250,34 @@ fn external_tracepoints_reach_tracing() {
         r#"INFO vm_trace: a=1 b=2 component="wire" id=1 tracepoint="PairHere" kind="Event""#;
     assert_eq!(log.text().trim(), expected);
 }
+
+#[test]
+fn snaps_on_demand_leave_the_automatic_ones_their_share() {
+    let turn = Turn::take();
+    let engine = turn.engine("trigger=tpnid{wire.1,snap}");
+    (0..100).for_each(|_| _ = engine.snap().unwrap());
+    trace::PairHere!(1, 2);
+    assert_eq!(turn.files("Snap").len(), 101);
+}
+
+#[test]
+fn a_missing_dump_directory_is_made() {
+    let turn = Turn::take();
+    let dumps = turn.path().join("var/dumps");
+    let engine = turn.builder("count=all").dump_directory(&dumps).build().unwrap();
+    assert!(engine.snap().unwrap().starts_with(&dumps));
+    fs::remove_dir_all(&dumps).unwrap();
+    trace::PairHere!(1, 2);
+    assert!(engine.shutdown().error().is_none() && dumps.join("utTrcCounters").exists());
+}
+
+#[test]
+fn a_thread_that_the_vm_did_not_attach_takes_none_of_its_ids() {
+    let turn = Turn::take();
+    let engine = turn.engine("maximal=all");
+    let main = engine.attach_thread_with_id("main", 2);
+    trace::Pair!(main, 1, 0);
+    thread::spawn(|| trace::PairHere!(2, 0)).join().unwrap();
+    trace::Pair!(main, 3, 0);
+    assert_eq!(Contents::of_snap(&engine).numbers(), [1, 2, 3]);
+}

@@ -1,7 +1,7 @@
 use vm_trace::catalog::Catalog;
 use vm_trace::format::{Formatter, Style, Trace};
 
-use crate::support::{CATALOG, Shared, Turn};
+use crate::support::{CATALOG, Contents, Shared, Turn};
 use crate::trace;
 
 /// Written by version 0.1.0. It must stay readable, so it is never made again.
@@ -98,4 +98,30 @@ fn indentation_and_widths_are_bounded() {
     let wide = Catalog::parse(&trace::CATALOG.replace("enter %d", "%999999999d"), "wide").unwrap();
     let text = text(&file, Formatter::new(&wide).indent(true));
     assert_eq!(text.lines().map(str::len).max(), Some(51 + 2 * 1000 + 1024));
+}
+
+#[test]
+fn a_record_in_several_snaps_or_in_the_stream_too_is_read_once() {
+    for options in ["maximal=all,buffers=1000", "maximal=all,buffers=1000,output=DIR/vm.trc"] {
+        let turn = Turn::take();
+        let engine = turn.engine(options);
+        let thread = engine.attach_thread("main");
+        for number in 1..=200 {
+            trace::Pair!(thread, number, 0);
+            if number % 7 == 0 {
+                engine.flush();
+            }
+            if number % 10 == 0 {
+                engine.snap().unwrap();
+            }
+        }
+        engine.shutdown();
+        let mut files = turn.files("");
+        for _ in 0..2 {
+            let contents = Contents::of(Trace::open(&files).unwrap());
+            assert_eq!(contents.numbers(), Vec::from_iter(1..=200), "{options}");
+            assert_eq!(contents.warnings, [""; 0]);
+            files.reverse();
+        }
+    }
 }

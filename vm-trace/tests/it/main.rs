@@ -7,6 +7,7 @@ mod catalog;
 mod codegen;
 mod damage;
 mod engine;
+mod foreign;
 mod format;
 mod options;
 mod stream;

@@ -57,7 +57,7 @@ fn a_wrong_option_names_its_cause_and_changes_nothing() {
         ("colour=red", "no such option"),
     ] {
         let error = engine.configure(&format!("maximal=all,{option}")).unwrap_err();
-        assert_eq!(error.kind(), ErrorKind::Options);
+        assert_eq!(error.kind(), ErrorKind::InvalidOption);
         assert!(error.to_string().contains(cause), "{option}: {error}");
         assert_eq!(maximal_ids(), [0; 0]);
     }
@@ -96,7 +96,7 @@ fn scrambled_options_are_taken_or_refused() {
         let tail: String = (0..random.usize(..7)).map(|_| random.choice(words).unwrap()).collect();
         match engine.configure(&format!("none,{}{tail}", words[random.usize(..2)])) {
             Ok(()) => taken += 1,
-            Err(error) => assert_eq!(error.kind(), ErrorKind::Options),
+            Err(error) => assert_eq!(error.kind(), ErrorKind::InvalidOption),
         }
     }
     assert!((100..4000).contains(&taken), "{taken}");

@@ -63,6 +63,8 @@ fn lines_that_upstream_drops_take_no_id_and_warn() {
     let ids: Vec<_> = tdf.tracepoints().iter().map(|it| (it.id(), it.name())).collect();
     assert_eq!(ids, [(0, "A"), (1, "B"), (2, "C")]);
     assert_eq!(tdf.warnings().iter().filter_map(|it| it.line()).collect::<Vec<_>>(), [3, 4, 6]);
+    let first = &tdf.warnings()[0];
+    assert_eq!((first.path(), first.column()), (Some(tdf.path()), Some(1)));
 }
 
 #[test]

@@ -66,7 +66,7 @@ pub(super) struct TriggerSpec {
 }
 
 pub(super) fn invalid(message: impl Display) -> Error {
-    Error::new(ErrorKind::Options, message)
+    Error::new(ErrorKind::InvalidOption, message)
 }
 
 /// Says which option an error is about.
@@ -95,7 +95,7 @@ fn split_options(options: &str) -> Result<Vec<&str>, Error> {
 }
 
 fn read_properties(path: &Path, parsed: &mut Vec<Parsed>) -> Result<(), Error> {
-    for (line, text) in text::lines(&text::read(path, ErrorKind::Options)?) {
+    for (line, text) in text::lines(&text::read(path, ErrorKind::InvalidOption)?) {
         let text = text.trim();
         if !text.starts_with("//") {
             let place = |error: Error| error.in_file(path).at(Position { line, column: 1 });
