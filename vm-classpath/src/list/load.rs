@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use vm_classfile::{ErrorKind, JavaStr, OwnedClass};
 
-use super::ClassPath;
+use super::{ClassPath, Found};
 use crate::{Entry, Error};
 
 /// A parsed class, with its origin.
@@ -45,7 +45,30 @@ impl ClassPath {
     /// the verifier are stages of their own, and nothing is cached.
     pub fn load_classfile(&self, name: impl AsRef<[u8]>) -> Result<Option<Loaded<'_>>, LoadError> {
         let name = name.as_ref();
+        let found = self.find_class(name).map_err(LoadError::Read)?;
+        found.map(|found| self.parse_found(name, found)).transpose()
+    }
+
+    /// [`load_classfile`](Self::load_classfile) for a boot loader that keeps HotSpot's counters:
+    /// the times of loading, searching and parsing, and the bytes read. The VM counts the class
+    /// as loaded once it has defined it.
+    #[cfg(feature = "perf")]
+    pub fn load_classfile_counted(
+        &self,
+        name: impl AsRef<[u8]>,
+        counters: &vm_perf::ClassLoading,
+        timers: &vm_perf::ThreadTimers,
+    ) -> Result<Option<Loaded<'_>>, LoadError> {
+        let name = name.as_ref();
+        let _loading = timers.enter(&counters.boot_load);
+        let mut stage = timers.enter(&counters.boot_lookup);
         let Some(found) = self.find_class(name).map_err(LoadError::Read)? else { return Ok(None) };
+        timers.add(&counters.boot_class_bytes, found.bytes.len() as u64);
+        stage.switch_to(&counters.parse);
+        self.parse_found(name, found).map(Some)
+    }
+
+    fn parse_found<'a>(&self, name: &[u8], found: Found<'a>) -> Result<Loaded<'a>, LoadError> {
         let refuse =
             |error: vm_classfile::Error| LoadError::Class(error.in_class(JavaStr::new(name)));
         let class = OwnedClass::parse(found.bytes).map_err(refuse)?;
@@ -54,6 +77,6 @@ impl ClassPath {
             return Err(refuse(vm_classfile::Error::new(ErrorKind::NoClassDefFound, message)));
         }
         self.record_package(name, found.position);
-        Ok(Some(Loaded { class, entry: found.entry, position: found.position }))
+        Ok(Loaded { class, entry: found.entry, position: found.position })
     }
 }
