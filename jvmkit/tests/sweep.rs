@@ -1,0 +1,233 @@
+//! `jvmkit verify` and `jvmkit ctw`, run as a user runs them on a machine without a JDK.
+
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+use vm_classfile::AccessFlags;
+use vm_classfile::build::ClassBuilder;
+use vm_classfile::instruction::Opcode;
+
+#[path = "../../vm-classpath/tests/it/build.rs"]
+mod build;
+use build::{Zip, write};
+
+const SAMPLE: &[u8] = include_bytes!("../sample/sample.jar");
+
+fn command(dir: &Path, arguments: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_jvmkit"));
+    command.env_clear().current_dir(dir).args(arguments.split(' '));
+    command
+}
+
+/// The exit status, standard output and standard error.
+fn jvmkit(dir: &TempDir, arguments: &str) -> (i32, String, String) {
+    let output = command(dir.path(), arguments).output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
+}
+
+fn summary(output: &str) -> Value {
+    serde_json::from_str::<Value>(output.lines().last().unwrap()).unwrap()["summary"].take()
+}
+
+fn class(name: &str, superclass: &str) -> Vec<u8> {
+    ClassBuilder::new(name).release(8).superclass(superclass).build().unwrap()
+}
+
+/// The sample as a JDK, and `app.jar` with a class of each status.
+fn machine() -> TempDir {
+    let dir = tempfile::tempdir().unwrap();
+    write(dir.path().join("jdk/lib/rt.jar"), SAMPLE);
+    let mut bad = ClassBuilder::new("a/Bad");
+    bad.release(8).method(AccessFlags::STATIC, "f", "()I", |code| {
+        code.ops([Opcode::Fconst0, Opcode::Ireturn]);
+    });
+    Zip::new()
+        .file("a/Bad.class", bad.build().unwrap())
+        .file("a/Fine.class", class("a/Fine", "java/lang/Object"))
+        .file("a/Needy.class", class("a/Needy", "b/Gone"))
+        .file("a/Needy2.class", class("a/Needy2", "a/Needy"))
+        .file("shapes/Box.class", "never read")
+        .write(dir.path().join("app.jar"));
+    dir
+}
+
+#[test]
+fn with_no_jdk_and_no_target_the_sample_is_swept() {
+    let (status, out, errors) = jvmkit(&machine(), "ctw --format json");
+    let summary = summary(&out);
+    assert_eq!((status, &summary["classes"], &summary["ok"]), (0, &json!(10), &json!(10)));
+    assert!(errors.starts_with("warning: no JDK was found, so this sweeps the built-in sample"));
+}
+
+#[test]
+fn json_has_a_line_for_each_class_with_problems_and_a_summary() {
+    let (status, out, errors) = jvmkit(&machine(), "verify --jdk jdk app.jar --format json");
+    let lines: Vec<_> = out.lines().collect();
+    assert_eq!((status, lines.len(), &*errors), (1, 4, ""));
+    let start = r#"{"class":"a/Bad","index":1,"source":"app.jar","status":"failed","problems":[{"error":"VerifyError","message":""#;
+    assert!(lines[0].starts_with(start) && lines[0].contains(r#"","method":"f()I","offset":1,"#));
+    assert!(lines[2].contains(r#""missing":"b/Gone","supertype":"a/Needy""#));
+    let end =
+        r#"{"summary":{"classes":5,"methods":0,"ok":1,"failed":1,"unresolved":2,"shadowed":1}}"#;
+    assert_eq!(lines[3], end);
+
+    let (_, all, _) = jvmkit(&machine(), "verify --jdk jdk app.jar --format json --all -j1");
+    let shadowed =
+        r#"{"class":"shapes/Box","index":5,"source":"app.jar","status":"shadowed","problems":[]}"#;
+    assert_eq!(all.lines().nth(4), Some(shadowed));
+}
+
+#[test]
+fn people_get_the_place_of_an_error_and_missing_classes_in_groups() {
+    let (_, out, errors) = jvmkit(&machine(), "verify --jdk jdk app.jar -j 1");
+    assert!(
+        out.starts_with(
+            "failed a/Bad (#1, app.jar)\n  VerifyError in f()I at offset 1 (ireturn): "
+        )
+    );
+    let end = "    expected: int
+    found:    float
+1 class is missing; --cp can add jars
+  b/Gone, needed by a/Needy and 1 other
+5 classes, 0 methods: 1 ok, 1 failed, 2 unresolved, 1 shadowed
+";
+    assert!(out.ends_with(end), "{out}");
+    assert!(errors.contains(" s on 1 thread: "), "{errors}");
+}
+
+#[test]
+fn a_long_list_of_missing_classes_is_cut_short_unless_all_is_given() {
+    let dir = machine();
+    for number in 0..23 {
+        let name = format!("C{number}");
+        write(
+            dir.path().join(format!("many/{name}.class")),
+            class(&name, &format!("Gone{number}")),
+        );
+    }
+    let listed = |out: &str| out.matches(", needed by ").count();
+    let (_, out, _) = jvmkit(&dir, "verify --jdk jdk many");
+    assert!(listed(&out) == 20 && out.contains("  and 3 more; --all lists them\n"), "{out}");
+    assert_eq!(listed(&jvmkit(&dir, "verify --jdk jdk many --all").1), 23);
+}
+
+#[test]
+fn unresolved_classes_fail_only_a_strict_run() {
+    let dir = machine();
+    assert_eq!(jvmkit(&dir, "verify --jdk jdk app.jar --start-at 2").0, 0);
+    assert_eq!(jvmkit(&dir, "verify --jdk jdk app.jar --start-at 2 --strict").0, 1);
+}
+
+#[test]
+fn unusable_input_is_one_line_and_status_2() {
+    let dir = machine();
+    write(dir.path().join("notes.txt"), "not an archive");
+    for (arguments, start) in [
+        ("verify gone.jar", "error: gone.jar: no such file"),
+        ("verify notes.txt", "error: notes.txt: "),
+        ("verify --jdk .", "error: .: not a JDK"),
+        ("verify --jdk jdk --module m", "error: jdk: it has no module m"),
+        ("verify --start-at 3 --stop-at 2", "error: --start-at 3 lies after --stop-at 2"),
+    ] {
+        let (status, out, errors) = jvmkit(&dir, arguments);
+        assert_eq!((status, &*out, errors.lines().count()), (2, "", 1), "{arguments}");
+        assert!(errors.starts_with(start), "{errors}");
+    }
+    for arguments in ["--shard 0/2", "--shard 3/2", "-j 0", "--start-at 0", "--time-limit 5"] {
+        assert_eq!(jvmkit(&dir, &format!("verify {arguments}")).0, 2, "{arguments}");
+    }
+}
+
+#[test]
+fn a_run_that_judges_no_class_warns() {
+    for start in [5, 6] {
+        let (status, _, errors) =
+            jvmkit(&machine(), &format!("verify --jdk jdk app.jar --start-at {start}"));
+        assert!(status == 0 && errors.starts_with("warning: no class was judged"), "{errors}");
+    }
+}
+
+#[test]
+fn absurd_numbers_of_threads_are_capped() {
+    let dir = machine();
+    assert_eq!(jvmkit(&dir, "verify --jdk jdk -j 1000000").0, 0);
+    assert_eq!(jvmkit(&dir, "verify --jdk jdk -j 1000000 --isolate").0, 0);
+}
+
+#[test]
+fn a_closed_pipe_ends_the_run_quietly() {
+    let dir = machine();
+    for more in ["", " --isolate"] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let mut command = command(dir.path(), &format!("verify --jdk jdk app.jar --all{more}"));
+        let output = command.stdout(writer).stderr(Stdio::piped()).output().unwrap();
+        assert_eq!((output.status.code(), &*output.stderr), (Some(0), &b""[..]));
+    }
+}
+
+#[test]
+fn a_name_cannot_drive_the_terminal() {
+    let dir = machine();
+    Zip::new().file("\x1b[2J\nok.class", "junk").write(dir.path().join("odd.jar"));
+    let (_, out, _) = jvmkit(&dir, "verify --jdk jdk odd.jar");
+    assert!(out.starts_with(r"failed \u001b[2J\u000aok (#1, odd.jar)") && !out.contains('\x1b'));
+}
+
+#[test]
+fn a_war_is_swept_with_its_classes_and_libraries() {
+    let dir = machine();
+    let library = Zip::new().file("Base.class", class("Base", "java/lang/Object"));
+    Zip::new()
+        .file("WEB-INF/classes/Page.class", class("Page", "Base"))
+        .file("WEB-INF/lib/base.jar", library.bytes())
+        .write(dir.path().join("app.war"));
+    let (_, out, _) = jvmkit(&dir, "verify --jdk jdk app.war --all");
+    assert!(
+        out.contains("ok Page (#1, ")
+            && out.contains("ok Base (#2, app.war!/WEB-INF/lib/base.jar)")
+    );
+}
+
+#[test]
+fn an_archive_is_written_and_then_gives_the_same_report() {
+    let dir = machine();
+    write(dir.path().join("Lone.class"), class("x/Sub", "a/Bad"));
+    let run =
+        || jvmkit(&dir, "verify --jdk jdk Lone.class --cp app.jar --archive index --format json");
+    let first = run();
+    assert!(
+        first.1.starts_with(r#"{"class":"x/Sub","#) && first.1.contains(r#""supertype":"a/Bad""#)
+    );
+    assert!(fs::exists(dir.path().join("index")).unwrap());
+    assert_eq!(first, run());
+}
+
+#[test]
+#[cfg(feature = "perf")]
+fn the_saved_counters_match_the_summary() {
+    let dir = machine();
+    let (_, out, _) = jvmkit(&dir, "verify --jdk jdk --perf-file counters --format json");
+    let (_, counters, _) = jvmkit(&dir, "perf counters --format json");
+    let counters: Value = serde_json::from_str(&counters).unwrap();
+    assert_eq!(counters["java.cls.loadedClasses"], summary(&out)["ok"]);
+    assert_eq!(counters["sun.cls.verifiedClasses"], json!(10));
+    assert_eq!(jvmkit(&dir, "verify --jdk jdk --perf-file gone/counters").0, 2);
+}
+
+#[test]
+#[cfg(feature = "trace")]
+fn a_trace_of_the_sweep_can_be_formatted() {
+    let dir = machine();
+    write(dir.path().join("sweep.tdf"), include_str!("../sweep.tdf"));
+    jvmkit(&dir, "verify --jdk jdk app.jar --trace maximal=sweep,output=sweep.trc");
+    let (_, out, _) = jvmkit(&dir, "trace format sweep.trc --catalog sweep.tdf");
+    for text in ["class 1 a/Bad", "loaded java/lang/Object from the JDK", "class is shadowed"] {
+        assert!(out.contains(text), "{text} in {out}");
+    }
+    assert_eq!(jvmkit(&dir, "verify --trace nonsense").0, 2);
+}
