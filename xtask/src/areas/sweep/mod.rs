@@ -1,15 +1,111 @@
-//! The sweep area.
+//! The sweep, beside HotSpot's own loading and verifying.
 
-use anyhow::Result;
+mod loaders;
+mod speed;
 
-use crate::support::{Context, Report};
+use std::path::{Path, PathBuf};
+use std::process::Command;
 
-pub fn conformance(_: &Context, report: &mut Report) -> Result<()> {
-    report.skip("sweep", "not built yet");
+use anyhow::{Context as _, Result, ensure};
+use serde_json::Value;
+
+pub use speed::bench;
+
+use crate::support::{Context, Jdk, Report, stdout_of};
+
+pub fn conformance(context: &Context, report: &mut Report) -> Result<()> {
+    let jvmkit = context.jvmkit()?;
+    if context.jdks.is_empty() {
+        report.skip("sweeping a JDK", "no JDK");
+    }
+    for jdk in context.jdks.iter().take(if context.quick { 1 } else { usize::MAX }) {
+        let (release, tools) = (jdk.release, jdk.compile("sweep")?);
+        let counters = context.scratch("sweep-counters")?.join("hsperfdata");
+        let swept = clean_sweep(verify(&jvmkit, &jdk.home).arg("--perf-file").arg(&counters));
+        if let Ok(summary) = &swept {
+            report.check(
+                &format!("jstat after JDK {release}"),
+                jstat_agrees(jdk, &counters, summary),
+            );
+        }
+        let counted = swept.and_then(|summary| counts_agree(jdk, &tools, &summary));
+        report.check(&format!("JDK {release} sweeps clean"), counted);
+        let loaders = loaders::compare(context, &jvmkit, jdk, &tools);
+        report.check(&format!("loaders and modules as in JDK {release}"), loaders);
+    }
+    match context.corpus("jdk8") {
+        Some(home) => report.check("JDK 8 sweeps clean", clean_sweep(&mut verify(&jvmkit, &home))),
+        None => report.skip("JDK 8 sweeps clean", "no corpus"),
+    }
+    match context.corpus_jars("debian").zip(context.jdks.first()) {
+        Some((jars, jdk)) => {
+            report.check("any number of threads", same_output(&jvmkit, jdk, &jars));
+        }
+        None => report.skip("any number of threads", "no corpus or no JDK"),
+    }
     Ok(())
 }
 
-pub fn bench(_: &Context, report: &mut Report) -> Result<()> {
-    report.skip("sweep", "not built yet");
-    Ok(())
+fn verify(jvmkit: &Path, jdk: &Path) -> Command {
+    let mut command = Command::new(jvmkit);
+    command.args(["verify", "--format", "json", "--jdk"]).arg(jdk);
+    command
+}
+
+/// HotSpot's load-and-verify loop over jars, or over its own classes if there are none.
+fn hotspot(jdk: &Jdk, tools: &Path, threads: usize, jars: &[PathBuf]) -> Result<Command> {
+    let mut java = jdk.tool("java");
+    java.args([
+        "-Xverify:all",
+        "-Xshare:off",
+        "--add-opens=java.base/java.lang.invoke=ALL-UNNAMED",
+    ]);
+    java.args(jars.is_empty().then_some("--add-modules=ALL-SYSTEM"));
+    java.arg("-cp").arg(tools).arg("LoadAndVerify").arg(threads.to_string());
+    java.args((!jars.is_empty()).then(|| std::env::join_paths(jars)).transpose()?);
+    Ok(java)
+}
+
+fn summary_of(output: &str) -> Result<Value> {
+    let last = output.lines().last().context("jvmkit printed nothing")?;
+    Ok(serde_json::from_str::<Value>(last)?["summary"].take())
+}
+
+fn clean_sweep(jvmkit: &mut Command) -> Result<Value> {
+    let output = String::from_utf8(jvmkit.output()?.stdout)?;
+    let summary = summary_of(&output)?;
+    let first = output.lines().next().unwrap_or_default();
+    ensure!(summary["ok"] != 0 && summary["ok"] == summary["classes"], "{summary}, first: {first}");
+    Ok(summary)
+}
+
+fn counts_agree(jdk: &Jdk, tools: &Path, summary: &Value) -> Result<String> {
+    let theirs = stdout_of(jdk.tool("java").arg("-cp").arg(tools).arg("CountMethods"))?;
+    let (classes, methods) = (&summary["classes"], &summary["methods"]);
+    ensure!(theirs.trim() == format!("{classes} {methods}"), "{summary}, but jrt:/ has {theirs}");
+    Ok(format!("{classes} classes and {methods} methods, as in jrt:/"))
+}
+
+fn jstat_agrees(jdk: &Jdk, counters: &Path, summary: &Value) -> Result<String> {
+    let (file, classes) = (format!("file://{}", counters.display()), &summary["classes"]);
+    let table = stdout_of(jdk.tool("jstat").args(["-class", &file]))?;
+    let loaded = table.lines().nth(1).and_then(|row| row.split_whitespace().next());
+    ensure!(loaded == Some(&classes.to_string()), "{classes} classes, but:\n{table}");
+    let all =
+        stdout_of(jdk.tool("jstat").args(["-J-Djstat.showUnsupported=true", "-snap", &file]))?;
+    let verified = format!("sun.cls.verifiedClasses={classes}");
+    ensure!(all.lines().any(|line| line == verified), "no {verified} in:\n{all}");
+    Ok(format!("Loaded and sun.cls.verifiedClasses are {classes}"))
+}
+
+fn same_output(jvmkit: &Path, jdk: &Jdk, jars: &[PathBuf]) -> Result<String> {
+    let output = |more: &[&str]| -> Result<String> {
+        let mut command = verify(jvmkit, &jdk.home);
+        Ok(String::from_utf8(command.arg("--all").args(more).args(jars).output()?.stdout)?)
+    };
+    let expected = output(&["-j1"])?;
+    for more in [&["-j2"][..], &["-j9"], &["-j2", "--isolate"]] {
+        ensure!(output(more)? == expected, "{more:?} differs from -j1");
+    }
+    Ok(format!("the same report on {} classes", summary_of(&expected)?["classes"]))
 }
