@@ -223,6 +223,10 @@ impl<S: FnMut(JavaStr<'_>) -> Option<Bytes>> Members for Loader<S> {
         let host = Loader::loaded(self, name)?;
         Some(if is_nest_host(self, &host, self.file(host), class) { host } else { *class })
     }
+
+    fn release(&self) -> u16 {
+        self.options.release
+    }
 }
 
 impl<S> fmt::Debug for Loader<S> {

@@ -2,7 +2,7 @@
 
 use super::lookup::is_subclass;
 use super::{Linked, Member, Members};
-use crate::error::ensure;
+use crate::error::error;
 use crate::{AccessFlags, ClassFile, Failure, Hierarchy, Result};
 
 /// Whether `host`, whose file is `host_file`, accepts a class that names it as its nest host.
@@ -22,13 +22,11 @@ pub(super) fn check_class<V: Members>(vm: &V, from: &V::Class, class: &V::Class)
     } else {
         (vm.same_package(from, class), "is private to its package")
     };
-    ensure!(
-        allowed || vm.waives_access(class, from),
-        IllegalAccess,
-        "the class {} {why}",
-        vm.name(class)
-    );
-    Ok(())
+    if allowed || vm.waives_access(class, from) {
+        return Ok(());
+    }
+    let name = vm.name(class);
+    Err(error!(IllegalAccess, "the class {name} {why}").in_class(name))
 }
 
 /// Whether `from` may use a member that it found by way of the class `named`.

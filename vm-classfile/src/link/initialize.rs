@@ -5,9 +5,7 @@ use alloc::vec::Vec;
 use hashbrown::HashSet;
 
 use super::Members;
-use super::lookup::lineage;
-use super::members::methods;
-use crate::AccessFlags;
+use super::lookup::{has_instance_code, lineage};
 
 /// What a VM initialises, in this order, after it has marked `class` as in progress and before it
 /// runs its `<clinit>`: the direct superclass, and the superinterfaces that declare an instance
@@ -63,9 +61,4 @@ fn add_interfaces<V: Members>(
             _ => {}
         }
     }
-}
-
-fn has_instance_code<V: Members>(vm: &V, interface: &V::Class) -> bool {
-    let without = AccessFlags::ABSTRACT | AccessFlags::STATIC;
-    methods(vm, interface).any(|method| !method.flags.intersects(without))
 }

@@ -3,7 +3,7 @@
 
 use super::lookup::{self, is_subclass};
 use super::resolve::{Callee, resolve_callee};
-use super::{Linked, Member, Members, Target, Type};
+use super::{Linked, Member, Members, Target, Type, access};
 use super::{resolve_class, resolve_descriptor, resolve_field};
 use crate::error::{ensure, error};
 use crate::instruction::Opcode;
@@ -226,8 +226,18 @@ pub fn resolve_method_handle<V: Members>(
     resolve_class(vm, from, reference.class)?;
     resolve_descriptor(vm, from, reference.descriptor)?;
     if is_field {
-        link_field(vm, from, opcode, reference, WritableFinals::None).map(Handle::Field)
-    } else {
-        link_call(vm, from, opcode, reference).map(Handle::Call)
+        return link_field(vm, from, opcode, reference, WritableFinals::None).map(Handle::Field);
     }
+    let call = link_call(vm, from, opcode, reference)?;
+    if kind == HandleKind::InvokeSpecial {
+        // Unlike the instruction, a handle also needs access to the method that is selected.
+        ensure!(
+            access::may_use(vm, from, from, &call.method)?,
+            IllegalAccess,
+            "the method {} is {}",
+            call.method.display(vm),
+            access::level(call.method.flags())
+        );
+    }
+    Ok(Handle::Call(call))
 }

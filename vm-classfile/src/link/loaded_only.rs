@@ -129,4 +129,8 @@ impl<V: Members> Members for LoadedOnly<'_, V> {
     fn waives_access(&self, class: &V::Class, user: &V::Class) -> bool {
         self.0.waives_access(class, user)
     }
+
+    fn release(&self) -> u16 {
+        self.0.release()
+    }
 }

@@ -4,8 +4,9 @@ use alloc::vec::Vec;
 
 use hashbrown::HashSet;
 
-use super::members::{Signature, is_inherited};
+use super::members::{Signature, is_inherited, methods};
 use super::{Member, Members};
+use crate::AccessFlags;
 
 /// The class, and then its superclasses.
 pub(super) fn lineage<V: Members>(vm: &V, class: &V::Class) -> impl Iterator<Item = V::Class> {
@@ -68,6 +69,12 @@ pub(super) fn superinterfaces<V: Members>(
             walk.descend(vm, &classes.next()?);
         }
     })
+}
+
+/// Whether an interface declares an instance method with a body.
+pub(super) fn has_instance_code<V: Members>(vm: &V, interface: &V::Class) -> bool {
+    let without = AccessFlags::ABSTRACT | AccessFlags::STATIC;
+    methods(vm, interface).any(|method| !method.flags.intersects(without))
 }
 
 /// Field lookup (JVMS 5.4.3.2): the class, its interfaces, then its superclass.

@@ -3,7 +3,7 @@
 use core::fmt;
 use core::hash::Hash;
 
-use crate::{AccessFlags, Field, Hierarchy, JavaStr, Method};
+use crate::{AccessFlags, Field, Hierarchy, JavaStr, Method, Options};
 
 /// A VM's classes with their members, as the linker sees them.
 ///
@@ -54,6 +54,12 @@ pub trait Members: Hierarchy<Class: Hash> {
     fn waives_access(&self, class: &Self::Class, user: &Self::Class) -> bool {
         let _ = (class, user);
         false
+    }
+
+    /// The Java release whose HotSpot to agree with, where releases differ in the error that they
+    /// throw. The default is the newest.
+    fn release(&self) -> u16 {
+        Options::NEWEST_RELEASE
     }
 }
 

@@ -15,6 +15,7 @@
 
 mod access;
 mod constraints;
+mod hotspot;
 mod initialize;
 mod instruction;
 mod layout;

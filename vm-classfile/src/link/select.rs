@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 
+use super::hotspot::through_interface;
 use super::lookup::{self, is_subtype};
 use super::members::is_inherited;
 use super::{Call, Dispatch, Member, Members};
@@ -14,7 +15,8 @@ use crate::{AccessFlags, Error, Result};
 pub enum Target<C> {
     /// This method runs.
     Method(Member<C>),
-    /// Nothing implements this method: `AbstractMethodError`.
+    /// Nothing implements this method: `AbstractMethodError`. As in HotSpot, `invokeinterface` can
+    /// also arrive here for a default method that a rival or a private method hides.
     Abstract(Member<C>),
     /// This default method is one of several: `IncompatibleClassChangeError`.
     Conflict(Member<C>),
@@ -32,18 +34,6 @@ impl<C> Target<C> {
         let defaults = methods.iter().filter(|method| !method.flags().is_abstract()).count();
         let first = methods.into_iter().min_by_key(|method| method.flags().is_abstract())?;
         Some(if defaults > 1 { Self::Conflict(first) } else { Self::of(first) })
-    }
-
-    /// What `invokeinterface` makes of the same choice.
-    pub(super) fn through_interface(self) -> Self {
-        match self {
-            Self::Method(method) | Self::Abstract(method) if !method.flags().is_public() => {
-                Self::NotPublic(method)
-            }
-            // HotSpot throws this subclass of the error that the JVMS names.
-            Self::Conflict(method) => Self::Abstract(method),
-            other => other,
-        }
     }
 
     /// The method that runs, or that the error is about.
@@ -81,7 +71,10 @@ impl<C> Target<C> {
             _ if self.member().flags().is_abstract() => {
                 error!(AbstractMethod, "{class} does not implement {method}")
             }
-            _ => error!(AbstractMethod, "{class} inherits {method} and a rival default"),
+            _ => error!(
+                AbstractMethod,
+                "a rival default or a private method hides {method} from {class}"
+            ),
         }
     }
 }
@@ -97,7 +90,11 @@ pub fn select<V: Members>(
     }
     let target = match call.dispatch {
         Dispatch::Virtual => overrider(vm, &call.method, receiver),
-        Dispatch::Interface => overrider(vm, &call.method, receiver).through_interface(),
+        Dispatch::Interface => {
+            let mut namesakes = lookup::class_methods(vm, receiver, call.method.signature(vm));
+            let has_private = namesakes.any(|method| method.flags().is_private());
+            through_interface(vm, receiver, overrider(vm, &call.method, receiver), has_private)
+        }
         _ => return Ok(call.method.clone()),
     };
     target.method_or_error(vm, receiver).cloned()

@@ -6,6 +6,7 @@ use core::ops::Range;
 
 use hashbrown::HashMap;
 
+use super::hotspot::through_interface;
 use super::lookup::{self, lineage};
 use super::members::{Signature, methods};
 use super::select::{is_open, not_implemented};
@@ -43,6 +44,7 @@ enum Reach {
 /// What a class and its supertypes declare under the signature of an interface method.
 struct Candidates<C> {
     in_classes: Option<Member<C>>,
+    has_private: bool,
     in_interfaces: Vec<Member<C>>,
     /// The slot that a superclass made for it.
     slot: Option<usize>,
@@ -119,6 +121,7 @@ impl<C: Clone + Eq + core::hash::Hash> Tables<C> {
                 let number = *numbers.entry(method.signature()).or_insert_with(|| {
                     all.push(Candidates {
                         in_classes: None,
+                        has_private: false,
                         in_interfaces: Vec::new(),
                         slot: None,
                     });
@@ -135,9 +138,9 @@ impl<C: Clone + Eq + core::hash::Hash> Tables<C> {
         }
         for holder in lineage(vm, class) {
             for (position, method) in methods(vm, &holder).enumerate() {
-                if let Some(&number) = numbers.get(&method.signature())
-                    && method.is_virtual()
-                {
+                let Some(&number) = numbers.get(&method.signature()) else { continue };
+                all[number].has_private |= method.flags.is_private();
+                if method.is_virtual() {
                     let member = || Member::new(holder.clone(), position, method.flags);
                     all[number].in_classes.get_or_insert_with(member);
                 }
@@ -156,10 +159,10 @@ impl<C: Clone + Eq + core::hash::Hash> Tables<C> {
     fn choose<V: Members<Class = C>>(
         &mut self,
         vm: &V,
-        Candidates { in_classes, mut in_interfaces, slot }: Candidates<C>,
+        Candidates { in_classes, has_private, mut in_interfaces, slot }: Candidates<C>,
     ) -> Option<Target<C>> {
         if let Some(method) = in_classes {
-            return Some(Target::of(method).through_interface());
+            return Some(through_interface(vm, &self.class, Target::of(method), has_private));
         }
         lookup::keep_most_specific(vm, &mut in_interfaces);
         let target = Target::among_defaults(in_interfaces)?;
@@ -169,7 +172,7 @@ impl<C: Clone + Eq + core::hash::Hash> Tables<C> {
             self.vtable.push(target.clone());
             self.reach.push(Reach::Interface);
         }
-        Some(target.through_interface())
+        Some(through_interface(vm, &self.class, target, has_private))
     }
 
     /// The vtable slots that were made for interface methods, and what is in them now.
