@@ -1,7 +1,7 @@
 //! `jvmkit ctw`, and its short forms for single backends.
 
 use anyhow::Result;
-use vm_classpath::sweep::VerifyOnly;
+use vm_classpath::sweep::{Link, VerifyOnly};
 
 use crate::outcome::Outcome;
 use crate::sweep::{self, SweepOptions};
@@ -24,11 +24,14 @@ pub(crate) struct Args {
 enum BackendName {
     /// Nothing more.
     Verify,
+    /// Lay it out, and resolve every reference that its code uses.
+    Link,
 }
 
 pub(crate) fn run(args: Args) -> Result<Outcome> {
     match args.backend {
         BackendName::Verify => sweep::run(&args.sweep, &VerifyOnly),
+        BackendName::Link => sweep::run(&args.sweep, &Link),
     }
 }
 
@@ -44,4 +47,18 @@ pub(crate) struct VerifyArgs {
 
 pub(crate) fn verify(args: VerifyArgs) -> Result<Outcome> {
     sweep::run(&args.sweep, &VerifyOnly)
+}
+
+/// Find the linkage errors of a class path, such as NoSuchMethodError, without running it.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  jvmkit link app.jar --cp 'lib/*'
+  jvmkit link lib/*.jar --format json      the libraries against each other")]
+pub(crate) struct LinkArgs {
+    #[command(flatten)]
+    sweep: SweepOptions,
+}
+
+pub(crate) fn link(args: LinkArgs) -> Result<Outcome> {
+    sweep::run(&args.sweep, &Link)
 }

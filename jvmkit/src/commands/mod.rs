@@ -23,6 +23,7 @@ use crate::outcome::exit_code;
 enum Command {
     Ctw(ctw::Args),
     Verify(ctw::VerifyArgs),
+    Link(ctw::LinkArgs),
     #[cfg(feature = "dump")]
     Dump(dump::Args),
     Which(which::Args),
@@ -39,6 +40,7 @@ pub fn main() -> ExitCode {
     exit_code(match Command::parse() {
         Command::Ctw(args) => ctw::run(args),
         Command::Verify(args) => ctw::verify(args),
+        Command::Link(args) => ctw::link(args),
         #[cfg(feature = "dump")]
         Command::Dump(args) => dump::run(args),
         Command::Which(args) => which::run(args),

@@ -23,6 +23,7 @@ mod classes;
 mod counters;
 mod define;
 mod judge;
+mod link;
 mod members;
 mod modules;
 mod observe;
@@ -39,6 +40,7 @@ pub use backend::{Backend, BackendError, Context, VerifyOnly};
 pub use classes::Classes;
 #[cfg(feature = "perf")]
 pub use counters::Counters;
+pub use link::{Link, LinkWorker};
 pub use observe::{Event, Listener, Observer};
 pub use options::{Shard, Sweep};
 pub use plan::{Plan, PlannedClass};

@@ -8,6 +8,7 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use hashbrown::{HashMap, HashSet};
 use vm_classfile::{AccessFlags, JavaStr, JavaString, Options, OwnedClass};
 
+use super::link::Linked;
 use super::members::Members;
 use super::modules::{Module, Modules};
 use super::trouble::Trouble;
@@ -61,6 +62,7 @@ pub(super) struct Slot {
     /// `None` inside if the class and its supertypes are fine.
     pub verified: OnceLock<Option<Box<Verified>>>,
     pub members: OnceLock<Box<Members>>,
+    pub linked: OnceLock<Box<Linked>>,
     /// The file of a class that was loaded for another's sake, until its own turn is over.
     early_file: Mutex<Option<OwnedClass>>,
     /// The file of a class that a backend has asked for.
@@ -92,7 +94,7 @@ pub(super) struct Shape {
 
 pub(super) struct World<'p> {
     path: &'p ClassPath,
-    jdk: Option<&'p Jdk>,
+    pub jdk: Option<&'p Jdk>,
     pub modules: Modules<'p>,
     sources: Vec<Source<'p>>,
     /// For each loader, the first position that it does not see.
