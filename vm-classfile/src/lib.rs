@@ -1,4 +1,6 @@
 //! Parse, check, verify, link, write and print Java class files.
+// The README's example needs the builder and the verifier.
+#![cfg_attr(feature = "write", doc = concat!("\n", include_str!("../README.md")))]
 #![no_std]
 #![forbid(unsafe_code)]
 

@@ -5,6 +5,7 @@
 
 mod areas;
 mod loom;
+mod release;
 mod support;
 
 use std::ffi::OsString;
@@ -32,6 +33,16 @@ enum Command {
     Bench(Options),
     /// Check the lock-free code under every interleaving.
     Loom(loom::Options),
+    /// Check each feature of each crate alone, and a no_std user.
+    Features,
+    /// Compare each crate's public API with its record.
+    Api {
+        /// Rewrite the records.
+        #[arg(long)]
+        record: bool,
+    },
+    /// Package the crates, then use and install them outside the checkout.
+    Package,
 }
 
 fn main() -> Result<ExitCode> {
@@ -42,5 +53,15 @@ fn main() -> Result<ExitCode> {
         Command::Conformance(options) => areas::run(Task::Conformance, options),
         Command::Bench(options) => areas::run(Task::Bench, options),
         Command::Loom(options) => loom::run(&options),
+        Command::Features => release::features::run(),
+        #[cfg(feature = "api")]
+        Command::Api { record } => release::api::run(record),
+        #[cfg(not(feature = "api"))]
+        Command::Api { .. } => hand_over(
+            cargo()
+                .args(["run", "--quiet", "-p", "xtask", "--features", "api", "--"])
+                .args(std::env::args_os().skip(1)),
+        ),
+        Command::Package => release::package::run(),
     }
 }

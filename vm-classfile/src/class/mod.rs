@@ -57,7 +57,6 @@ impl<'a> ClassFile<'a> {
     /// Parses as much as can be read. Parts past the damage are absent, and names that cannot
     /// be followed are empty.
     #[cfg(feature = "print")]
-    #[allow(dead_code)]
     pub(crate) fn parse_partly(bytes: &'a [u8]) -> (Self, Option<Error>) {
         let mut class = Self { storage: Storage::Borrowed(bytes), index: Index::default() };
         let error = class.fill_index().err();
