@@ -1,7 +1,7 @@
 //! `jvmkit dump` says all that `javap -v -p` says, in the same order.
 //!
 //! The two are compared word by word, as spacing and punctuation differ. Left out are javap's lines
-//! about the file, and its declarations, which restate descriptors and signatures as source.
+//! about the file, and the declaration of the class, which its releases spell differently.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -67,7 +67,7 @@ fn class_files(directory: &Path) -> Result<Vec<PathBuf>> {
 }
 
 fn same_words(theirs: &str, ours: &str) -> Result<usize> {
-    let mut ours = facts(ours).into_iter().flat_map(words);
+    let mut ours = facts(ours).flat_map(words);
     let mut count = 0;
     for line in facts(theirs) {
         for word in words(line) {
@@ -82,17 +82,13 @@ fn same_words(theirs: &str, ours: &str) -> Result<usize> {
     Ok(count)
 }
 
-/// The lines from the version on, without declarations and without our offsets of frames.
-fn facts(listing: &str) -> Vec<&str> {
-    let lines: Vec<_> = listing.lines().skip_while(|it| !it.contains("minor version")).collect();
-    let is_declaration =
-        |at: usize| lines.get(at + 1).is_some_and(|next| next.trim().starts_with("descriptor:"));
-    let kept = lines.iter().enumerate().filter(|&(at, _)| !is_declaration(at));
-    kept.map(|(_, line)| match line.split_once("// at ") {
+/// The lines from the version on, without our offsets of frames.
+fn facts(listing: &str) -> impl Iterator<Item = &str> {
+    let lines = listing.lines().skip_while(|line| !line.contains("minor version"));
+    lines.map(|line| match line.split_once("// at ") {
         Some((frame, _)) if frame.trim().starts_with("frame_type") => frame,
         _ => line,
     })
-    .collect()
 }
 
 /// The ASCII words and numbers of a line. The two tools escape different characters.
