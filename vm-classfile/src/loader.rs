@@ -6,8 +6,8 @@ use core::fmt;
 use bytes::Bytes;
 use hashbrown::{HashMap, HashSet};
 
-use crate::error::{ensure, error};
-use crate::format::FormatChecker;
+use crate::error::error;
+use crate::format::{Diagnosis, FormatChecker};
 #[cfg(feature = "link")]
 use crate::link::{Declaration, Members, is_nest_host};
 use crate::{AccessFlags, Hierarchy, JavaStr, JavaString, Options, OwnedClass, Result};
@@ -45,15 +45,24 @@ struct Defined {
 
 /// A class that waits for its supertypes.
 struct Pending {
-    file: OwnedClass,
+    name: JavaString,
+    file: Result<OwnedClass, Diagnosis>,
     /// Those loaded so far: the interfaces, then the superclass.
     supertypes: Vec<ClassId>,
 }
 
 impl Pending {
+    fn next_interface(&self) -> Option<JavaStr<'_>> {
+        match &self.file {
+            Ok(file) => file.interface_names().nth(self.supertypes.len()),
+            Err(diagnosis) => diagnosis.interfaces().nth(self.supertypes.len()),
+        }
+    }
+
     fn next_supertype(&self) -> Option<JavaStr<'_>> {
-        let supertypes = self.file.interfaces().chain(self.file.superclass());
-        self.file.pool().class_name(supertypes.into_iter().nth(self.supertypes.len())?).ok()
+        let file = self.file.as_ref().ok();
+        let waits = file.filter(|file| file.interfaces().len() == self.supertypes.len());
+        self.next_interface().or_else(|| waits?.superclass_name())
     }
 }
 
@@ -83,6 +92,14 @@ impl<S: FnMut(JavaStr<'_>) -> Option<Bytes>> Loader<S> {
         loop {
             if let Some(supertype) = current.next_supertype() {
                 if let Some(known) = self.loaded(supertype) {
+                    // HotSpot notices this before it loads the next one, which may be missing.
+                    let fits =
+                        current.next_interface().is_none() || self.flags(&known).is_interface();
+                    if !fits {
+                        let error =
+                            error!(IncompatibleClassChange, "it implements the class {supertype}");
+                        return Err(error.in_class(current.name.as_java_str()));
+                    }
                     current.supertypes.push(known);
                     continue;
                 }
@@ -102,14 +119,20 @@ impl<S: FnMut(JavaStr<'_>) -> Option<Bytes>> Loader<S> {
     }
 
     fn read(&mut self, name: JavaStr<'_>) -> Result<Pending> {
-        let bytes = (self.source)(name);
-        ensure!(bytes.is_some(), NoClassDefFound, "{name}");
-        let file = OwnedClass::parse(bytes.unwrap_or_default()).map_err(|e| e.in_class(name))?;
-        self.checker.check(&file, Some(name), self.options)?;
-        Ok(Pending { file, supertypes: Vec::new() })
+        let bytes = (self.source)(name).ok_or_else(|| error!(NoClassDefFound, "{name}"))?;
+        let (checker, options) = (&mut self.checker, self.options);
+        let checked = OwnedClass::parse(bytes.clone())
+            .and_then(|file| checker.check(&file, Some(name), options).map(|()| file));
+        let file = match checked {
+            Ok(file) => Ok(file),
+            Err(error) => Err(checker.diagnose(&bytes, Some(name), options).ok_or(error)?),
+        };
+        Ok(Pending { name: name.into(), file, supertypes: Vec::new() })
     }
 
-    fn define(&mut self, Pending { file, supertypes: mut interfaces }: Pending) -> Result<ClassId> {
+    fn define(&mut self, pending: Pending) -> Result<ClassId> {
+        let (file, mut interfaces) =
+            (pending.file.map_err(Diagnosis::into_error)?, pending.supertypes);
         let id = ClassId(self.classes.len() as u32);
         let superclass = file.superclass().and_then(|_| interfaces.pop());
         let has_final_methods = file.methods().any(|method| method.raw_flags().is_final());

@@ -56,11 +56,15 @@ impl<'a> ClassFile<'a> {
 
     /// Parses as much as can be read. Parts past the damage are absent, and names that cannot
     /// be followed are empty.
-    #[cfg(feature = "print")]
     pub(crate) fn parse_partly(bytes: &'a [u8]) -> (Self, Option<Error>) {
         let mut class = Self { storage: Storage::Borrowed(bytes), index: Index::default() };
         let error = class.fill_index().err();
         (class, error)
+    }
+
+    /// Whether a class that was parsed partly is sound up to its own name.
+    pub(crate) fn has_sound_start(&self) -> bool {
+        self.index.interfaces.is_some() && references::check_start(self).is_ok()
     }
 
     fn fill_index(&mut self) -> Result<()> {

@@ -5,16 +5,21 @@ use crate::Result;
 use crate::attribute::Code;
 use crate::pool::{Pool, Slot, Tag};
 
-pub(super) fn check(class: &ClassFile<'_>) -> Result<()> {
+/// The constants and the class's own name.
+pub(super) fn check_start(class: &ClassFile<'_>) -> Result<()> {
     let pool = class.pool();
     if !all_constants_fit(pool) {
         for &slot in pool.slots {
             check_constant(pool, slot).map_err(|error| error.at_byte(slot.body()))?;
         }
     }
-    for index in
-        [class.this_class()].into_iter().chain(class.superclass()).chain(class.interfaces())
-    {
+    pool.expect(class.this_class(), Tag::Class).map(drop)
+}
+
+pub(super) fn check(class: &ClassFile<'_>) -> Result<()> {
+    check_start(class)?;
+    let pool = class.pool();
+    for index in class.superclass().into_iter().chain(class.interfaces()) {
         pool.expect(index, Tag::Class)?;
     }
     for member in &class.index.members {

@@ -3,6 +3,7 @@
 mod attributes;
 mod code;
 mod constants;
+mod diagnosis;
 mod flags;
 mod members;
 mod names;
@@ -11,6 +12,7 @@ mod version;
 
 use alloc::vec::Vec;
 
+pub use self::diagnosis::Diagnosis;
 use self::names::{Role, Spelling};
 pub use self::version::check_version;
 use crate::attribute::AttributeKind;
@@ -53,13 +55,18 @@ impl FormatChecker {
         name: Option<JavaStr<'_>>,
         options: Options,
     ) -> Result<()> {
+        let checked = self.begin(class).all(name, options);
+        checked.map_err(|error| error.in_class(name.unwrap_or(class.name())))
+    }
+
+    #[inline]
+    fn begin<'a>(&'a mut self, class: &'a ClassFile<'a>) -> Check<'a> {
         let pool = class.pool();
         self.facts.clear();
         self.facts.resize(pool.count(), TextFacts::default());
         let release = class.version().release();
         let spelling = if release < 5 { Spelling::Identifiers } else { Spelling::Free };
-        let mut check = Check { class, pool, release, spelling, scratch: self };
-        check.all(name, options).map_err(|error| error.in_class(name.unwrap_or(class.name())))
+        Check { class, pool, release, spelling, scratch: self }
     }
 }
 
@@ -75,19 +82,28 @@ struct Check<'a> {
 
 impl<'a> Check<'a> {
     fn all(&mut self, asked_for: Option<JavaStr<'_>>, options: Options) -> Result<()> {
+        let bootstrap_methods_needed = self.start(asked_for, options)?;
+        if options.trusted {
+            return Ok(());
+        }
+        self.supertype_names()?;
+        self.fields()?;
+        self.methods()?;
+        self.class_attributes(bootstrap_methods_needed)
+    }
+
+    /// Checks up to the class's own name. Returns how many bootstrap methods the constants need.
+    fn start(&mut self, asked_for: Option<JavaStr<'_>>, options: Options) -> Result<usize> {
         let class = self.class;
         check_version(class.bytes(), options)?;
         if options.trusted {
-            return self.own_name(asked_for);
+            return self.own_name(asked_for).map(|()| 0);
         }
         let is_module = flags::is_module(class.flags(), self.release);
         let bootstrap_methods_needed = if is_module { 0 } else { self.constants()? };
         flags::check_class(class.raw_flags(), self.release)?;
         self.own_name(asked_for)?;
-        self.supertype_names()?;
-        self.fields()?;
-        self.methods()?;
-        self.class_attributes(bootstrap_methods_needed)
+        Ok(bootstrap_methods_needed)
     }
 
     fn own_name(&self, asked_for: Option<JavaStr<'_>>) -> Result<()> {

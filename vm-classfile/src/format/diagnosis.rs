@@ -1,0 +1,66 @@
+//! Which fault of a malformed class HotSpot meets first.
+
+use alloc::vec::Vec;
+
+use super::{FormatChecker, check_version, is_array};
+use crate::{ClassFile, Error, JavaStr, JavaString, Options};
+
+/// Why a class is malformed, and what HotSpot has loaded by the time it finds out.
+///
+/// HotSpot loads the superinterfaces in the middle of parsing. If one of them cannot be loaded, or
+/// is no interface, it throws for that and never sees a fault further on in the file.
+#[derive(Clone, Debug)]
+pub struct Diagnosis {
+    error: Error,
+    interfaces: Vec<JavaString>,
+}
+
+impl Diagnosis {
+    /// The superinterfaces that come before the fault, in the order of loading.
+    pub fn interfaces(&self) -> impl ExactSizeIterator<Item = JavaStr<'_>> {
+        self.interfaces.iter().map(JavaString::as_java_str)
+    }
+
+    /// What to throw if all of those are fine.
+    pub fn into_error(self) -> Error {
+        self.error
+    }
+}
+
+impl FormatChecker {
+    /// Explains bytes that did not parse, or failed [`check`](Self::check). `None` if they pass.
+    ///
+    /// Only a VM that must throw the same error as HotSpot for a class with several faults needs
+    /// this. It reads the class again.
+    #[cold]
+    pub fn diagnose(
+        &mut self,
+        bytes: &[u8],
+        name: Option<JavaStr<'_>>,
+        options: Options,
+    ) -> Option<Diagnosis> {
+        let (class, unparsed) = ClassFile::parse_partly(bytes);
+        let start = match &unparsed {
+            Some(error) if !class.has_sound_start() => {
+                check_version(bytes, options).and(Err(error.clone()))
+            }
+            _ => self.begin(&class).start(name, options).map(drop),
+        };
+        let (error, interfaces) = match start {
+            Err(error) => (error, Vec::new()),
+            Ok(()) => {
+                let error = unparsed.or_else(|| self.check(&class, name, options).err())?;
+                (error, interfaces_before_fault(&class))
+            }
+        };
+        Some(Diagnosis { error: error.in_class(name.unwrap_or(class.name())), interfaces })
+    }
+}
+
+fn interfaces_before_fault(class: &ClassFile<'_>) -> Vec<JavaString> {
+    let name = |index| class.pool().class_name(index).ok().filter(|&name| !is_array(name));
+    match class.superclass().and_then(name) {
+        Some(_) => class.interfaces().map_while(name).map(JavaString::from).collect(),
+        None => Vec::new(),
+    }
+}
