@@ -94,7 +94,8 @@ impl<H: Hierarchy> Check<'_, H> {
                 }
                 let (name, descriptor) = (method.name(), method.descriptor());
                 let Some(flags) = vm.method_flags(&holder, name, descriptor) else { continue };
-                if !flags.is_final() || flags.is_private() || name.as_bytes().starts_with(b"<") {
+                let can_be_overridden = !flags.is_private() && !flags.is_static();
+                if !flags.is_final() || !can_be_overridden || name.as_bytes().starts_with(b"<") {
                     continue;
                 }
                 if flags.is_public() || flags.is_protected() || vm.same_package(self.this, &holder)

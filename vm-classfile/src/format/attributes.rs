@@ -69,7 +69,6 @@ fn may_repeat(kind: Kind) -> bool {
         Kind::LineNumberTable
             | Kind::LocalVariableTable
             | Kind::LocalVariableTypeTable
-            | Kind::Exceptions
             | Kind::Synthetic
             | Kind::Deprecated
     )

@@ -50,6 +50,9 @@ impl Check<'_> {
     fn name_and_type(&mut self, (name, descriptor): (PoolIndex, PoolIndex)) -> Result<()> {
         if self.pool.initial(descriptor) == b'(' {
             self.text_as(name, Role::MethodName)?;
+            if self.pool.initial(name) == b'<' && self.pool.text(name) == "<clinit>" {
+                self.initializer_descriptor(self.pool.text(name), self.pool.text(descriptor))?;
+            }
             self.text_as(descriptor, Role::MethodDescriptor)
         } else {
             self.text_as(name, Role::FieldName)?;
@@ -105,10 +108,9 @@ impl Check<'_> {
                 "constant {index} cannot have the descriptor {descriptor}"
             ));
         }
-        if is_method & (pool.initial(name) == b'<') {
+        if slot.is(Tag::Methodref) & (pool.initial(name) == b'<') {
             let name = pool.text(name);
-            let callable = !slot.is(Tag::Methodref) || name == "<init>";
-            ensure!(callable, ClassFormat, "the Methodref {index} names {name}");
+            ensure!(name == "<init>", ClassFormat, "the Methodref {index} names {name}");
             self.initializer_descriptor(name, pool.text(descriptor))?;
         }
         Ok(())

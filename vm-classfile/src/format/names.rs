@@ -54,7 +54,7 @@ impl Spelling {
         if text.bytes().starts_with(b"[") {
             self.is_field_descriptor(text)
         } else {
-            self.class_name_length(text) == Some(text.len())
+            self.class_name_length(text) == Some(text.len()) && !text.bytes().ends_with(b"/")
         }
     }
 

@@ -76,7 +76,6 @@ enum Protection {
 #[derive(Clone, Copy)]
 pub(super) struct Member {
     pub index: PoolIndex,
-    pub slot: Slot,
     pub class: PoolIndex,
     pub name: PoolIndex,
     pub descriptor: PoolIndex,
@@ -160,7 +159,7 @@ impl<'a> Context<'a> {
         }
         let (class, name_and_type) = self.pool.pair(slot);
         let (name, descriptor) = self.pool.pair(self.pool.slot(name_and_type));
-        Ok(Member { index, slot, class, name, descriptor })
+        Ok(Member { index, class, name, descriptor })
     }
 
     #[inline(always)]

@@ -92,10 +92,6 @@ impl Type {
         self.0 >= UNINITIALIZED
     }
 
-    pub const fn is_uninitialized(self) -> bool {
-        self.is_reference_or_uninitialized() && !self.is_reference()
-    }
-
     /// The offset of the `new` that made it.
     pub fn allocation_site(self) -> Option<usize> {
         (UNINITIALIZED..Self::UNINITIALIZED_THIS.0)

@@ -164,9 +164,9 @@ fn advance(machine: &mut Machine<'_, '_, Targets<'_>>, at: usize) -> Result<(usi
         Flow::Stored => return Ok((next, true)),
         // If the call that initialises `this` throws, `this` stays unusable.
         Flow::Initialized(object) => initializes_this = object == Type::UNINITIALIZED_THIS,
-        Flow::Branch(target) => driver.jump(cx, frame, at, target)?,
+        Flow::Branch(target) => driver.jump(cx, frame, target)?,
         Flow::Goto(target) => {
-            driver.jump(cx, frame, at, target)?;
+            driver.jump(cx, frame, target)?;
             falls_through = false;
         }
         Flow::Switch => {
@@ -188,21 +188,8 @@ struct Targets<'a> {
 }
 
 impl Targets<'_> {
-    fn jump(
-        &self,
-        cx: &mut Context<'_>,
-        frame: &Frame<'_>,
-        from: usize,
-        target: usize,
-    ) -> Result<()> {
-        matches(cx, self.map, State::of(frame), self.map.at(target)?)?;
-        if target < from {
-            cx.spend(frame.used + frame.depth)?;
-            let pending =
-                frame.used_locals().iter().chain(frame.operands()).any(|ty| ty.is_uninitialized());
-            ensure!(!pending, Verify, "an uninitialized object exists on a backward branch");
-        }
-        Ok(())
+    fn jump(&self, cx: &mut Context<'_>, frame: &Frame<'_>, target: usize) -> Result<()> {
+        matches(cx, self.map, State::of(frame), self.map.at(target)?)
     }
 
     #[inline(never)]
@@ -214,8 +201,8 @@ impl Targets<'_> {
         at: usize,
     ) -> Result<()> {
         let switch = checked_switch(code, at, cx.release)?;
-        self.jump(cx, frame, at, switch.default_target().index())?;
-        switch.cases().try_for_each(|(_, target)| self.jump(cx, frame, at, target.index()))
+        self.jump(cx, frame, switch.default_target().index())?;
+        switch.cases().try_for_each(|(_, target)| self.jump(cx, frame, target.index()))
     }
 
     fn throw(

@@ -14,6 +14,7 @@ use crate::{PoolIndex, Result};
 pub(in crate::verify) const FIELD: u32 = tag_set(&[Tag::Fieldref]);
 
 const WRONG_RECEIVER: &str = "wrong receiver";
+const WRONG_VALUE: &str = "wrong value for the field";
 const WRONG_ARGUMENT: &str = "wrong argument";
 
 /// What an invoke instruction calls.
@@ -70,19 +71,27 @@ impl<D: Driver> Machine<'_, '_, D> {
         let (field, class, value) = self.instance_field(index)?;
         // Inference looks at the object first, which decides what is found missing first.
         let stored = if self.driver.rules() == Rules::Inference && value.is_reference() {
-            self.pop_if("an initialized reference", Type::is_reference)?
+            // HotSpot's inference makes the exception for `this` for both operands.
+            let found = self.pop()?;
+            if self.is_early_this(found, field, class)? { self.cx.this } else { found }
         } else {
             self.pop_value(value).map(|()| value)?
         };
+        if stored.is_reference() != value.is_reference() {
+            return Err(self.mismatch(WRONG_VALUE, value, stored));
+        }
         let object = self.pop()?;
-        // A constructor may set its own class's fields before it calls another.
-        let early = object == Type::UNINITIALIZED_THIS
-            && class == self.cx.this
-            && self.declares_field(field)?;
-        if !early {
+        if !self.is_early_this(object, field, class)? {
             self.receiver(field, class, object)?;
         }
-        self.require("wrong value for the field", stored, value)
+        self.require(WRONG_VALUE, stored, value)
+    }
+
+    /// A constructor may set its own class's fields before it calls another.
+    #[inline]
+    fn is_early_this(&mut self, operand: Type, field: Member, class: Type) -> Result<bool> {
+        let is_own = operand == Type::UNINITIALIZED_THIS && class == self.cx.this;
+        Ok(is_own && self.declares_field(field)?)
     }
 
     fn declares_field(&mut self, field: Member) -> Result<bool> {
@@ -216,7 +225,11 @@ impl<D: Driver> Machine<'_, '_, D> {
             return Ok(());
         }
         ensure!(self.fits(self.cx.this, class)?, Verify, "{name} is not a supertype of this class");
-        ensure!(method.slot.is(Tag::Methodref), Verify, "{name} is not a direct superinterface");
+        let is_interface = match class.class_name().filter(|_| class != Type::OBJECT) {
+            Some(class) => self.cx.oracle.is_interface(&self.cx.memory.names, class)?,
+            None => false,
+        };
+        ensure!(!is_interface, Verify, "{name} is not a direct superinterface");
         Ok(())
     }
 

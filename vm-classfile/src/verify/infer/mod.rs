@@ -4,6 +4,7 @@
 //! has that order, and it decides which classes get loaded.
 
 mod nesting;
+mod rewriting;
 mod states;
 mod survey;
 
@@ -71,6 +72,9 @@ impl TypeInference {
                     again = true;
                 }
             }
+        }
+        if rules == Rules::Inference && !machine.driver.survey.calls.is_empty() {
+            rewriting::check_returns(machine.cx, code, machine.driver.survey)?;
         }
         observe.map_or(Ok(()), |observe| {
             (0..joins).try_for_each(|join| run_from(&mut machine, join, observe))

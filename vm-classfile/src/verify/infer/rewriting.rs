@@ -1,0 +1,185 @@
+//! A rule about subroutines that HotSpot applies after verification, as it rewrites a method.
+//!
+//! That pass has one state for all callers of a subroutine, and lets it return to every `jsr` that
+//! looks reachable, even one that the verifier never got to. Where a `ret` then has no single
+//! return address, it throws `LinkageError`.
+
+use alloc::vec;
+use alloc::vec::Vec;
+
+use super::join_at;
+use super::survey::Survey;
+use crate::attribute::Code;
+use crate::error::error;
+use crate::instruction::{Instruction, Opcode, Operands};
+use crate::verify::context::Context;
+use crate::{CodeOffset, Result};
+
+/// Beyond this many addresses in all states together, the rule is not applied: 64 MiB.
+const MAX_ADDRESSES: usize = 1 << 24;
+
+/// For each local that a `ret` reads, the subroutine whose return address it surely holds.
+type Addresses = Vec<Option<u16>>;
+
+/// The method has passed verification.
+#[cold]
+pub(super) fn check_returns(cx: &mut Context<'_>, code: &Code<'_>, survey: &Survey) -> Result<()> {
+    let instructions = code.instructions().collect::<Result<Vec<_>>>()?;
+    let mut locals: Vec<_> = (instructions.iter())
+        .filter(|instruction| instruction.opcode == Opcode::Ret)
+        .filter_map(local_of)
+        .collect();
+    locals.sort_unstable();
+    locals.dedup();
+    let mut entries: Vec<_> = survey.calls.iter().map(|call| call.subroutine).collect();
+    entries.sort_unstable();
+
+    let states = vec![None; survey.joins.len()];
+    let method = Method { code, instructions, survey };
+    // Addresses are not followed across the stack. Compilers store them at once.
+    let is_stored =
+        |&entry: &usize| method.starting_at(entry)[0].opcode.general() == Opcode::Astore;
+    if !entries.iter().all(is_stored) || states.len() * locals.len() > MAX_ADDRESSES {
+        return Ok(());
+    }
+    let alive = method.looks_reachable();
+    Flow { method, locals, entries, alive, states, pending: Vec::new() }.follow(cx)
+}
+
+struct Method<'a> {
+    code: &'a Code<'a>,
+    instructions: Vec<Instruction<'a>>,
+    survey: &'a Survey,
+}
+
+impl<'a> Method<'a> {
+    fn starting_at(&self, offset: usize) -> &[Instruction<'a>] {
+        &self.instructions[self.instructions.partition_point(|it| it.offset.index() < offset)..]
+    }
+
+    /// For each offset, whether it is reached if every handler runs and every `jsr` returns.
+    fn looks_reachable(&self) -> Vec<bool> {
+        let mut alive = vec![false; self.code.bytecode().len()];
+        let mut pending: Vec<_> = self.code.handlers().map(|handler| handler.target).collect();
+        pending.push(CodeOffset(0));
+        while let Some(offset) = pending.pop() {
+            if alive.get_mut(offset.index()).is_none_or(|seen| core::mem::replace(seen, true)) {
+                continue;
+            }
+            let instruction = self.starting_at(offset.index())[0];
+            pending.extend(instruction.targets());
+            if instruction.opcode.falls_through() || instruction.opcode.general() == Opcode::Jsr {
+                pending.push(instruction.end);
+            }
+        }
+        alive
+    }
+}
+
+struct Flow<'a> {
+    method: Method<'a>,
+    /// The locals that a `ret` reads, ascending.
+    locals: Vec<usize>,
+    /// The offsets of the subroutines, ascending.
+    entries: Vec<usize>,
+    alive: Vec<bool>,
+    /// One for each join; `None` until it is reached.
+    states: Vec<Option<Addresses>>,
+    pending: Vec<usize>,
+}
+
+impl Flow<'_> {
+    fn follow(mut self, cx: &mut Context<'_>) -> Result<()> {
+        self.arrive(cx, 0, &vec![None; self.locals.len()])?;
+        while let Some(join) = self.pending.pop() {
+            let joins = &self.method.survey.joins;
+            let (mut at, end) = (joins[join].into(), joins.get(join + 1).map(|&it| it.into()));
+            let mut addresses = self.states[join].clone().unwrap_or_default();
+            while let Some(&instruction) = self.method.starting_at(at).first() {
+                self.step(cx, &instruction, &mut addresses)?;
+                at = instruction.end.index();
+                if !instruction.opcode.falls_through() {
+                    break;
+                }
+                if Some(at) == end {
+                    self.arrive(cx, at, &addresses)?;
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn step(
+        &mut self,
+        cx: &mut Context<'_>,
+        instruction: &Instruction<'_>,
+        addresses: &mut Addresses,
+    ) -> Result<()> {
+        use Opcode::*;
+        let (at, opcode) = (instruction.offset, instruction.opcode.general());
+        cx.spend(1 + self.method.code.handlers().len())?;
+        if can_throw(opcode) {
+            for handler in self.method.code.handlers_at(at) {
+                self.arrive(cx, handler.target.index(), addresses)?;
+                if handler.catch_type.is_none() {
+                    break;
+                }
+            }
+        }
+        let local = local_of(instruction).unwrap_or(0);
+        let position = |local| self.locals.binary_search(&local).ok();
+        match opcode {
+            Istore | Fstore | Astore | Lstore | Dstore => {
+                let last = local + usize::from(matches!(opcode, Lstore | Dstore));
+                let stored = self.entries.binary_search(&at.index()).is_ok().then_some(at.0 as u16);
+                (local..=last).filter_map(position).for_each(|it| addresses[it] = stored);
+            }
+            Ret => {
+                let subroutine = position(local).and_then(|it| addresses[it]).ok_or_else(|| {
+                    let message = "it has no single return address if every jsr may be returned to";
+                    error!(Linkage, "{message}").at(at, Some(Ret))
+                })?;
+                let calls = &self.method.survey.calls;
+                cx.spend(calls.len())?;
+                for call in calls.iter().filter(|call| call.subroutine == subroutine.into()) {
+                    if self.alive[call.at] {
+                        self.arrive(cx, call.continuation, addresses)?;
+                    }
+                }
+            }
+            _ => instruction.targets().try_for_each(|to| self.arrive(cx, to.index(), addresses))?,
+        }
+        Ok(())
+    }
+
+    fn arrive(&mut self, cx: &mut Context<'_>, offset: usize, arriving: &Addresses) -> Result<()> {
+        cx.spend(1 + arriving.len())?;
+        let join = join_at(&self.method.survey.joins, offset);
+        let mut changed = self.states[join].is_none();
+        let known = self.states[join].get_or_insert_with(|| arriving.clone());
+        for (known, _) in known.iter_mut().zip(arriving).filter(|(a, b)| **a != **b) {
+            changed |= known.take().is_some();
+        }
+        if changed {
+            self.pending.push(join);
+        }
+        Ok(())
+    }
+}
+
+fn local_of(instruction: &Instruction<'_>) -> Option<usize> {
+    match instruction.operands {
+        Operands::Local(slot) => Some(slot.index()),
+        _ => None,
+    }
+}
+
+/// That pass takes only these for the start of a path to a handler.
+fn can_throw(opcode: Opcode) -> bool {
+    use Opcode::*;
+    [Iaload..=Saload, Iastore..=Sastore, Getstatic..=Monitorenter]
+        .iter()
+        .any(|it| it.contains(&opcode))
+        || matches!(opcode, Ldc | Idiv | Ldiv | Irem | Lrem | Multianewarray)
+}
