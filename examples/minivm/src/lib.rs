@@ -1,0 +1,20 @@
+#![doc = include_str!("../README.md")]
+
+mod classes;
+mod dynamic;
+mod interpreter;
+mod launcher;
+mod memory;
+mod natives;
+mod options;
+mod runtime;
+mod telemetry;
+mod vm;
+
+/// The tracepoints of `minivm.tdf`.
+mod trace {
+    include!(concat!(env!("OUT_DIR"), "/trace.rs"));
+}
+
+pub use self::launcher::run;
+pub use self::options::{Options, Request, USAGE};
