@@ -157,8 +157,12 @@ impl Vm {
     }
 
     fn define(&mut self, file: OwnedClass, kind: Kind, origin: Origin) -> Result<ClassRef> {
-        let checked = FormatChecker::new().check(&file, None, origin.checks());
-        checked.map_err(|error| self.throw_linkage(error))?;
+        // No real class file could describe an array or a primitive type.
+        let is_real = matches!(kind, Kind::Named | Kind::Hidden { .. });
+        if is_real {
+            let checked = FormatChecker::new().check(&file, None, origin.checks());
+            checked.map_err(|error| self.throw_linkage(error))?;
+        }
         let file: &'static OwnedClass = Box::leak(Box::new(file));
 
         let interfaces = file.interface_names().map(|name| self.load_class(name));
@@ -185,7 +189,7 @@ impl Vm {
             known_supertype: Cell::new(None),
         }));
         self.classes.all.push(class);
-        if let Kind::Named | Kind::Hidden { .. } = kind {
+        if is_real {
             let checked = check_supertypes(file, &class, self, origin.checks());
             checked.map_err(|error| self.throw_linkage(error))?;
             self.telemetry.classes.loaded_classes.increment();

@@ -84,6 +84,9 @@ impl Vm {
 
     #[cold]
     pub fn throw(&mut self, class: &str, message: impl Display) -> Unwind {
+        if self.reserves.last_resort.is_none() {
+            return self.unsupported(format_args!("this JDK: starting it gave {class}: {message}"));
+        }
         let made = self.new_throwable(class, &message.to_string());
         self.throw_made(made)
     }

@@ -1,0 +1,17 @@
+/** Fills the heap, recovers, and at last dies of one array that is too large. */
+public class OutOfMemory {
+    record Node(Node next, long[] ballast) {}
+
+    static void fill() {
+        Node list = null;
+        while (true) list = new Node(list, new long[20_000]);
+    }
+
+    public static void main(String[] args) {
+        for (int round = 0; round < 2; round++) {
+            try { fill(); } catch (OutOfMemoryError e) { System.out.println(e); }
+        }
+        try { System.out.println(new int[Integer.MAX_VALUE]); } catch (OutOfMemoryError e) { System.out.println(e); }
+        System.out.println(new long[1 << 28]);
+    }
+}
