@@ -36,18 +36,18 @@ flags! {
     OPEN = 0x0020;
     TRANSITIVE = 0x0020;
     VOLATILE = 0x0040, is_volatile;
-    BRIDGE = 0x0040;
+    BRIDGE = 0x0040, is_bridge;
     STATIC_PHASE = 0x0040;
-    TRANSIENT = 0x0080;
-    VARARGS = 0x0080;
+    TRANSIENT = 0x0080, is_transient;
+    VARARGS = 0x0080, is_varargs;
     NATIVE = 0x0100, is_native;
     INTERFACE = 0x0200, is_interface;
     ABSTRACT = 0x0400, is_abstract;
     STRICT = 0x0800;
-    SYNTHETIC = 0x1000;
-    ANNOTATION = 0x2000;
-    ENUM = 0x4000;
-    MODULE = 0x8000;
+    SYNTHETIC = 0x1000, is_synthetic;
+    ANNOTATION = 0x2000, is_annotation;
+    ENUM = 0x4000, is_enum;
+    MODULE = 0x8000, is_module;
     MANDATED = 0x8000;
 }
 

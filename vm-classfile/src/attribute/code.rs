@@ -1,10 +1,10 @@
 //! The `Code` attribute (JVMS 4.7.3).
 
-use super::list::records;
-use super::{Attribute, AttributeValue, Attributes, LineNumber, List};
+use super::list::{Decode, records};
+use super::{Attribute, Attributes, LineNumber, List, LocalVariable};
 use crate::instruction::Instructions;
 use crate::reader::Reader;
-use crate::{CodeOffset, PoolIndex};
+use crate::{CodeOffset, LocalSlot, PoolIndex};
 
 records! {
     /// A row of a method's exception table.
@@ -103,10 +103,19 @@ impl<'a> Code<'a> {
 
     /// The rows of all line number tables, in no particular order.
     pub fn line_numbers(&self) -> impl Iterator<Item = LineNumber> + use<'a> {
-        let tables = self.attributes().filter(|attribute| attribute.name() == "LineNumberTable");
-        tables.flat_map(|table| match table.decode() {
-            Ok(AttributeValue::LineNumberTable(rows)) => rows,
-            _ => List::default(),
+        self.rows_of("LineNumberTable")
+    }
+
+    /// The rows of all `LocalVariableTable`s, in no particular order.
+    pub fn variables(&self) -> impl Iterator<Item = LocalVariable> + use<'a> {
+        self.rows_of("LocalVariableTable")
+    }
+
+    /// The variable that a slot holds at an instruction, if the compiler has kept its name.
+    pub fn variable_at(&self, offset: CodeOffset, slot: LocalSlot) -> Option<LocalVariable> {
+        self.variables().find(|row| {
+            let live = row.start.0..row.start.0 + u32::from(row.length);
+            row.slot == slot && live.contains(&offset.0)
         })
     }
 
@@ -123,5 +132,11 @@ impl<'a> Code<'a> {
             }
         }
         nearest.map(|row| row.line)
+    }
+
+    /// A malformed table has no rows.
+    fn rows_of<T: Decode<'a>>(&self, name: &'static str) -> impl Iterator<Item = T> + use<'a, T> {
+        let tables = self.attributes().filter(move |attribute| attribute.name() == name);
+        tables.flat_map(|table| table.read_exactly::<List<'a, T>>().unwrap_or_default())
     }
 }

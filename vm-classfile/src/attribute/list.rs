@@ -72,6 +72,19 @@ impl<'a, T: Decode<'a>> Iterator for List<'a, T> {
         item
     }
 
+    /// Takes O(1) if all items have the same size.
+    fn nth(&mut self, skipped: usize) -> Option<T> {
+        let skipped = skipped.min(self.remaining.into());
+        match T::SIZE {
+            Some(size) => {
+                self.bytes = &self.bytes[skipped * size..];
+                self.remaining -= skipped as u16;
+            }
+            None => (0..skipped).for_each(|_| _ = self.next()),
+        }
+        self.next()
+    }
+
     #[inline]
     fn size_hint(&self) -> (usize, Option<usize>) {
         (self.remaining.into(), Some(self.remaining.into()))

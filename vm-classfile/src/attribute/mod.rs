@@ -118,6 +118,10 @@ impl<'a> Attributes<'a> {
         self.clone().find(|attribute| attribute.name().as_bytes() == name.as_ref())
     }
 
+    pub(crate) fn signature(&self) -> Option<JavaStr<'a>> {
+        self.pool.utf8(self.get("Signature")?.read_exactly().ok()?).ok()
+    }
+
     /// The attributes that start before `end`. One that reaches further is cut there.
     #[cfg(feature = "print")]
     pub(crate) fn until(self, end: usize) -> impl Iterator<Item = Attribute<'a>> {

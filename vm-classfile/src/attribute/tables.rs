@@ -4,7 +4,7 @@ use super::list::records;
 use super::{Attribute, Attributes, List};
 use crate::pool::Pool;
 use crate::reader::Reader;
-use crate::{AccessFlags, CodeOffset, LocalSlot, PoolIndex};
+use crate::{AccessFlags, CodeOffset, JavaStr, LocalSlot, PoolIndex};
 
 records! {
     /// A row of `InnerClasses`.
@@ -72,6 +72,13 @@ pub struct RecordComponent<'a> {
     pub descriptor: PoolIndex,
     /// Its signature and annotations.
     pub attributes: Attributes<'a>,
+}
+
+impl<'a> RecordComponent<'a> {
+    /// The generic signature, unchecked, as reflection wants it.
+    pub fn signature(&self) -> Option<JavaStr<'a>> {
+        self.attributes.signature()
+    }
 }
 
 /// The rows of `Record`.

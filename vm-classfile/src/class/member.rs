@@ -4,7 +4,7 @@ use core::fmt;
 
 use super::ClassFile;
 use super::scan::MemberSlot;
-use crate::attribute::{Attribute, AttributeValue, Attributes, Code};
+use crate::attribute::{Attribute, Attributes, Code};
 use crate::{AccessFlags, Error, JavaStr, PoolIndex};
 
 macro_rules! member {
@@ -90,14 +90,6 @@ impl<'a> Field<'a> {
     #[inline]
     pub fn flags(self) -> AccessFlags {
         self.slot.flags
-    }
-
-    /// The constant that a static field starts with. On other fields the attribute means nothing.
-    pub fn constant_value(self) -> Option<PoolIndex> {
-        match self.attributes().get("ConstantValue")?.decode() {
-            Ok(AttributeValue::ConstantValue(value)) if self.flags().is_static() => Some(value),
-            _ => None,
-        }
     }
 }
 

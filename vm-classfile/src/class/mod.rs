@@ -2,6 +2,7 @@
 
 mod member;
 mod references;
+mod reflection;
 mod scan;
 
 use alloc::sync::Arc;
@@ -12,7 +13,7 @@ use bytes::Bytes;
 
 pub use self::member::{Field, Method};
 use self::scan::Index;
-use crate::attribute::{AttributeValue, Attributes, BootstrapMethod, List};
+use crate::attribute::{Attributes, List};
 use crate::pool::Pool;
 use crate::reader::{Reader, u16_at};
 use crate::{AccessFlags, Error, JavaStr, PoolIndex, Result, Version};
@@ -21,7 +22,9 @@ use crate::{AccessFlags, Error, JavaStr, PoolIndex, Result, Version};
 ///
 /// Parsing makes sure that every part lies inside the file and that the constants, the members
 /// and the attributes name constants of the right kinds. So the getters cannot fail. The other
-/// rules belong to the [format check](crate::format).
+/// rules belong to the [format check](crate::format). To getters such as
+/// [`nest_host`](Self::nest_host), an attribute is absent if it is malformed or if the class is
+/// from before the release that defined it.
 ///
 /// | | Holds | Suits |
 /// |---|---|---|
@@ -173,7 +176,7 @@ impl<'a> ClassFile<'a> {
         (position < self.index.method_count.into()).then(|| Method::new(self, position as u16))
     }
 
-    /// Searches the fields that this class declares.
+    /// Searches the fields that this class declares. The text is compared as modified UTF-8.
     pub fn find_field(
         &self,
         name: impl AsRef<[u8]>,
@@ -183,7 +186,7 @@ impl<'a> ClassFile<'a> {
         self.fields().find(|field| field.name() == name && field.descriptor() == descriptor)
     }
 
-    /// Searches the methods that this class declares.
+    /// Searches the methods that this class declares. The text is compared as modified UTF-8.
     pub fn find_method(
         &self,
         name: impl AsRef<[u8]>,
@@ -197,57 +200,6 @@ impl<'a> ClassFile<'a> {
     #[inline]
     pub fn attributes(&self) -> Attributes<'_> {
         Attributes::at(self.pool(), self.index.attributes.map_or(usize::MAX, |at| at as usize))
-    }
-
-    /// The name of the source file, if the class has one.
-    pub fn source_file(&self) -> Option<JavaStr<'_>> {
-        let AttributeValue::SourceFile(name) = self.known_since(1, "SourceFile")? else {
-            return None;
-        };
-        self.pool().utf8(name).ok()
-    }
-
-    /// The class that this one claims as the host of its nest.
-    pub fn nest_host(&self) -> Option<JavaStr<'_>> {
-        let AttributeValue::NestHost(host) = self.known_since(11, "NestHost")? else { return None };
-        self.pool().class_name(host).ok()
-    }
-
-    /// The classes that this one admits to its nest.
-    pub fn nest_members(&self) -> impl Iterator<Item = JavaStr<'_>> {
-        self.class_names(match self.known_since(11, "NestMembers") {
-            Some(AttributeValue::NestMembers(members)) => members,
-            _ => List::default(),
-        })
-    }
-
-    /// The only classes that may extend or implement this one; `None` unless it is sealed.
-    pub fn permitted_subclasses(&self) -> Option<impl Iterator<Item = JavaStr<'_>>> {
-        match self.known_since(17, "PermittedSubclasses")? {
-            AttributeValue::PermittedSubclasses(classes) => Some(self.class_names(classes)),
-            _ => None,
-        }
-    }
-
-    /// The bootstrap methods of the dynamic constants and call sites.
-    pub fn bootstrap_methods(&self) -> List<'_, BootstrapMethod<'_>> {
-        match self.known_since(7, "BootstrapMethods") {
-            Some(AttributeValue::BootstrapMethods(methods)) => methods,
-            _ => List::default(),
-        }
-    }
-
-    /// An attribute means nothing in a class from before the release that defined it.
-    fn known_since(&self, release: u16, name: &str) -> Option<AttributeValue<'_>> {
-        if self.version().release() < release {
-            return None;
-        }
-        self.attributes().get(name)?.decode().ok()
-    }
-
-    fn class_names<'c>(&'c self, list: List<'c, PoolIndex>) -> impl Iterator<Item = JavaStr<'c>> {
-        let pool = self.pool();
-        list.filter_map(move |index| pool.class_name(index).ok())
     }
 }
 
