@@ -3,8 +3,8 @@
 use alloc::format;
 use core::fmt::{self, from_fn};
 
-use super::text::{described_type, escaped, joined};
-use super::{Printer, flags};
+use super::text::{escaped, joined};
+use super::{Printer, declaration, flags};
 use crate::attribute::{
     Attribute, AttributeValue, Attributes, BootstrapMethod, InnerClass, List, LocalVariable,
     MethodParameter, RecordComponent,
@@ -114,8 +114,7 @@ impl Printer<'_> {
     }
 
     fn component(&mut self, component: RecordComponent<'_>, end: usize) -> fmt::Result {
-        let of_type = described_type(self.class.pool().text(component.descriptor));
-        self.line(format_args!("{of_type} {};", self.constants.value(component.name)))?;
+        self.line(declaration::component(self.class, &component))?;
         self.indented(|printer| {
             printer.descriptor(component.descriptor)?;
             printer.attributes(component.attributes, end, Owner::Other)

@@ -1,10 +1,9 @@
 //! The header and the members.
 
-use core::fmt::{self, Display, from_fn};
+use core::fmt;
 
 use super::attribute::Owner;
-use super::text::{described_type, dotted, escaped, joined, source_type};
-use super::{Printer, flags};
+use super::{Printer, declaration, flags};
 use crate::descriptor::MethodDescriptor;
 use crate::{AccessFlags, Field, Method, PoolIndex};
 
@@ -21,7 +20,7 @@ impl Printer<'_> {
             self.version()?;
             return self.pool();
         }
-        self.line(self.declaration())?;
+        self.line(declaration::class(class))?;
         self.indented(|printer| printer.version().and_then(|()| printer.header()))?;
         self.pool()?;
         self.line("{")?;
@@ -67,9 +66,7 @@ impl Printer<'_> {
     }
 
     fn field(&mut self, field: Field<'_>) -> fmt::Result {
-        let modifiers = flags::FIELD.modifiers(field.flags());
-        let (of_type, name) = (described_type(field.descriptor()), escaped(field.name()));
-        self.line(format_args!("{modifiers}{of_type} {name};"))?;
+        self.line(declaration::field(field))?;
         self.indented(|printer| {
             printer.descriptor(field.descriptor_index())?;
             printer.line(flags::FIELD.line(field.flags()))?;
@@ -78,8 +75,7 @@ impl Printer<'_> {
     }
 
     fn method(&mut self, method: Method<'_>) -> fmt::Result {
-        let modifiers = flags::METHOD.modifiers(method.raw_flags());
-        self.line(format_args!("{modifiers}{};", method_head(method)))?;
+        self.line(declaration::method(method))?;
         self.indented(|printer| {
             printer.descriptor(method.descriptor_index())?;
             printer.line(flags::METHOD.line(method.raw_flags()))?;
@@ -94,43 +90,4 @@ impl Printer<'_> {
     pub(super) fn descriptor(&mut self, descriptor: PoolIndex) -> fmt::Result {
         self.line(format_args!("descriptor: {}", self.constants.value(descriptor)))
     }
-}
-
-impl<'a> Printer<'a> {
-    fn declaration(&self) -> impl Display + use<'a> {
-        let (class, constants) = (self.class, self.constants);
-        from_fn(move |out| {
-            let is_interface = class.raw_flags().is_interface();
-            let modifiers = flags::CLASS.modifiers(flags::as_declared(class.raw_flags()));
-            let kind = if is_interface { "interface" } else { "class" };
-            write!(out, "{modifiers}{kind} {}", constants.dotted(class.this_class()))?;
-            if let Some(superclass) = class.superclass_name()
-                && superclass != "java/lang/Object"
-            {
-                write!(out, " extends {}", dotted(superclass))?;
-            }
-            if !class.interfaces().is_empty() {
-                let relation = if is_interface { "extends" } else { "implements" };
-                let names = class.interfaces().map(|interface| constants.dotted(interface));
-                write!(out, " {relation} {}", joined(names, ", "))?;
-            }
-            Ok(())
-        })
-    }
-}
-
-fn method_head(method: Method<'_>) -> impl Display {
-    from_fn(move |out| {
-        let name = escaped(method.name());
-        let Ok(descriptor) = MethodDescriptor::parse(method.descriptor()) else {
-            return name.fmt(out);
-        };
-        match descriptor.result() {
-            None if method.is_class_initializer() => return out.write_str("{}"),
-            None if method.is_constructor() => dotted(method.class().name()).fmt(out),
-            None => write!(out, "void {name}"),
-            Some(result) => write!(out, "{} {name}", source_type(result)),
-        }?;
-        write!(out, "({})", joined(descriptor.parameters().map(source_type), ", "))
-    })
 }

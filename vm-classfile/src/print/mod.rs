@@ -5,8 +5,10 @@ mod attribute;
 mod class;
 mod code;
 mod constant;
+mod declaration;
 mod flags;
 mod module;
+mod signature;
 mod text;
 
 use alloc::string::ToString;

@@ -30,6 +30,7 @@ fn no_text_can_drive_the_terminal_or_forge_a_line() {
     let mut class = ClassBuilder::new(EVIL);
     class.superclass(EVIL).interface(EVIL).attribute(Attr::new(EVIL));
     class.attribute(Attr::new("SourceDebugExtension").bytes(EVIL));
+    class.attribute(Attr::new("Signature").utf8(format!("<{0}:>L{0};", EVIL.replace('[', ""))));
     class.field(AccessFlags::NONE, EVIL, format!("[L{EVIL};"));
     class.method(AccessFlags::NONE, EVIL, format!("(L{EVIL};)V"), |code| {
         let start = code.here();
@@ -102,4 +103,39 @@ fn deep_nesting_overflows_no_stack() {
     }
     class.method_with(AccessFlags::NONE, "f", "()V", |method| _ = method.attribute(nested.u16(0)));
     assert!(printed(&class).contains("(misplaced attribute)"));
+}
+
+#[test]
+fn declarations_are_spelled_from_their_signatures() {
+    let signature = |text: &str| Attr::new("Signature").utf8(text);
+    let mut class = ClassBuilder::new_interface("A");
+    class.attribute(signature("<T::LI;:LJ<-TT;>;>Ljava/lang/Object;LI;"));
+    class.field_with(AccessFlags::STATIC, "x", "[Lp/B$C;", |field| {
+        field.attribute(signature("[Lp/B<*>.C<+[I>;"));
+    });
+    class.method_with(AccessFlags::PUBLIC | AccessFlags::VARARGS, "f", "(J[[LB;)V", |method| {
+        method.attribute(signature("<U:LB;>(J[[TU;)V"));
+        method.attribute(Attr::new("Exceptions").classes(["p/E"]));
+    });
+    let text = printed(&class);
+    for line in [
+        "public interface A<T extends I & J<? super T>> extends I",
+        "static p.B<?>.C<? extends int[]>[] x;",
+        "public default <U extends B> void f(long, U[]...) throws p.E;",
+    ] {
+        assert!(text.lines().any(|found| found.trim() == line), "{line} in {text}");
+    }
+}
+
+#[test]
+fn a_malformed_or_too_deep_signature_gives_way_to_the_descriptor() {
+    let nested = |depth: usize| format!("{}TT;{}", "LB<".repeat(depth), ">;".repeat(depth));
+    for (signature, is_used) in [(nested(64), true), (nested(10_000), false), ("LB<".into(), false)]
+    {
+        let mut class = ClassBuilder::new("A");
+        class.field_with(AccessFlags::NONE, "x", "LErased;", |field| {
+            field.attribute(Attr::new("Signature").utf8(signature));
+        });
+        assert_eq!(printed(&class).contains("Erased x;"), !is_used);
+    }
 }
