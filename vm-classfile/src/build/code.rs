@@ -390,7 +390,7 @@ impl<'a> CodeBuilder<'a> {
                 let offset_of = |label| self.assembler.offset(label);
                 types.iter().map(|it| it.resolve(self.pool, offset_of)).collect()
             };
-            writer.push(self.assembler.offset(*at)?, resolve(locals)?, &resolve(stack)?)?;
+            writer.push(self.assembler.offset(*at)?, resolve(locals)?.into(), &resolve(stack)?)?;
         }
         self.body.attributes.0.push(writer.finish(self.pool)?);
         Ok(())

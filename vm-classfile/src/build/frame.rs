@@ -1,5 +1,6 @@
 //! Encodes the frames of a `StackMapTable`, each in its shortest form (JVMS 4.7.4).
 
+use alloc::rc::Rc;
 use alloc::vec::Vec;
 
 use super::assemble::Label;
@@ -69,24 +70,25 @@ pub(super) struct FrameWriter {
     /// The lowest offset that the next frame may have.
     next: u32,
     /// The locals of the frame before, if they are known.
-    locals: Option<Vec<StackMapType>>,
+    locals: Option<Rc<[StackMapType]>>,
 }
 
 impl FrameWriter {
-    pub fn new(entry_locals: Option<Vec<StackMapType>>) -> Self {
+    pub fn new(entry_locals: Option<Rc<[StackMapType]>>) -> Self {
         Self { rows: Vec::new(), count: 0, next: 0, locals: entry_locals }
     }
 
     pub fn push(
         &mut self,
         offset: CodeOffset,
-        locals: Vec<StackMapType>,
+        locals: Rc<[StackMapType]>,
         stack: &[StackMapType],
     ) -> Result<()> {
         let delta = offset.0.checked_sub(self.next).and_then(|delta| u16::try_from(delta).ok());
         let delta = delta.ok_or_else(|| error!(ClassFormat, "no room for a frame at {offset}"))?;
         let growth = self.locals.as_ref().and_then(|before| {
-            let shares_start = before.iter().zip(&locals).all(|(old, new)| old == new);
+            let shares_start = Rc::ptr_eq(before, &locals)
+                || before.iter().zip(&*locals).all(|(old, new)| old == new);
             shares_start.then(|| locals.len() as isize - before.len() as isize)
         });
         let out = &mut self.rows;

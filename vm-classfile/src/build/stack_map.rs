@@ -1,5 +1,6 @@
 //! Computes a `StackMapTable` from the types that the verifier infers.
 
+use alloc::rc::Rc;
 use alloc::vec;
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -13,7 +14,7 @@ use crate::descriptor::{MethodDescriptor, ValueKind};
 use crate::error::{ensure, error};
 use crate::hierarchy::superclasses;
 use crate::instruction::{Instructions, Opcode};
-use crate::verify::{MethodTypes, SlotType};
+use crate::verify::{FrameTypes, MethodTypes, SlotType};
 use crate::{CodeOffset, Hierarchy, JavaStr, JavaString, Method, Result, Version};
 
 /// The nearest class that both `a` and `b` extend, for
@@ -72,16 +73,20 @@ pub(super) fn add(
     let unreachable = unreachable_ranges(body, types)?;
     blank_out(body, &unreachable)?;
 
-    let mut writer = FrameWriter::new(Some(entry_locals(pool, method)?));
+    let mut writer = FrameWriter::new(Some(entry_locals(pool, method)?.into()));
+    // Most frames have the locals of the one before, and there may be 65,535 of those.
+    let mut last: Option<(FrameTypes<'_>, Rc<[StackMapType]>)> = None;
     for (offset, _) in (0..).map(CodeOffset).zip(frame_offsets(body)).filter(|it| it.1) {
         if let Some(frame) = types.at(offset) {
-            let mut locals = frame_types(pool, frame.locals())?;
-            let used = locals.iter().rposition(|&local| local != StackMapType::Top);
-            locals.truncate(used.map_or(0, |last| last + 1));
+            let locals = match last {
+                Some((before, locals)) if frame.has_locals_of(before) => locals,
+                _ => used_locals(pool, frame)?.into(),
+            };
+            last = Some((frame, locals.clone()));
             writer.push(offset, locals, &frame_types(pool, frame.stack())?)?;
         } else {
             let thrown = StackMapType::Object(pool.class("java/lang/Throwable"));
-            writer.push(offset, Vec::new(), &[thrown])?;
+            writer.push(offset, Rc::default(), &[thrown])?;
         }
     }
     body.attributes.0.push(writer.finish(pool)?);
@@ -153,6 +158,13 @@ fn entry_locals(pool: &mut PoolBuilder, method: Method<'_>) -> Result<Vec<StackM
             (None, _) => StackMapType::Int,
         });
     }
+    Ok(locals)
+}
+
+fn used_locals(pool: &mut PoolBuilder, frame: FrameTypes<'_>) -> Result<Vec<StackMapType>> {
+    let mut locals = frame_types(pool, frame.locals())?;
+    let used = locals.iter().rposition(|&local| local != StackMapType::Top);
+    locals.truncate(used.map_or(0, |last| last + 1));
     Ok(locals)
 }
 

@@ -138,6 +138,12 @@ impl<'a> FrameTypes<'a> {
         })
     }
 
+    /// Tells without a look at the slots that lie unused between the others.
+    #[cfg(feature = "write")]
+    pub(crate) fn has_locals_of(self, other: Self) -> bool {
+        self.locals == other.locals
+    }
+
     /// One type for each slot of the operand stack, from its bottom.
     pub fn stack(self) -> impl ExactSizeIterator<Item = SlotType<'a>> + Clone + use<'a> {
         (0..self.stack.len()).map(move |position| self.method.publish(self.stack, position))

@@ -112,3 +112,17 @@ fn subroutines_have_no_frames() {
     assert!(refusal(&class).contains("jsr"));
     verified(class.release(6)).unwrap();
 }
+
+#[test]
+fn the_last_of_65535_locals_lives_across_thousands_of_branches() {
+    let class = with_method("()I", |code| {
+        code.op(Iconst0).local(Istore, 65534);
+        for _ in 0..15_000 {
+            let next = code.label();
+            code.op(Iconst0).jump(Ifeq, next).place(next);
+        }
+        code.local(Iload, 65534).op(Ireturn);
+    });
+    let full_frame = [&[255, 0, 9, 255, 255][..], &[0; 65534], &[1, 0, 0]].concat();
+    assert!(table(&class) == [&15_000_u16.to_be_bytes()[..], &full_frame, &[3; 14_999]].concat());
+}
