@@ -1,31 +1,33 @@
 //! Makes sure that indices lead to constants of the right kinds, so that getters cannot fail.
 
 use super::ClassFile;
-use crate::Result;
 use crate::attribute::Code;
 use crate::pool::{Pool, Slot, Tag};
+use crate::{PoolIndex, Result};
 
 /// The constants and the class's own name.
 pub(super) fn check_start(class: &ClassFile<'_>) -> Result<()> {
     let pool = class.pool();
     if !all_constants_fit(pool) {
         for &slot in pool.slots {
-            check_constant(pool, slot).map_err(|error| error.at_byte(slot.body()))?;
+            check_constant(pool, slot).map_err(|error| error.at_byte(slot.body() - 1))?;
         }
     }
-    pool.expect(class.this_class(), Tag::Class).map(drop)
+    expect_at(pool, class.index.header + 2, class.this_class(), Tag::Class)
 }
 
 pub(super) fn check(class: &ClassFile<'_>) -> Result<()> {
     check_start(class)?;
-    let pool = class.pool();
-    for index in class.superclass().into_iter().chain(class.interfaces()) {
-        pool.expect(index, Tag::Class)?;
+    let (pool, header) = (class.pool(), class.index.header);
+    if let Some(superclass) = class.superclass() {
+        expect_at(pool, header + 4, superclass, Tag::Class)?;
+    }
+    for (row, interface) in (0..).zip(class.interfaces()) {
+        expect_at(pool, header + 8 + 2 * row, interface, Tag::Class)?;
     }
     for member in &class.index.members {
-        let named =
-            pool.expect(member.name, Tag::Utf8).and(pool.expect(member.descriptor, Tag::Utf8));
-        named.map_err(|error| error.at_byte(member.attributes as usize - 6))?;
+        expect_at(pool, member.attributes - 4, member.name, Tag::Utf8)?;
+        expect_at(pool, member.attributes - 2, member.descriptor, Tag::Utf8)?;
     }
     for method in class.methods() {
         if let Some(code) = method.code_attribute() {
@@ -33,6 +35,12 @@ pub(super) fn check(class: &ClassFile<'_>) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Checks the index that the file has at `position`.
+#[inline]
+fn expect_at(pool: Pool<'_>, position: u32, index: PoolIndex, tag: Tag) -> Result<()> {
+    pool.expect(index, tag).map(drop).map_err(|error| error.at_byte(position as usize))
 }
 
 /// The kinds that the two indices in a constant's body must lead to. A method handle's member

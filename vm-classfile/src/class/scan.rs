@@ -12,6 +12,8 @@ use crate::{AccessFlags, Error, PoolIndex, Result};
 #[derive(Clone, Default)]
 pub(super) struct Index {
     pub constants: Vec<Slot>,
+    /// The position of the flags, which the class, its superclass and its interfaces follow.
+    pub header: u32,
     pub flags: AccessFlags,
     pub this_class: PoolIndex,
     pub superclass: PoolIndex,
@@ -46,14 +48,14 @@ impl Index {
         ensure!(size <= limit, ClassFormat, "{size} bytes exceed the limit of {} MiB", limit >> 20);
         let mut input = Input { bytes, reader: Reader::new(bytes) };
         let magic = u32::from_be_bytes(input.array("the header")?);
-        ensure!(
-            magic == 0xcafe_babe,
-            ClassFormat,
-            "not a class file: it starts with {magic:#010x}"
-        );
+        if magic != 0xcafe_babe {
+            let error = error!(ClassFormat, "not a class file: it starts with {magic:#010x}");
+            return Err(error.at_byte(0));
+        }
         input.array::<4>("the header")?;
 
         self.scan_constants(&mut input)?;
+        self.header = input.position();
         self.flags = AccessFlags(input.u16("the class's flags")?);
         self.this_class = PoolIndex(input.u16("the class's name")?);
         self.superclass = PoolIndex(input.u16("the superclass")?);
@@ -97,7 +99,9 @@ impl Index {
     fn scan_constants(&mut self, input: &mut Input<'_>) -> Result<()> {
         const WHAT: &str = "the constant pool";
         let count = input.u16(WHAT)?;
-        ensure!(count > 0, ClassFormat, "the constant pool's count is 0");
+        if count == 0 {
+            return Err(error!(ClassFormat, "the constant pool's count is 0").at_byte(8));
+        }
         self.constants.reserve_exact(input.room_for(count, SMALLEST_CONSTANT) + 1);
         self.constants.push(Slot::default());
 
@@ -118,8 +122,11 @@ impl Index {
             input.reader.take(usize::from(fixed) + text).ok_or_else(|| input.cut_off(WHAT))?;
             self.constants.push(Slot::new(tag, body));
             if tag == Tag::Long as u8 || tag == Tag::Double as u8 {
-                let fits = self.constants.len() < count.into();
-                ensure!(fits, ClassFormat, "the last constant needs two indices, and has one");
+                if self.constants.len() == count.into() {
+                    let error =
+                        error!(ClassFormat, "the last constant needs two indices, and has one");
+                    return Err(error.at_byte(body - 1));
+                }
                 self.constants.push(Slot::default());
             }
         }

@@ -8,14 +8,14 @@ use vm_classfile::build::{ClassBuilder, CodeBuilder};
 use vm_classfile::{AccessFlags, ClassFile, OwnedClass};
 
 /// A class `A` with one static method `f`.
-fn with_method(descriptor: &str, write: impl FnOnce(&mut CodeBuilder<'_>)) -> ClassBuilder {
+pub fn with_method(descriptor: &str, write: impl FnOnce(&mut CodeBuilder<'_>)) -> ClassBuilder {
     let mut class = ClassBuilder::new("A");
     class.method(AccessFlags::STATIC, "f", descriptor, write);
     class
 }
 
 /// Builds and parses a class, and makes sure that both ways of writing it give its bytes back.
-fn built(class: &ClassBuilder) -> OwnedClass {
+pub fn built(class: &ClassBuilder) -> OwnedClass {
     let class = OwnedClass::parse(class.build().unwrap()).unwrap();
     assert_round_trip(&class);
     class
