@@ -96,8 +96,9 @@ impl<D: Driver> Machine<'_, '_, D> {
 
     fn declares_field(&mut self, field: Member) -> Result<bool> {
         let (class, pool) = (self.cx.class, self.cx.pool);
-        self.cx.spend(class.fields().len())?;
-        Ok(class.find_field(pool.text(field.name), pool.text(field.descriptor)).is_some())
+        let (name, descriptor) = (pool.text(field.name), pool.text(field.descriptor));
+        self.cx.spend(search_cost(class.fields().len(), name.len() + descriptor.len()))?;
+        Ok(class.find_field(name, descriptor).is_some())
     }
 
     /// The field, its class and its type.
@@ -220,7 +221,7 @@ impl<D: Driver> Machine<'_, '_, D> {
         if class == self.cx.this || class == self.cx.superclass {
             return Ok(());
         }
-        self.cx.spend(self.cx.class.interfaces().len())?;
+        self.cx.spend(search_cost(self.cx.class.interfaces().len(), name.len()))?;
         if self.cx.class.interface_names().any(|direct| direct == name) {
             return Ok(());
         }
@@ -269,6 +270,11 @@ impl<D: Driver> Machine<'_, '_, D> {
         }
         Ok(Flow::Initialized(object))
     }
+}
+
+/// The steps that it takes to compare a text with this many others. Names can have 64 KiB.
+fn search_cost(candidates: usize, text_length: usize) -> usize {
+    candidates * (1 + text_length / 16)
 }
 
 /// What an invoke instruction calls, if it keeps the rules that do not depend on types.

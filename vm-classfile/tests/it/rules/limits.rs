@@ -2,9 +2,10 @@
 
 use std::thread;
 
-use vm_classfile::build::{Attr, FrameType};
+use vm_classfile::build::{Attr, ClassBuilder, FrameType};
 use vm_classfile::instruction::Opcode::*;
-use vm_classfile::{ClassFile, ErrorKind, Options};
+use vm_classfile::verify::Verifier;
+use vm_classfile::{AccessFlags, ClassFile, ErrorKind, Options, OwnedClass};
 
 use super::attributes::on_class;
 use super::case::*;
@@ -116,4 +117,21 @@ fn a_hierarchy_10_000_deep() {
         case.with(&format!("p/Level{level}"), |class| class.superclass(next))
     });
     assert_eq!(verdict(case), Ok(()));
+}
+
+#[test]
+fn a_search_among_long_names_counts_against_the_limit_of_steps() {
+    let mut class = ClassBuilder::new("A");
+    let name = class.constant("x".repeat(65_535));
+    for field in 0..10_000 {
+        class.field(AccessFlags::NONE, name, format!("LT{field};"));
+    }
+    class.method(AccessFlags::NONE, "<init>", "()V", |c| {
+        for _ in 0..200 {
+            c.ops([Aload0, AconstNull]).field(Putfield, "A", name, "LT0;");
+        }
+    });
+    let class = OwnedClass::parse(class.build().unwrap()).unwrap();
+    let error = Verifier::new().declared_types(class.method(0).unwrap()).unwrap_err();
+    assert!(error.message().contains("2^32 steps"), "{error}");
 }
