@@ -27,7 +27,7 @@ pub enum Stop {
 ///
 /// Take frames in batches with [`fill_in_frames`](Self::fill_in_frames), one by one with
 /// [`next_frame`](Self::next_frame), or with a `for` loop.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Walker<F, O = ()> {
     cursor: F,
     observer: O,
@@ -38,6 +38,25 @@ pub struct Walker<F, O = ()> {
     to_skip: usize,
     to_return: usize,
     stop: Option<Stop>,
+}
+
+impl<F, O> Walker<F, O> {
+    /// Changes how the walk holds its place, and keeps everything else.
+    ///
+    /// A cursor that borrows the stack cannot be [parked](crate::ParkedWalks) while Java code
+    /// runs. Turn it into a position for that time, and back into a cursor on the same frame.
+    pub fn map_cursor<G>(self, change: impl FnOnce(F) -> G) -> Walker<G, O> {
+        Walker {
+            cursor: change(self.cursor),
+            observer: self.observer,
+            unwanted: self.unwanted,
+            cross_continuations: self.cross_continuations,
+            pending: self.pending,
+            to_skip: self.to_skip,
+            to_return: self.to_return,
+            stop: self.stop,
+        }
+    }
 }
 
 impl<F: Frames> Walker<F> {

@@ -39,3 +39,12 @@ fn nesting_has_a_limit() {
     assert!((0..16).all(|_| parked.park(()).is_ok()));
     assert_eq!(parked.park(()).unwrap_err().kind(), ErrorKind::TooManyWalks);
 }
+
+#[test]
+fn a_walk_keeps_its_place_through_another_kind_of_cursor() {
+    let stack = plain(1..5);
+    let mut walk = walker(&stack);
+    assert_eq!(batch(&mut walk, 1), [1]);
+    let parked = walk.map_cursor(Box::new);
+    assert_eq!(batch(&mut parked.map_cursor(|cursor| *cursor), 9), [2, 3, 4]);
+}
