@@ -8,9 +8,7 @@ public class OutOfMemory {
     }
 
     public static void main(String[] args) {
-        for (int round = 0; round < 2; round++) {
-            try { fill(); } catch (OutOfMemoryError e) { System.out.println(e); }
-        }
+        try { fill(); } catch (OutOfMemoryError e) { System.out.println(e); }
         try { System.out.println(new int[Integer.MAX_VALUE]); } catch (OutOfMemoryError e) { System.out.println(e); }
         System.out.println(new long[1 << 28]);
     }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::{Context, ensure};
 use vm_classpath::{ClassPath, Jdk, SearchPath};
+use vm_stackwalk::{ParkedWalks, Walker};
 
 use crate::classes::Classes;
 use crate::memory::{Global, Handles, Heap, Ref};
@@ -35,6 +36,8 @@ pub struct Vm {
     pub handles: Handles,
     pub interned: HashMap<Vec<u16>, Global>,
     pub stack: Stack,
+    /// The `StackWalker` walks that are under way, each at its position in the stack.
+    pub walks: ParkedWalks<Walker<usize>>,
     /// The `Thread` object of the only thread.
     pub thread: Ref,
     /// The exception that is being thrown, or null.
@@ -69,6 +72,7 @@ impl Vm {
             handles: Handles::default(),
             interned: HashMap::new(),
             stack: Stack::default(),
+            walks: ParkedWalks::new(1),
             thread: Ref::NULL,
             exception: Ref::NULL,
             monitors: Vec::new(),

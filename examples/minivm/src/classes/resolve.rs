@@ -61,7 +61,9 @@ impl Vm {
         if let Some(known) = site.link.get() {
             return Ok(known);
         }
-        let link = self.link_site(site).map_err(|failure| self.throw_linkage(failure))?;
+        let link = self.link_site(site).map_err(|failure| {
+            self.throw_worded(failure, |vm, kind| vm.why_unresolved(site, kind))
+        })?;
         Ok(site.link.get_or_init(|| link))
     }
 
@@ -102,7 +104,10 @@ impl Vm {
 
     /// The class or array class that a name means to `from`, if `from` may use it.
     pub fn resolve_class(&mut self, from: ClassRef, name: JavaStr<'_>) -> Result<ClassRef> {
-        match link::resolve_class(self, &from, name).map_err(|error| self.throw_linkage(error))? {
+        let resolved = link::resolve_class(self, &from, name);
+        match resolved
+            .map_err(|it| self.throw_worded(it, |vm, _| vm.why_inaccessible(from, name)))?
+        {
             Type::Class(class) => Ok(class),
             _ => self.load_class(name),
         }
@@ -132,7 +137,9 @@ impl Vm {
     #[inline]
     pub fn select(&mut self, site: &CallSite, receiver: ClassRef) -> Result<MethodRef> {
         let selected = self.tables(receiver).select(self, &site.call, site.slot).map(method_of);
-        selected.map_err(|error| self.throw_linkage(error))
+        selected.map_err(|error| {
+            self.throw_worded(error, |vm, kind| vm.why_unselected(site, receiver, kind))
+        })
     }
 }
 

@@ -6,7 +6,7 @@ use vm_classfile::build::{ClassBuilder, CodeBuilder, Const};
 use vm_classfile::descriptor::{FieldType, MethodDescriptor, Primitive, ValueKind};
 use vm_classfile::instruction::Opcode::*;
 use vm_classfile::pool::{Constant, HandleKind, MemberRef, Tag};
-use vm_classfile::{AccessFlags, Result};
+use vm_classfile::{AccessFlags, JavaStr, Result};
 
 use super::{Bootstrap, CALL, STATIC, emit};
 
@@ -31,7 +31,7 @@ pub fn build(bootstrap: &Bootstrap, class: &mut ClassBuilder) -> Result<()> {
     for (position, &index) in bootstrap.arguments.iter().enumerate().skip(3) {
         match pool.get(index)? {
             Constant::Integer(flags) if position == 3 && flags & SERIALIZABLE != 0 => {
-                interfaces.push(vm_classfile::JavaStr::new(b"java/io/Serializable"));
+                interfaces.push(JavaStr::new(b"java/io/Serializable"));
             }
             Constant::Class { name } => interfaces.push(pool.utf8(name)?),
             Constant::MethodType { descriptor } => descriptors.push(pool.utf8(descriptor)?),

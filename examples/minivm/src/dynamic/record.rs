@@ -1,7 +1,7 @@
 //! The `toString`, `hashCode` and `equals` of records: `ObjectMethods`.
 
 use vm_classfile::Result;
-use vm_classfile::build::{ClassBuilder, CodeBuilder};
+use vm_classfile::build::{ClassBuilder, CodeBuilder, Const};
 use vm_classfile::descriptor::{FieldType, ValueKind};
 use vm_classfile::instruction::Opcode::*;
 use vm_classfile::pool::MemberRef;
@@ -41,7 +41,7 @@ pub fn build(bootstrap: &Bootstrap, class: &mut ClassBuilder) -> Result<()> {
 
 fn to_string(code: &mut CodeBuilder<'_>, record: ClassRef, components: &[Component]) {
     emit::start_text(code);
-    code.ldc(vm_classfile::build::Const::class(record.name()));
+    code.ldc(Const::class(record.name()));
     code.invoke(Invokevirtual, "java/lang/Class", "getSimpleName", "()Ljava/lang/String;");
     emit::append(code, FieldType::of_class(record.name()));
     emit::append_text(code, "[");

@@ -52,6 +52,13 @@ pub fn find(name: &str) -> Option<Native> {
             let class = vm.first_class();
             done(mirror_at(vm, class, as_inner_class(class).and_then(|row| row.outer_class))?)
         },
+        "getGenericSignature0" => |vm| {
+            let class = vm.first_class();
+            match class.file.attributes().get("Signature").map(|it| it.decode()) {
+                Some(Ok(AttributeValue::Signature(text))) => done(text_at(vm, class, Some(text))?),
+                _ => done(Ref::NULL),
+            }
+        },
         "getEnclosingMethod0" => enclosing_method,
         "getPrimitiveClass" => |vm| {
             let name = vm.text(vm.first());

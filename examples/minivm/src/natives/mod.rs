@@ -9,6 +9,7 @@ mod object;
 mod system;
 mod thread;
 mod traces;
+mod walker;
 
 pub use self::system::system_properties;
 use crate::classes::{ClassRef, MethodRef, Origin};
@@ -37,7 +38,7 @@ pub fn find(method: MethodRef) -> Option<Native> {
         "java/lang/StrictMath" => math::find_strict(&name),
         "java/lang/Thread" if is_native => thread::find(&name),
         "jdk/internal/misc/Unsafe" if is_native => memory_access::find(&name),
-        _ => [object::find, arrays::find, system::find, traces::find]
+        _ => [object::find, arrays::find, system::find, traces::find, walker::find]
             .into_iter()
             .find_map(|find| find(&class, &name, is_native)),
     }

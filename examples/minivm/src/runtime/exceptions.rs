@@ -6,7 +6,7 @@ use std::mem;
 use vm_classfile::attribute::Code;
 use vm_classfile::{CodeOffset, ErrorKind, Failure};
 
-use crate::classes::{ClassRef, MethodRef, Origin};
+use crate::classes::{ClassRef, MethodRef, Origin, source_form};
 use crate::memory::{Global, Handle, Ref};
 use crate::trace;
 use crate::vm::{Result, Unwind, Vm};
@@ -172,11 +172,9 @@ impl Vm {
         if method.class.origin == Origin::Library {
             return self.unsupported(format_args!("the native method {method}"));
         }
-        let result = method.descriptor.result().map_or("void".into(), |result| result.to_string());
-        let parameters: Vec<_> = method.descriptor.parameters().map(|p| p.to_string()).collect();
-        let (class, name, parameters) = (method.class, method.file.name(), parameters.join(", "));
-        let message = format_args!("'{result} {class}.{name}({parameters})'");
-        self.throw("java/lang/UnsatisfiedLinkError", message)
+        let name = format!("{}.{}", method.class, method.file.name());
+        let method = source_form(&name, method.descriptor);
+        self.throw("java/lang/UnsatisfiedLinkError", format_args!("'{method}'"))
     }
 
     /// Stops the VM, saying what it lacks and where that was needed. This is no exception, so that
