@@ -1,7 +1,7 @@
 //! Text from a class, made safe for a terminal.
 
 use alloc::format;
-use core::fmt::{self, Display, LowerExp, Write, from_fn};
+use core::fmt::{self, Display, UpperExp, Write, from_fn};
 
 use crate::JavaStr;
 use crate::descriptor::FieldType;
@@ -56,7 +56,7 @@ pub(super) fn joined(
 }
 
 /// A floating-point number in the notation of `Double.toString`.
-pub(super) fn float<T: Into<f64> + LowerExp + fmt::Debug + Copy>(number: T) -> impl Display {
+pub(super) fn float<T: Into<f64> + UpperExp + fmt::Debug + Copy>(number: T) -> impl Display {
     from_fn(move |out| match number.into() {
         f64::INFINITY => out.write_str("Infinity"),
         f64::NEG_INFINITY => out.write_str("-Infinity"),
@@ -64,9 +64,13 @@ pub(super) fn float<T: Into<f64> + LowerExp + fmt::Debug + Copy>(number: T) -> i
             write!(out, "{number:?}")
         }
         _ => {
-            let scientific = format!("{number:e}");
-            let exponent = if scientific.contains('.') { "E" } else { ".0E" };
-            out.write_str(&scientific.replace('e', exponent))
+            // Java shows at least two digits, and the nearest two: 4.9E-324, not 5.0E-324.
+            let shortest = format!("{number:E}");
+            if shortest.contains('.') {
+                out.write_str(&shortest)
+            } else {
+                write!(out, "{number:.1E}")
+            }
         }
     })
 }

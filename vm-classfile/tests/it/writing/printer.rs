@@ -139,3 +139,18 @@ fn a_malformed_or_too_deep_signature_gives_way_to_the_descriptor() {
         assert_eq!(printed(&class).contains("Erased x;"), !is_used);
     }
 }
+
+#[test]
+fn numbers_are_spelled_as_java_spells_them() {
+    for (number, expected) in [
+        (Const::from(f64::from_bits(1)), "4.9E-324d"),
+        (f32::from_bits(1).into(), "1.4E-45f"),
+        (1e7.into(), "1.0E7d"),
+        (f32::MAX.into(), "3.4028235E38f"),
+        (0.001.into(), "0.001d"),
+    ] {
+        let mut class = ClassBuilder::new("A");
+        class.constant(number);
+        assert!(printed(&class).contains(&format!(" {expected}\n")), "{expected}");
+    }
+}
