@@ -72,7 +72,9 @@ fn same_words(theirs: &str, ours: &str) -> Result<usize> {
     for line in facts(theirs) {
         for word in words(line) {
             let found = ours.next().unwrap_or_default();
-            if found != word {
+            // javap 25 has no name for these two kinds of constant.
+            let is_unnamed = word == "Unknown" && matches!(found.as_str(), "Module" | "Package");
+            if found != word && !is_unnamed {
                 bail!("javap has {word:?} where we have {found:?}, in: {}", line.trim());
             }
             count += 1;

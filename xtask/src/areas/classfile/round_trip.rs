@@ -18,13 +18,9 @@ pub fn jdk(classes: &[JdkClass]) -> Result<String> {
 }
 
 pub fn corpus(context: &Context, report: &mut Report) {
-    for part in ["debian", "spark", "jdk8"] {
+    for part in ["debian", "spark", "jdk8/jre/lib", "jdk8/jre/lib/ext", "jdk8/lib"] {
         let name = format!("round trip, {part}");
-        let jars = match part {
-            "jdk8" => context.corpus_jars("jdk8/jre/lib").or(context.corpus_jars("jdk8/lib")),
-            _ => context.corpus_jars(part),
-        };
-        match jars.filter(|_| !context.quick) {
+        match context.corpus_jars(part).filter(|_| !context.quick) {
             Some(jars) => report.check(&name, jars_come_back(&jars)),
             None => report.skip(&name, "needs the corpus, without --quick"),
         }
