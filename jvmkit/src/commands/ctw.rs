@@ -14,24 +14,39 @@ use crate::sweep::{self, SweepOptions};
   jvmkit ctw app.jar --cp 'lib/*' --isolate")]
 pub(crate) struct Args {
     /// What is done with each class that verifies.
-    #[arg(long, value_enum, default_value_t = BackendName::Verify)]
+    #[arg(long, value_enum, default_value_t)]
     backend: BackendName,
     #[command(flatten)]
     sweep: SweepOptions,
+    #[cfg(feature = "cranelift")]
+    #[command(flatten)]
+    cranelift: super::cranelift::CraneliftOptions,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
 enum BackendName {
     /// Nothing more.
+    #[cfg_attr(not(feature = "cranelift"), default)]
     Verify,
     /// Lay it out, and resolve every reference that its code uses.
     Link,
+    /// Compile each of its methods to machine code.
+    #[cfg(feature = "cranelift")]
+    #[default]
+    Cranelift,
 }
 
 pub(crate) fn run(args: Args) -> Result<Outcome> {
+    #[cfg(feature = "cranelift")]
+    anyhow::ensure!(
+        args.backend == BackendName::Cranelift || !args.cranelift.are_given(),
+        "--opt, --target, --emit and --verify-ir are options of --backend cranelift"
+    );
     match args.backend {
         BackendName::Verify => sweep::run(&args.sweep, &VerifyOnly),
         BackendName::Link => sweep::run(&args.sweep, &Link),
+        #[cfg(feature = "cranelift")]
+        BackendName::Cranelift => sweep::run(&args.sweep, &args.cranelift.backend()),
     }
 }
 

@@ -1,5 +1,7 @@
 //! The subcommands, one module each.
 
+#[cfg(feature = "cranelift")]
+mod cranelift;
 mod ctw;
 #[cfg(feature = "dump")]
 mod dump;

@@ -1,0 +1,95 @@
+//! Drives one method through the stages.
+
+use std::fmt;
+
+use cranelift_codegen::control::ControlPlane;
+use cranelift_codegen::isa::{self, OwnedTargetIsa};
+use cranelift_codegen::settings::{self, Configurable};
+use cranelift_codegen::{CompiledCode, Context};
+use vm_classfile::frames::Frames;
+
+use crate::flow::Flow;
+use crate::{
+    CompiledMethod, Error, ErrorKind, Listing, Optimization, Options, Request, Result, Runtime,
+    finish, listing, translate,
+};
+
+/// Compiles methods one after another, and reuses its memory. Each thread needs its own.
+pub struct Compiler {
+    options: Options,
+    isa: OwnedTargetIsa,
+    pub(crate) context: Context,
+}
+
+impl Compiler {
+    /// A compiler with these settings.
+    pub fn new(options: Options) -> Self {
+        Self { options, isa: configure(options), context: Context::new() }
+    }
+
+    /// Compiles a [`Method`](vm_classfile::Method), or a [`Request`].
+    pub fn compile<'a>(
+        &mut self,
+        request: impl Into<Request<'a>>,
+        runtime: &mut dyn Runtime,
+    ) -> Result<CompiledMethod> {
+        let (Request { method, listing }, target) = (request.into(), self.options.target);
+        let code = method
+            .code()
+            .ok_or_else(|| Error::new(ErrorKind::Bytecode, "the method has no code"))?;
+        let frames = Frames::of(method)?;
+        let flow = Flow::new(&code, &frames)?;
+
+        self.context.clear();
+        let tables = translate::translate(method, &flow, runtime, target, &mut self.context.func)?;
+        let clif = (listing == Some(Listing::Clif)).then(|| self.context.func.to_string());
+        self.context.set_disasm(listing == Some(Listing::Assembly));
+        let generated = self.generate()?;
+
+        let mut compiled = finish::finish(generated, &flow, &tables, target)?;
+        if let Some(text) = clif.as_ref().or(generated.vcode.as_ref()) {
+            compiled.listing = Some(listing::describe(text, &tables.symbols, &compiled));
+        }
+        Ok(compiled)
+    }
+
+    /// Has Cranelift compile the function in the context.
+    pub(crate) fn generate(&mut self) -> Result<&CompiledCode> {
+        let generated = self.context.compile(&*self.isa, &mut ControlPlane::default());
+        generated.map_err(|error| Error::from_cranelift(error.inner))
+    }
+}
+
+fn configure(Options { target, optimization, verify_ir }: Options) -> OwnedTargetIsa {
+    let (level, allocator) = match optimization {
+        Optimization::None => ("none", "single_pass"),
+        Optimization::Speed => ("speed", "backtracking"),
+    };
+    let mut flags = settings::builder();
+    for (name, value) in [
+        ("opt_level", level),
+        ("regalloc_algorithm", allocator),
+        ("enable_verifier", if verify_ir { "true" } else { "false" }),
+        ("enable_pinned_reg", "true"),
+        ("preserve_frame_pointers", "true"),
+        ("unwind_info", "false"),
+        // It could hoist a value to before the handlers' edges, across which none may live.
+        ("enable_licm", "false"),
+    ] {
+        flags.set(name, value).expect("Cranelift has this setting");
+    }
+    let isa = isa::lookup_by_name(target.machine().triple()).expect("both targets are built in");
+    isa.finish(settings::Flags::new(flags)).expect("the settings agree")
+}
+
+impl Default for Compiler {
+    fn default() -> Self {
+        Self::new(Options::new())
+    }
+}
+
+impl fmt::Debug for Compiler {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Compiler").field("options", &self.options).finish_non_exhaustive()
+    }
+}

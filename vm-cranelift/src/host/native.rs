@@ -1,0 +1,68 @@
+//! What differs between the processors that code runs on.
+
+use std::arch::naked_asm;
+use std::ops::Range;
+
+use vm_classfile::descriptor::ValueKind;
+
+/// The registers for arguments.
+pub(super) const INTEGER_REGISTERS: usize = if cfg!(target_arch = "x86_64") { 6 } else { 8 };
+pub(super) const FLOAT_REGISTERS: usize = 8;
+pub(super) const REGISTERS: usize = INTEGER_REGISTERS + FLOAT_REGISTERS;
+
+/// Gives each argument its place among words that stand for the integer registers, the float
+/// registers and the stack, in this order.
+#[derive(Default)]
+pub(super) struct Places {
+    integers: usize,
+    floats: usize,
+    pub(super) on_stack: usize,
+}
+
+impl Places {
+    #[inline]
+    pub(super) fn next(&mut self, kind: ValueKind) -> usize {
+        let (taken, start) = match is_float(kind) {
+            false if self.integers < INTEGER_REGISTERS => (&mut self.integers, 0),
+            true if self.floats < FLOAT_REGISTERS => (&mut self.floats, INTEGER_REGISTERS),
+            _ => (&mut self.on_stack, REGISTERS),
+        };
+        *taken += 1;
+        start + *taken - 1
+    }
+}
+
+pub(super) fn is_float(kind: ValueKind) -> bool {
+    matches!(kind, ValueKind::Float | ValueKind::Double)
+}
+
+/// Clears what a register may hold above a 32-bit value.
+pub(super) fn clean(kind: ValueKind, word: u64) -> u64 {
+    if matches!(kind, ValueKind::Int | ValueKind::Float) { u64::from(word as u32) } else { word }
+}
+
+/// Goes on at a handler, in a frame further up the stack.
+///
+/// # Safety
+/// Only compiled frames and stubs may lie between here and that frame.
+#[unsafe(naked)]
+pub(super) unsafe extern "C" fn resume(exception: u64, handler: u64, frame: u64, stack: u64) -> ! {
+    #[cfg(target_arch = "x86_64")]
+    naked_asm!("mov rax, rdi", "mov rbp, rdx", "mov rsp, rcx", "jmp rsi");
+    #[cfg(target_arch = "aarch64")]
+    naked_asm!("mov x29, x2", "mov sp, x3", "br x1");
+}
+
+/// Makes the processor fetch new code, and not what its caches had at those addresses.
+#[cfg(target_arch = "aarch64")]
+pub(super) fn publish(code: Range<u64>) {
+    unsafe extern "C" {
+        fn __clear_cache(start: u64, end: u64);
+    }
+    // SAFETY: the addresses are mapped, and the function changes no memory.
+    unsafe { __clear_cache(code.start, code.end) }
+}
+
+/// x86-64 keeps its caches coherent.
+#[cfg(target_arch = "x86_64")]
+pub(super) fn publish(_: Range<u64>) {}

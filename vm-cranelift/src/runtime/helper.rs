@@ -1,0 +1,85 @@
+//! The services that compiled code calls.
+
+macro_rules! helpers {
+    ($($(#[doc = $doc:literal])+ $name:ident,)*) => {
+        /// A service of the VM, with its arguments and its result.
+        ///
+        /// Helpers are called as compiled methods are, in the C calling convention. Unless it
+        /// says otherwise, a helper may collect, run Java code and throw. The references among
+        /// its arguments are not in the caller's stack map: a helper that needs one after a
+        /// collection keeps it in a root of its own. What an argument does not tell, the
+        /// instruction at the caller's [bytecode offset](crate::CallSite::offset) does.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        #[repr(u8)]
+        pub enum Helper {
+            $($(#[doc = $doc])+ $name,)*
+        }
+
+        impl Helper {
+            /// All helpers, in the order of their numbers.
+            pub const ALL: &[Self] = &[$(Self::$name),*];
+        }
+    };
+}
+
+helpers! {
+    /// `(arguments...) -> result`: makes the whole call, with its null check. It serves
+    /// `invokedynamic`, method handles, unresolved calls, and methods without compiled code.
+    Invoke,
+    /// `(receiver, word) -> code`, for a [selected](crate::Callee::selected) callee. It collects
+    /// only if it throws.
+    SelectMethod,
+    /// `() -> value`: the constant of an `ldc`, as the bits of a 64-bit word.
+    LoadConstant,
+    /// `() -> word`: the class that a `new`, `anewarray` or `multianewarray` names.
+    ResolveClass,
+    /// `(object) -> word`: the class that a `checkcast` or `instanceof` names. If the object is
+    /// null, nothing may be resolved, and the result is not used.
+    ResolveTestedClass,
+    /// `() -> word`: the offset of an instance field; or the address of a static one, whose class
+    /// it initialises. The address must hold until the next collection.
+    ResolveField,
+    /// `(class)`: initialises the class, unless that is done or this thread is doing it.
+    Initialize,
+    /// `(class) -> object`: initialises the class if need be, and allocates an instance.
+    New,
+    /// `(type, length) -> array`, with the operand of `newarray` and a length of any sign.
+    NewArray,
+    /// `(element class, length) -> array`, with a length of any sign.
+    NewObjectArray,
+    /// `(array class, lengths...) -> array`, with lengths of any sign.
+    NewMultiArray,
+    /// `(object, class) -> int`: 1 or 0. It neither collects nor throws.
+    InstanceOf,
+    /// `(object, class)`: throws unless the object is null or an instance. It collects only then.
+    CheckCast,
+    /// `(value, array)`: throws unless the array may hold the value. It collects only then.
+    CheckStore,
+    /// `(object)`, which is not null: enters its monitor.
+    MonitorEnter,
+    /// `(object)`, which is not null: leaves its monitor.
+    MonitorExit,
+    /// `(receiver or null) -> object`: enters the monitor of a synchronized method, and gives
+    /// its object, which for a static method is the `Class`.
+    LockMethod,
+    /// `(address) -> reference`: the [load barrier](crate::Layout::load_barrier), which loads
+    /// with acquire ordering. It neither moves objects nor throws.
+    LoadReference,
+    /// `(address, value, object or null)`: the [write barrier](crate::WriteBarrier::Helper),
+    /// which stores with release ordering. It neither moves objects nor throws.
+    StoreReference,
+    /// `()`: a loop has seen a [request](crate::Thread::request_poll). It does not throw, and its
+    /// stub keeps every register.
+    Poll,
+    /// `(exception)`: throws it, or a `NullPointerException` if it is null.
+    Throw,
+    /// `()`: throws a `NullPointerException`.
+    ThrowNullPointer,
+    /// `(index, length)`: throws an `ArrayIndexOutOfBoundsException`.
+    ThrowIndexOutOfBounds,
+    /// `()`: throws an `ArithmeticException`.
+    ThrowDivisionByZero,
+    /// `()`: throws a `StackOverflowError`. It is called in place of a method, by its caller.
+    ThrowStackOverflow,
+}

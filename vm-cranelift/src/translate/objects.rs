@@ -1,0 +1,93 @@
+//! Constants, classes, instances and monitors.
+
+use cranelift_codegen::ir::types::{I32, I64};
+use cranelift_codegen::ir::{InstBuilder, Value};
+use vm_classfile::PoolIndex;
+use vm_classfile::descriptor::{FieldType, ValueKind};
+use vm_classfile::instruction::Opcode;
+use vm_classfile::pool::Constant;
+
+use super::Translator;
+use super::fields::Place;
+use super::state::Operand;
+use crate::ir::type_of;
+use crate::{Helper, Result};
+
+impl Translator<'_> {
+    pub(super) fn load_constant(&mut self, index: PoolIndex) -> Result<()> {
+        let pool = self.method.class().pool();
+        let operand = match pool.get(index)? {
+            Constant::Integer(value) => Operand::int(value),
+            Constant::Long(value) => {
+                Operand::new(ValueKind::Long, self.ir.ins().iconst(I64, value))
+            }
+            Constant::Float(value) => Operand::new(ValueKind::Float, self.ir.ins().f32const(value)),
+            Constant::Double(value) => {
+                Operand::new(ValueKind::Double, self.ir.ins().f64const(value))
+            }
+            Constant::Dynamic { .. } => {
+                let kind = FieldType::parse(pool.dynamic(index)?.descriptor)?.kind();
+                Operand::new(kind, self.constant_of_vm(index, kind))
+            }
+            _ => Operand::not_null(self.constant_of_vm(index, ValueKind::Reference)),
+        };
+        self.state.push(operand);
+        Ok(())
+    }
+
+    fn constant_of_vm(&mut self, index: PoolIndex, kind: ValueKind) -> Value {
+        if kind == ValueKind::Reference
+            && let Some(root) = self.runtime.constant(self.use_of(index))
+        {
+            let root = self.ir.word(root);
+            return self.read(Place::at(root), None);
+        }
+        let mut bits = self.ask(Helper::LoadConstant, &[]);
+        if type_of(kind).bits() == 32 {
+            bits = self.ir.ins().ireduce(I32, bits);
+        }
+        self.ir.reinterpret(bits, type_of(kind))
+    }
+
+    /// The word of the class that the instruction names. Its operands must still be on the stack.
+    pub(super) fn class(&mut self, index: PoolIndex) -> Result<Value> {
+        let (site, name) = (self.use_of(index), self.method.class().pool().class_name(index)?);
+        Ok(match (self.runtime.class(site, name), site.opcode) {
+            (Some(word), _) => self.ir.word(word),
+            (None, Opcode::Checkcast | Opcode::Instanceof) => {
+                let object = self.value(self.state.below(0));
+                self.ask(Helper::ResolveTestedClass, &[object])
+            }
+            (None, _) => self.ask(Helper::ResolveClass, &[]),
+        })
+    }
+
+    pub(super) fn new_object(&mut self, index: PoolIndex) -> Result<()> {
+        let class = self.class(index)?;
+        let object = self.ask(Helper::New, &[class]);
+        self.state.push(Operand::not_null(object));
+        Ok(())
+    }
+
+    pub(super) fn check_cast(&mut self, index: PoolIndex) -> Result<()> {
+        let class = self.class(index)?;
+        let (object, site) = (self.value(self.state.below(0)), self.throwing_site());
+        self.call(Helper::CheckCast, &[object, class], None, site);
+        Ok(())
+    }
+
+    pub(super) fn instance_of(&mut self, index: PoolIndex) -> Result<()> {
+        let class = self.class(index)?;
+        let object = self.pop(ValueKind::Reference);
+        let answer = self.call_for(Helper::InstanceOf, &[object, class], I32, None);
+        self.push(ValueKind::Int, answer);
+        Ok(())
+    }
+
+    pub(super) fn use_monitor(&mut self, helper: Helper) {
+        let object = self.checked_reference(self.state.below(0));
+        self.state.discard(1);
+        let site = self.safepoint();
+        self.call(helper, &[object], None, site);
+    }
+}

@@ -1,0 +1,168 @@
+//! What can be seen without running: both targets, tables, errors and limits.
+
+use vm_classfile::OwnedClass;
+use vm_classfile::descriptor::ValueKind;
+use vm_classfile::instruction::Opcode::{self, *};
+use vm_cranelift::{
+    CompiledMethod, Compiler, ErrorKind, Helper, Layout, Listing, Optimization, Options, Request,
+    Result, Runtime, Symbol, Target,
+};
+
+use crate::class;
+
+const TARGETS: [Target; 2] = [Target::X86_64, Target::Aarch64];
+
+struct NothingLoaded;
+
+impl Runtime for NothingLoaded {
+    fn layout(&self) -> Layout {
+        Layout::new()
+    }
+}
+
+fn compile(class: &OwnedClass, options: Options) -> Result<CompiledMethod> {
+    Compiler::new(options).compile(class.method(0).unwrap(), &mut NothingLoaded)
+}
+
+fn refusal(class: &OwnedClass) -> (ErrorKind, String) {
+    let error = compile(class, Options::new()).unwrap_err();
+    (error.kind(), error.to_string())
+}
+
+fn helpers(method: &CompiledMethod) -> Vec<Helper> {
+    let symbols = method.relocations().iter().map(|it| it.symbol());
+    let helper = |symbol| if let Symbol::Helper(helper) = symbol { Some(helper) } else { None };
+    symbols.filter_map(helper).filter(|&it| it != Helper::ThrowStackOverflow).collect()
+}
+
+#[test]
+fn each_instruction_without_operands_gives_sound_ir_for_both_targets() {
+    let all = (0..=u8::MAX).filter_map(Opcode::from_byte);
+    let plain = all.filter(|it| it.encoding() == Nop.encoding() && it.falls_through());
+    let class = class("(IJFDLT;)V", |code| {
+        for (opcode, effect) in plain.filter_map(|it| Some((it, it.stack_effect()?))) {
+            for kind in effect.pops {
+                match kind {
+                    ValueKind::Int => code.local(Iload, 0),
+                    ValueKind::Long => code.local(Lload, 1),
+                    ValueKind::Float => code.local(Fload, 3),
+                    ValueKind::Double => code.local(Dload, 4),
+                    ValueKind::Reference => code.local(Aload, 6),
+                };
+            }
+            code.op(opcode)
+                .ops(effect.pushes.map(|kind| if kind.slots() == 2 { Pop2 } else { Pop }));
+        }
+        code.op(Return);
+    });
+    for target in TARGETS {
+        for level in [Optimization::None, Optimization::Speed] {
+            let options = Options::new().target(target).optimization(level).verify_ir(true);
+            let called = helpers(&compile(&class, options).unwrap());
+            assert!(
+                called.contains(&Helper::ThrowNullPointer)
+                    && called.contains(&Helper::ThrowDivisionByZero)
+            );
+        }
+    }
+}
+
+#[test]
+fn what_is_not_loaded_goes_through_helpers() {
+    let class = class("()V", |code| {
+        code.op_with(New, "A").op_with(Checkcast, "B").field(Getfield, "B", "x", "LC;");
+        code.ldc("text").invoke(Invokeinterface, "C", "g", "(Ljava/lang/String;)V").op(Return);
+    });
+    for target in TARGETS {
+        use Helper::*;
+        let compiled = compile(&class, Options::new().target(target).verify_ir(true)).unwrap();
+        let expected =
+            [ResolveClass, New, ResolveTestedClass, CheckCast, ResolveField, LoadConstant, Invoke];
+        assert_eq!(helpers(&compiled), expected);
+        let sites = compiled.call_sites().iter().map(|it| (it.offset().0, it.roots().len()));
+        assert_eq!(
+            sites.collect::<Vec<_>>(),
+            [(0, 0), (0, 0), (3, 1), (3, 0), (6, 1), (9, 1), (11, 0)]
+        );
+    }
+}
+
+#[test]
+fn a_reference_is_checked_once() {
+    let class = class("([I)I", |code| {
+        code.ops([Aload0, Arraylength, Aload0, Arraylength, Iadd, Ireturn]);
+    });
+    assert_eq!(helpers(&compile(&class, Options::new()).unwrap()), [Helper::ThrowNullPointer]);
+}
+
+#[test]
+fn listings_name_what_is_called() {
+    let class = class("(II)I", |code| _ = code.ops([Iload0, Iload1, Irem, Ireturn]));
+    let mut compiler = Compiler::new(Options::new().target(Target::X86_64));
+    for (listing, word) in [(Listing::Clif, "srem"), (Listing::Assembly, "%rbp")] {
+        let request = Request::new(class.method(0).unwrap()).listing(listing);
+        let compiled = compiler.compile(request, &mut NothingLoaded).unwrap();
+        let text = compiled.listing().unwrap();
+        assert!(text.contains(word) && text.contains("bytecode 2, roots []"), "{text}");
+    }
+}
+
+#[test]
+fn a_relocation_has_a_reach() {
+    let class = class("()V", |code| _ = code.op(Return));
+    for (target, reach) in [(Target::X86_64, 2 << 30), (Target::Aarch64, 128 << 20)] {
+        let compiled = compile(&class, Options::new().target(target)).unwrap();
+        let apply = |to| compiled.relocations()[0].apply(&mut compiled.bytes().to_vec(), 0, to);
+        assert_eq!((apply(reach), apply(reach + 64)), (Some(()), None));
+    }
+}
+
+#[test]
+fn code_that_would_not_verify_is_refused() {
+    let underflow = class("()V", |code| _ = code.limits(1, 0).ops([Pop, Return]));
+    let bad_array =
+        class("()V", |code| _ = code.limits(1, 0).op(Iconst0).bytes([0xbc, 3]).op(Return));
+    assert_eq!([underflow, bad_array].map(|it| refusal(&it).0), [ErrorKind::Bytecode; 2]);
+}
+
+#[test]
+fn too_much_ir_is_refused() {
+    let class = class("(I)V", |code| {
+        let subroutine = code.label();
+        for _ in 0..100 {
+            code.jump(Jsr, subroutine);
+        }
+        code.op(Return).place(subroutine).ops([Astore1, Iload0]);
+        for _ in 0..400 {
+            code.ops([Dup, Idiv].repeat(2));
+        }
+        code.op(Pop).local(Ret, 1);
+    });
+    let (kind, message) = refusal(&class);
+    assert!(kind == ErrorKind::TooLarge && message.contains("524288 instructions"), "{message}");
+}
+
+#[test]
+fn too_many_instructions_for_their_slots_are_refused() {
+    let class = class("()V", |code| {
+        code.ops([Lconst0; 5_000]).op(Return).limits(10_000, 0);
+    });
+    assert!(compile(&class, Options::new()).is_ok());
+    let class = crate::class("()V", |code| _ = code.ops([Lconst0; 11_600]).op(Return));
+    let (kind, message) = refusal(&class);
+    assert!(kind == ErrorKind::TooLarge && message.contains("for its slots"), "{message}");
+}
+
+#[test]
+fn too_many_handlers_are_refused() {
+    let class = class("()V", |code| {
+        let starts: Vec<_> = (0..3_000).map(|_| code.op(Nop).here()).collect();
+        let end = code.op(Return).here();
+        for start in starts {
+            code.catch_all(start, end, end);
+        }
+        code.op(Athrow).limits(1, 0);
+    });
+    let (kind, message) = refusal(&class);
+    assert!(kind == ErrorKind::TooLarge && message.contains("handlers"), "{message}");
+}

@@ -1,0 +1,159 @@
+//! A VM that notes each helper call, and whose "collector" adds a number to each root.
+#![allow(unsafe_code)]
+
+use std::cell::RefCell;
+use std::ptr;
+
+use vm_classfile::descriptor::{MethodDescriptor, ValueKind};
+use vm_classfile::pool::MemberRef;
+use vm_classfile::{JavaStr, OwnedClass};
+use vm_cranelift::host::{CodeCache, Thrown, Upcall};
+use vm_cranelift::{
+    Callee, Compiler, Field, Helper, Initialization, Layout, Optimization, Options, Runtime,
+    Thread, Use,
+};
+
+/// How far each collection moves each object.
+pub const MOVE: u64 = 0x1000;
+/// What `Invoke` is passed, as a descriptor: more than fits in registers.
+pub const MANY: &str = "(IJFDIJFDIJFDIJFDIJFDIJFD)D";
+
+/// The exception that a helper throws.
+pub fn thrown_by(helper: Helper) -> Result<u64, Thrown> {
+    Err(Thrown(helper as u64))
+}
+
+#[repr(C)]
+pub(super) struct Toy {
+    pub thread: Thread,
+    pub layout: Layout,
+    /// The address of the byte that says whether the class of all statics is initialised.
+    pub flag: Option<u64>,
+    level: Optimization,
+    cache: RefCell<CodeCache<OwnedClass>>,
+    /// The code that `invokestatic f` calls: see `set_callee`.
+    callee: RefCell<u64>,
+    pub calls: RefCell<Vec<(Helper, [u64; 3])>>,
+    pub unlocked: RefCell<Vec<u64>>,
+}
+
+impl Toy {
+    /// One for each level of optimisation.
+    pub fn all(layout: Layout) -> [Self; 2] {
+        [Optimization::None, Optimization::Speed].map(|level| Self {
+            thread: Thread::new((&raw const level).addr() - (512 << 10)),
+            layout,
+            flag: None,
+            level,
+            cache: CodeCache::new(1 << 20, layout, serve).unwrap().into(),
+            callee: RefCell::new(0),
+            calls: RefCell::default(),
+            unlocked: RefCell::default(),
+        })
+    }
+
+    pub fn install(&self, class: &OwnedClass) -> u64 {
+        let mut compiler = Compiler::new(Options::new().optimization(self.level).verify_ir(true));
+        let compiled = compiler.compile(class.method(0).unwrap(), &mut &*self).unwrap();
+        self.cache.borrow_mut().install(compiled, class.clone()).unwrap()
+    }
+
+    pub fn set_callee(&self, class: &OwnedClass) {
+        self.callee.replace(self.install(class));
+    }
+
+    pub fn run(&self, class: &OwnedClass, arguments: &[u64]) -> Result<u64, Thrown> {
+        let descriptor = MethodDescriptor::parse(class.method(0).unwrap().descriptor()).unwrap();
+        let this = (!class.method(0).unwrap().flags().is_static()).then_some(ValueKind::Reference);
+        let kinds = this.into_iter().chain(descriptor.parameters().map(|it| it.kind()));
+        let (code, gate) = (self.install(class), self.cache.borrow().gate());
+        let (thread, result) =
+            (ptr::from_ref(self).cast(), descriptor.result().map(|it| it.kind()));
+        // SAFETY: each test passes real memory for the objects that its code looks into.
+        unsafe { gate.call(thread, code, kinds.zip(arguments.iter().copied()), result) }
+    }
+
+    pub fn helpers_called(&self) -> Vec<Helper> {
+        self.calls.take().into_iter().map(|call| call.0).collect()
+    }
+
+    fn collect(&self, upcall: &Upcall) {
+        let cache = self.cache.borrow();
+        // SAFETY: the upcall is under way.
+        for frame in unsafe { cache.frames(upcall.caller()) } {
+            frame.update_roots(|object| object + MOVE);
+        }
+    }
+
+    /// Every handler catches everything. Making the exception collects.
+    fn throw(&self, upcall: &mut Upcall) {
+        self.collect(upcall);
+        let (cache, mut position) = (self.cache.borrow(), upcall.caller());
+        let landing = loop {
+            // SAFETY: the upcall is under way.
+            let Some(frame) = (unsafe { cache.frame(position) }) else {
+                break cache.exit(position);
+            };
+            let code = frame.data().method(0).unwrap().code().unwrap();
+            let handler = code.handlers_at(frame.site().offset()).next();
+            if let Some(handler) = handler.filter(|_| frame.site().has_handlers()) {
+                break frame.handler(handler.target);
+            }
+            self.unlocked.borrow_mut().extend(frame.locked_object());
+            position = frame.caller();
+        };
+        // SAFETY: the walk started at the caller.
+        unsafe { upcall.throw_to(landing.unwrap()) };
+    }
+}
+
+unsafe extern "C" fn serve(upcall: &mut Upcall) -> u64 {
+    use Helper::*;
+    // SAFETY: `run` gave its toy as the thread.
+    let toy = unsafe { &*upcall.thread().cast::<Toy>() };
+    let (helper, words) = (upcall.helper(), upcall.words());
+    toy.calls.borrow_mut().push((helper, words));
+    match helper {
+        Throw
+        | ThrowNullPointer
+        | ThrowIndexOutOfBounds
+        | ThrowDivisionByZero
+        | ThrowStackOverflow => {
+            toy.throw(upcall);
+            if helper == Throw { words[0] } else { helper as u64 }
+        }
+        Invoke => {
+            let kinds =
+                MethodDescriptor::parse(JavaStr::new(MANY.as_bytes())).unwrap().parameters();
+            // SAFETY: the tests leave no other call unresolved.
+            let arguments = unsafe { upcall.arguments(kinds.map(|it| it.kind())) };
+            arguments.fold(0, |digest, bits| digest * 3 + bits)
+        }
+        LoadReference | StoreReference => 77,
+        _ => {
+            toy.thread.take_poll_request();
+            toy.collect(upcall);
+            words[0]
+        }
+    }
+}
+
+impl Runtime for &Toy {
+    fn layout(&self) -> Layout {
+        self.layout
+    }
+
+    fn field(&mut self, _: Use<'_>, field: MemberRef<'_>) -> Option<Field> {
+        Some(Field::at_offset(8).volatile(field.name == "volatile"))
+    }
+
+    fn callee(&mut self, _: Use<'_>, method: MemberRef<'_>) -> Option<Callee> {
+        let initialization = self.flag.map(|flag| Initialization::new(5, flag));
+        (method.name == "f")
+            .then(|| Callee::through(self.callee.as_ptr() as u64).after(initialization))
+    }
+
+    fn class(&mut self, _: Use<'_>, _: JavaStr<'_>) -> Option<u64> {
+        Some(5)
+    }
+}
