@@ -3,6 +3,7 @@
 mod classes;
 mod dynamic;
 mod interpreter;
+mod jit;
 mod launcher;
 mod memory;
 mod natives;

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
+use vm_cranelift::Optimization;
 use vm_gc_verbose::LogFile;
 
 /// What `--help` prints.
@@ -15,6 +16,7 @@ Options:
   -cp PATH                 Where classes are found [default: CLASSPATH, then .]
   -DNAME=VALUE             Set a system property
   -Xint                    Interpret every method (the default)
+  -Xcomp[:none]            Compile every method at its first call [without optimising]
   -XmxSIZE                 The most that live objects may take, such as 8m [default: 256m]
   -Xverbosegclog[:FILE]    Log collections in OpenJ9's XML
   -Xtrace:OPTIONS          Turn on the tracepoints of minivm.tdf
@@ -42,6 +44,7 @@ pub struct Options {
     pub(crate) jdk: Option<PathBuf>,
     pub(crate) class_path: OsString,
     pub(crate) properties: Vec<(String, String)>,
+    pub(crate) compile: Option<Optimization>,
     pub(crate) max_heap: usize,
     pub(crate) collect_always: bool,
     pub(crate) publish_counters: bool,
@@ -68,7 +71,9 @@ impl Options {
                 "-h" | "-help" | "--help" => return Ok(Request::Help),
                 "--jdk" => options.jdk = Some(value()?.into()),
                 "-cp" | "-classpath" | "--class-path" => options.class_path = value()?,
-                "-Xint" => {}
+                "-Xint" => options.compile = None,
+                "-Xcomp" | "-Xcomp:speed" => options.compile = Some(Optimization::Speed),
+                "-Xcomp:none" => options.compile = Some(Optimization::None),
                 "-Xverbosegclog" => options.gc_log = Some(LogFile::default()),
                 "-XX:+CollectAlways" => options.collect_always = true,
                 "-XX:-UsePerfData" => options.publish_counters = false,

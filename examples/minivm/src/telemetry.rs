@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use vm_gc_verbose::event::Initialized;
 use vm_gc_verbose::{Agent, Format, GcLog};
-use vm_perf::{ClassLoading, GarbageCollection, Registry, ThreadTimers, Timer};
+use vm_perf::{ClassLoading, Compilation, GarbageCollection, Registry, ThreadTimers, Timer};
 use vm_trace::{Engine, ThreadTrace};
 
 use crate::memory::Heap;
@@ -18,6 +18,7 @@ pub struct Telemetry {
     pub registry: Registry,
     pub timers: ThreadTimers,
     pub classes: ClassLoading,
+    pub compiler: Compilation,
     pub gc: GarbageCollection,
     pub gc_log: GcLog,
     pub trace: ThreadTrace,
@@ -48,6 +49,7 @@ impl Telemetry {
             started: Instant::now(),
             timers: registry.thread_timers(),
             classes: ClassLoading::new(&registry),
+            compiler: Compilation::new(&registry),
             gc: GarbageCollection::new(&registry),
             registry,
             gc_log,

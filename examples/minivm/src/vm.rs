@@ -7,9 +7,10 @@ use vm_classpath::{ClassPath, Jdk, SearchPath};
 use vm_stackwalk::{ParkedWalks, Walker};
 
 use crate::classes::Classes;
+use crate::jit::Jit;
 use crate::memory::{Global, Handles, Heap, Ref};
 use crate::options::Options;
-use crate::runtime::{Reserves, Stack};
+use crate::runtime::{Position, Reserves, Stack};
 use crate::telemetry::Telemetry;
 
 /// The Java release whose library the natives are written for.
@@ -33,11 +34,13 @@ pub struct Vm {
     pub properties: Vec<(String, String)>,
     pub classes: Classes,
     pub heap: Heap,
+    /// The compiler, under `-Xcomp`.
+    pub jit: Option<&'static Jit>,
     pub handles: Handles,
     pub interned: HashMap<Vec<u16>, Global>,
     pub stack: Stack,
     /// The `StackWalker` walks that are under way, each at its position in the stack.
-    pub walks: ParkedWalks<Walker<usize>>,
+    pub walks: ParkedWalks<Walker<Position>>,
     /// The `Thread` object of the only thread.
     pub thread: Ref,
     /// The exception that is being thrown, or null.
@@ -63,12 +66,14 @@ impl Vm {
         );
         let search_path = SearchPath::parse(&options.class_path)?;
         let class_path = ClassPath::builder().jdk(&jdk).search_path(search_path).open()?.path;
+        let mut heap = Heap::new(options.max_heap, options.collect_always);
         Ok(Self {
             properties: crate::natives::system_properties(&jdk, options),
             jdk,
             class_path,
             classes: Classes::default(),
-            heap: Heap::new(options.max_heap, options.collect_always),
+            jit: options.compile.map(|level| Jit::new(&mut heap, level)).transpose()?,
+            heap,
             handles: Handles::default(),
             interned: HashMap::new(),
             stack: Stack::default(),

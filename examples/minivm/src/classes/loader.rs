@@ -197,6 +197,9 @@ impl Vm {
             let name = class.name().as_bytes();
             trace::Trc_VM_classLoaded!(self.telemetry.trace, name, file.bytes().len());
         }
+        if let Some(jit) = self.jit {
+            self.add_record(jit, class)?;
+        }
         Ok(class)
     }
 

@@ -10,7 +10,8 @@ use vm_classfile::instruction::Instruction;
 use vm_classfile::{AccessFlags, CodeOffset};
 
 use super::{ClassRef, Link};
-use crate::memory::Storage;
+use crate::jit::Jit;
+use crate::memory::{Address, Storage};
 use crate::natives::Native;
 
 pub type MethodRef = &'static Method;
@@ -30,7 +31,9 @@ pub struct Method {
 
 /// How a method runs.
 pub enum Body {
-    Interpreted(Box<Bytecode>),
+    Interpreted(&'static Bytecode),
+    /// As the machine code at this address.
+    Compiled(&'static Jit, Address),
     Native(Native),
 }
 

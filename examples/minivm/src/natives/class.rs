@@ -149,8 +149,7 @@ fn enum_constants(vm: &mut Vm) -> Result<Slot> {
 
 /// Just enough of a `Field` for the library to ask `Unsafe` for its offset.
 fn declared_field(vm: &mut Vm) -> Result<Slot> {
-    if vm.stack.frames.iter().nth_back(1).is_none_or(|it| it.method.class.origin != Origin::Library)
-    {
+    if vm.method_at_depth(1).is_none_or(|caller| caller.class.origin != Origin::Library) {
         return Err(vm.unsupported("reflection on fields"));
     }
     let class = vm.load_class("java/lang/reflect/Field")?;

@@ -19,7 +19,7 @@ pub fn find(class: &str, name: &str, is_native: bool) -> Option<Native> {
         ("java/lang/StackTraceElement", "computeFormat") => NOTHING,
         ("jdk/internal/reflect/Reflection", "getCallerClass") => |vm| {
             // The newest frames are this method's and the asker's.
-            let caller = vm.stack.frames.iter().nth_back(2).map(|frame| frame.method.class);
+            let caller = vm.method_at_depth(2).map(|method| method.class);
             done(vm.mirror_or_null(caller)?)
         },
         _ => return None,

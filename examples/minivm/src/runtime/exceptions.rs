@@ -21,7 +21,7 @@ const UNSUPPORTED: u8 = 3;
 /// each is kept back for that.
 #[derive(Default)]
 pub struct Reserves {
-    stack_is_open: bool,
+    pub stack_is_open: bool,
     pub heap_is_open: bool,
     /// An `OutOfMemoryError` for when even the reserve is used up.
     last_resort: Option<Global>,

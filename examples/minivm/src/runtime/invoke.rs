@@ -7,7 +7,7 @@ use super::{Activity, Frame};
 use crate::classes::{Body, Bytecode, CallSite, MethodRef};
 use crate::memory::{Ref, Slot};
 use crate::vm::{Result, Vm};
-use crate::{interpreter, natives, trace};
+use crate::{interpreter, jit, natives, trace};
 
 impl Vm {
     /// The method that a call instruction arrives at. Its arguments are on the stack.
@@ -57,6 +57,7 @@ impl Vm {
         };
         match body {
             Body::Interpreted(bytecode) => interpreter::run(self, bytecode),
+            Body::Compiled(jit, code) => jit::run(self, jit, *code),
             Body::Native(native) => native(self),
         }
     }
@@ -78,7 +79,11 @@ impl Vm {
             (Some(native), _) => Body::Native(native),
             (None, Some(code)) => {
                 let bytecode = Bytecode::new(method, code).map_err(|e| self.throw_linkage(e))?;
-                Body::Interpreted(Box::new(bytecode))
+                let bytecode = Box::leak(Box::new(bytecode));
+                match self.jit {
+                    Some(jit) => self.compile(jit, method, bytecode)?,
+                    None => Body::Interpreted(bytecode),
+                }
             }
             (None, None) => return Err(self.missing_native(method)),
         };

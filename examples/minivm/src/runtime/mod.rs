@@ -10,4 +10,4 @@ mod walk;
 
 pub use self::exceptions::Reserves;
 pub use self::stack::{Activity, Frame, Stack};
-pub use self::walk::{Cursor, JavaFrame};
+pub use self::walk::{Cursor, JavaFrame, Position};

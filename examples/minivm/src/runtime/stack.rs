@@ -12,6 +12,7 @@ use vm_classfile::descriptor::ValueKind;
 use vm_classfile::frames::CallPath;
 
 use crate::classes::{Bytecode, MethodRef};
+use crate::jit::CompiledFrames;
 use crate::memory::{Ref, Slot, Value};
 
 #[derive(Default)]
@@ -38,6 +39,8 @@ pub enum Activity {
     Native,
     /// The interpreter does. The path tells which `jsr` instructions have led here.
     Interpreted(&'static Bytecode, CallPath),
+    /// Machine code does. This frame stands for all that the code has made on the native stack.
+    Compiled(CompiledFrames),
 }
 
 impl Stack {
@@ -85,6 +88,9 @@ impl Stack {
         for frame in self.frames.iter().rev() {
             let slots;
             (older, slots) = older.split_at_mut(frame.base);
+            if let Activity::Compiled(frames) = frame.activity {
+                frames.for_each_root(slots, &mut visit);
+            }
             // Operands that have been popped, or passed to a callee, are no longer among `slots`.
             frame.for_each_reference(|position| {
                 if let Some(slot) = slots.get_mut(position) {
@@ -110,6 +116,7 @@ impl Frame {
                     position += kind.slots();
                 }
             }
+            Activity::Compiled(_) => {}
             Activity::Interpreted(bytecode, path) => {
                 let map = bytecode.maps.at(path, self.offset).expect("running code is reachable");
                 let operands = map.stack().map(|depth| bytecode.code.max_locals() + depth);

@@ -6,7 +6,8 @@ use vm_classfile::CodeOffset;
 use vm_stackwalk::{Frames, MAX_TRACE_DEPTH, MethodFlags, StackTraceElement, Step, capture};
 
 use super::{Activity, Frame};
-use crate::classes::{ClassRef, MethodRef};
+use crate::classes::{ClassRef, MethodRef, Site};
+use crate::jit::CompiledFrames;
 use crate::vm::Vm;
 
 /// A method and an offset in it.
@@ -15,8 +16,15 @@ pub type JavaFrame = vm_stackwalk::Frame<MethodRef>;
 /// A place in the stack, which moves towards its oldest frame.
 pub struct Cursor<'a> {
     pub frames: &'a [Frame],
+    pub position: Position,
+}
+
+#[derive(Clone, Copy)]
+pub struct Position {
     /// The current frame. Before the first step, it is one past the newest.
-    pub position: usize,
+    index: usize,
+    /// If that stands for compiled frames: the current one's instruction, and those below it.
+    compiled: Option<(&'static Site, CompiledFrames)>,
 }
 
 impl Frames for Cursor<'_> {
@@ -25,13 +33,22 @@ impl Frames for Cursor<'_> {
     type Error = Infallible;
 
     fn advance(&mut self) -> Result<Step, Infallible> {
-        let Some(older) = self.position.checked_sub(1) else { return Ok(Step::Bottom) };
-        self.position = older;
+        let Position { index, compiled } = &mut self.position;
+        *compiled = compiled.and_then(|(_, below)| below.split());
+        while compiled.is_none() {
+            let Some(older) = index.checked_sub(1) else { return Ok(Step::Bottom) };
+            *index = older;
+            let Activity::Compiled(frames) = self.frames[older].activity else { break };
+            *compiled = frames.split();
+        }
         Ok(Step::Java)
     }
 
     fn frame(&self, _inline_depth: u16) -> JavaFrame {
-        let Frame { method, offset, activity, .. } = self.frames[self.position];
+        let Position { index, compiled } = self.position;
+        let Frame { method, offset, activity, .. } = self.frames[index];
+        let (method, offset) =
+            compiled.map_or((method, offset), |(site, _)| (site.method, site.instruction.offset));
         let frame = match activity {
             Activity::Native => JavaFrame::native(method),
             _ => JavaFrame::new(method, offset.0 as u16),
@@ -47,7 +64,15 @@ impl Frames for Cursor<'_> {
 
 impl Vm {
     pub fn cursor(&self) -> Cursor<'_> {
-        Cursor { frames: &self.stack.frames, position: self.stack.frames.len() }
+        let position = Position { index: self.stack.frames.len(), compiled: None };
+        Cursor { frames: &self.stack.frames, position }
+    }
+
+    /// The method of the frame that has this many newer ones.
+    pub fn method_at_depth(&self, depth: usize) -> Option<MethodRef> {
+        let mut cursor = self.cursor();
+        let is_there = (0..=depth).all(|_| matches!(cursor.advance(), Ok(Step::Java)));
+        is_there.then(|| *cursor.frame(0).method())
     }
 
     /// The frames of a stack trace, without those that are constructing a throwable of this class.

@@ -1,0 +1,123 @@
+//! What compiled code reads about a class. It lies in the part of the heap that never moves.
+//!
+//! ```text
+//! table    | the address of each class's record, by its id |
+//! record   | the code of its methods | class id: u32 | initialised: u32 | vtable |
+//!                                    ^ its address
+//! ```
+//!
+//! Each address of code starts as the way into the VM, which replaces it once there is code.
+
+use vm_cranelift::{Callee, ClassField, Initialization, Layout};
+
+use super::Jit;
+use crate::classes::{CallSite, ClassId, ClassRef, MethodRef};
+use crate::memory::{ARRAY_ELEMENTS, ARRAY_LENGTH, Address, CLASS_ID, Heap, Ref};
+use crate::vm::{Result, Vm};
+
+const MAX_CLASSES: usize = 1 << 17;
+const WORD: usize = size_of::<Address>();
+const INITIALIZED: usize = 4;
+const VTABLE: usize = 8;
+
+pub struct Records {
+    table: Address,
+}
+
+/// An `invokeinterface`, with what it selected for its last receiver.
+#[derive(Clone, Copy)]
+pub struct InterfaceCall {
+    pub site: &'static CallSite,
+    pub last: Option<(ClassId, MethodRef)>,
+}
+
+impl Records {
+    pub fn new(heap: &mut Heap) -> Self {
+        Self { table: heap.take_permanent(MAX_CLASSES * WORD, &[]).expect("the heap is new") }
+    }
+
+    pub fn layout(&self) -> Layout {
+        let class = ClassField::Numbered { offset: CLASS_ID as u16, table: self.table as u64 };
+        Layout::new().class(class).arrays(ARRAY_LENGTH as u16, ARRAY_ELEMENTS as u16).polls(false)
+    }
+
+    fn entry(&self, class: ClassRef) -> Address {
+        self.table + class.id.0 as usize * WORD
+    }
+
+    fn of(&self, heap: &Heap, class: ClassRef) -> Address {
+        heap.reference(self.entry(class)).0
+    }
+
+    /// The word that compiled code knows a class by.
+    pub fn word(&self, heap: &Heap, class: ClassRef) -> u64 {
+        self.of(heap, class) as u64
+    }
+
+    pub fn initialization(&self, heap: &Heap, class: ClassRef) -> Initialization {
+        Initialization::new(self.word(heap, class), (self.of(heap, class) + INITIALIZED) as u64)
+    }
+
+    pub fn set_initialized(&self, heap: &mut Heap, class: ClassRef) {
+        heap.set_word(self.of(heap, class) + INITIALIZED, u32::MAX);
+    }
+
+    /// Where the address of a method's code is kept.
+    pub fn cell(&self, heap: &Heap, method: MethodRef) -> Address {
+        self.of(heap, method.class) - (method.file.position() + 1) * WORD
+    }
+
+    pub fn code(&self, heap: &Heap, method: MethodRef) -> Address {
+        heap.reference(self.cell(heap, method)).0
+    }
+
+    pub fn set_code(&self, heap: &mut Heap, method: MethodRef, code: Address) {
+        heap.set_reference(self.cell(heap, method), Ref(code));
+    }
+
+    pub fn vtable_call(slot: usize) -> Callee {
+        Callee::in_vtable((VTABLE + slot * WORD) as i32)
+    }
+
+    /// Has a slot of a class's vtable lead to the code that the method has now.
+    pub fn update_vtable(&self, heap: &mut Heap, class: ClassRef, slot: usize, method: MethodRef) {
+        heap.set_reference(
+            self.of(heap, class) + VTABLE + slot * WORD,
+            Ref(self.code(heap, method)),
+        );
+    }
+}
+
+impl Vm {
+    /// Gives a new class its record.
+    pub fn add_record(&mut self, jit: &Jit, class: ClassRef) -> Result<()> {
+        let before = class.file.methods().len() * WORD;
+        let size = before + VTABLE + self.tables(class).vtable().len() * WORD;
+        let start =
+            self.heap.take_permanent(size, &[]).filter(|_| (class.id.0 as usize) < MAX_CLASSES);
+        let start = start.ok_or_else(|| self.throw_out_of_memory("Metaspace"))?;
+        let into_vm = Ref(jit.call_into_vm());
+        for address in (start..start + size).step_by(WORD) {
+            self.heap.set_reference(address, into_vm);
+        }
+        let record = start + before;
+        self.heap.set_word(record, class.id.0);
+        self.heap.set_word(record + INITIALIZED, 0);
+        self.heap.set_reference(jit.records.entry(class), Ref(record));
+        if let Some(root) =
+            class.declared_method("sqrt(D)D").filter(|_| class.name() == "java/lang/Math")
+        {
+            jit.records.set_code(&mut self.heap, root, square_root as *const () as Address);
+        }
+        Ok(())
+    }
+
+    pub(super) fn class_by_word(&self, word: u64) -> ClassRef {
+        self.classes.by_id(ClassId(self.heap.word(word as Address)))
+    }
+}
+
+/// Compiled code calls as C does, so a native that needs no VM can stand in a method's cell.
+extern "C" fn square_root(x: f64) -> f64 {
+    x.sqrt()
+}
