@@ -1,15 +1,28 @@
-//! The cranelift area.
+//! The compiler: whole JDKs compile, and the code does what real `java` does.
+
+mod generate;
+mod running;
+mod speed;
+mod world;
 
 use anyhow::Result;
 
 use crate::support::{Context, Report};
 
-pub fn conformance(_: &Context, report: &mut Report) -> Result<()> {
-    report.skip("cranelift", "not built yet");
+pub fn conformance(context: &Context, report: &mut Report) -> Result<()> {
+    world::check(context, report)?;
+    match context.jdk(17) {
+        Some(jdk) => running::check(context, jdk, report)?,
+        None => report.skip("compiled code against java", "no JDK 17"),
+    }
     Ok(())
 }
 
-pub fn bench(_: &Context, report: &mut Report) -> Result<()> {
-    report.skip("cranelift", "not built yet");
-    Ok(())
+pub fn bench(context: &Context, report: &mut Report) -> Result<()> {
+    let Some(jdk) = context.jdk(17) else {
+        report.skip("the compiler's speed", "no JDK 17");
+        return Ok(());
+    };
+    speed::compiling(context, jdk, report)?;
+    speed::kernels(context, jdk, report)
 }
