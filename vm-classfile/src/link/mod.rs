@@ -12,6 +12,26 @@
 //! | A call has its receiver | [`Tables::select`], or [`select`] in a VM without tables |
 //! | A class is first used | [`initialized_before`], [`initialization_order`] |
 //! | Two loaders meet | [`LoaderConstraints`] |
+//!
+//! ```
+//! use vm_classfile::instruction::Opcode;
+//! use vm_classfile::link::{self, Members, Tables};
+//! use vm_classfile::pool::MemberRef;
+//!
+//! /// The first run of an `invokevirtual`. Later ones keep `call` and `slot`.
+//! fn dispatch<'t, V: Members<Class: 't, Error: From<vm_classfile::Error>>>(
+//!     vm: &mut V,
+//!     tables_of: impl Fn(&V::Class) -> &'t Tables<V::Class>,
+//!     caller: &V::Class,
+//!     method: MemberRef<'_>,
+//!     receiver: &V::Class,
+//! ) -> Result<link::Member<V::Class>, V::Error> {
+//!     let linked = link::link_call(vm, caller, Opcode::Invokevirtual, method);
+//!     let call = linked.map_err(vm_classfile::Failure::flatten)?;
+//!     let slot = tables_of(&call.holder).slot(vm, &call.method);
+//!     Ok(tables_of(receiver).select(vm, &call, slot)?.clone())
+//! }
+//! ```
 
 mod access;
 mod constraints;

@@ -146,6 +146,18 @@ fn a_method_with_too_many_slots_is_refused() {
 }
 
 #[test]
+fn reference_maps_over_the_limit_are_refused() {
+    let frames = analyse("()V", |code| {
+        let subroutine = code.label();
+        (0..3).for_each(|_| _ = code.jump(Jsr, subroutine));
+        code.op(Return).place(subroutine).op(Astore0).bytes([Nop as u8; 30_000]).local(Ret, 0);
+        (0..7000).for_each(|slot| _ = code.local(Iload, slot));
+    });
+    let maps = ReferenceMaps::try_from(frames.unwrap());
+    assert_eq!(maps.map(drop).unwrap_err().kind(), ErrorKind::Linkage);
+}
+
+#[test]
 fn kinds_that_do_not_fit_are_a_verify_error() {
     for broken in [
         &[Pop, Return][..],

@@ -63,3 +63,11 @@ fn fields_are_aligned_and_never_overlap() {
         }
     }
 }
+
+#[test]
+fn an_instance_over_the_limit_is_refused() {
+    let field = Declaration::new(text("f"), text("LA;"), PACKAGE);
+    let fields = std::iter::repeat_n(field, ClassLayout::MAX_SIZE as usize / 256);
+    let layout = ClassLayout::new(LayoutOptions::new().reference_size(255), None, fields);
+    assert_eq!(layout.map(drop).unwrap_err().kind(), vm_classfile::ErrorKind::Linkage);
+}

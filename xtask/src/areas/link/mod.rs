@@ -4,6 +4,11 @@ mod dispatch;
 mod findings;
 mod hierarchy;
 mod maps;
+// Each area builds alone, so both have this module.
+#[allow(clippy::duplicate_mod)]
+#[path = "../sweep/peer.rs"]
+mod peer;
+mod speed;
 mod versions;
 
 use std::fs::{self, File};
@@ -14,6 +19,7 @@ use anyhow::{Result, ensure};
 use vm_classpath::ClassPath;
 use zip::write::{SimpleFileOptions, ZipWriter};
 
+pub use self::speed::bench;
 use crate::support::{Context, Jdk, Report, stdout_of};
 
 pub fn conformance(context: &Context, report: &mut Report) -> Result<()> {
@@ -40,11 +46,6 @@ pub fn conformance(context: &Context, report: &mut Report) -> Result<()> {
             None => report.skip(&name("findings in Spark"), "no corpus"),
         }
     }
-    Ok(())
-}
-
-pub fn bench(_: &Context, report: &mut Report) -> Result<()> {
-    report.skip("link", "not built yet");
     Ok(())
 }
 

@@ -1,6 +1,7 @@
 //! The sweep, beside HotSpot's own loading and verifying.
 
 mod loaders;
+mod peer;
 mod speed;
 
 use std::path::{Path, PathBuf};
@@ -11,6 +12,7 @@ use serde_json::Value;
 
 pub use speed::bench;
 
+use self::peer::hotspot;
 use crate::support::{Context, Jdk, Report, stdout_of};
 
 pub fn conformance(context: &Context, report: &mut Report) -> Result<()> {
@@ -50,20 +52,6 @@ fn verify(jvmkit: &Path, jdk: &Path) -> Command {
     let mut command = Command::new(jvmkit);
     command.args(["verify", "--format", "json", "--jdk"]).arg(jdk);
     command
-}
-
-/// HotSpot's load-and-verify loop over jars, or over its own classes if there are none.
-fn hotspot(jdk: &Jdk, tools: &Path, threads: usize, jars: &[PathBuf]) -> Result<Command> {
-    let mut java = jdk.tool("java");
-    java.args([
-        "-Xverify:all",
-        "-Xshare:off",
-        "--add-opens=java.base/java.lang.invoke=ALL-UNNAMED",
-    ]);
-    java.args(jars.is_empty().then_some("--add-modules=ALL-SYSTEM"));
-    java.arg("-cp").arg(tools).arg("LoadAndVerify").arg(threads.to_string());
-    java.args((!jars.is_empty()).then(|| std::env::join_paths(jars)).transpose()?);
-    Ok(java)
 }
 
 fn summary_of(output: &str) -> Result<Value> {
