@@ -15,13 +15,20 @@ const HEADER_SIGNATURE: &[u8] = b"PK\x03\x04";
 const HEADER_LEN: usize = 30;
 /// Only a local header knows the length of its extra field. A longer one costs a second read.
 const USUAL_EXTRA_LEN: usize = 64;
+/// libdeflate leaves its fast loop about this far from the end of its output.
+const INFLATER_SLACK: usize = 320;
 const LONGEST_USUAL_HEADER: u64 = 8 << 10;
 
 impl Zip {
     pub(super) fn read(&self, member: &ZipMember) -> Result<Bytes> {
         let mut buffer = ReadBuffer::new();
         let bytes = self.read_into(member, &mut buffer)?;
-        Ok(if member.deflated { buffer.plain.into() } else { Bytes::copy_from_slice(bytes) })
+        if !member.deflated {
+            return Ok(Bytes::copy_from_slice(bytes));
+        }
+        let size = bytes.len();
+        buffer.plain.truncate(size);
+        Ok(buffer.plain.into())
     }
 
     pub(super) fn read_into<'b>(
@@ -42,11 +49,11 @@ impl Zip {
 
         let mut bytes = self.read_stored(member, stored_size, &mut buffer.packed)?;
         if member.deflated && (size, stored_size) != (0, 0) {
-            let plain = first_bytes(&mut buffer.plain, size);
+            let plain = first_bytes(&mut buffer.plain, size + INFLATER_SLACK);
             let fault = match buffer.inflater.deflate_decompress(bytes, plain) {
                 Ok(count) if count == size => None,
-                Ok(_) => Some("it inflates to less than its declared size"),
-                Err(DecompressionError::InsufficientSpace) => {
+                Ok(count) if count < size => Some("it inflates to less than its declared size"),
+                Ok(_) | Err(DecompressionError::InsufficientSpace) => {
                     Some("it inflates past its declared size")
                 }
                 Err(DecompressionError::BadData) => Some("its compressed data is corrupt"),
@@ -54,7 +61,7 @@ impl Zip {
             if let Some(fault) = fault {
                 return Err(self.damaged(member, fault));
             }
-            bytes = plain;
+            bytes = &plain[..size];
         }
         // `java` ignores a wrong CRC, so it counts only as the sign of a file rewritten under us.
         if libdeflater::crc32(bytes) != member.crc {

@@ -79,7 +79,7 @@ pub(super) struct Machine<'m, 'a, D> {
 
 impl<'m, 'a, D: Driver> Machine<'m, 'a, D> {
     /// Fills an empty frame with the method's parameters.
-    #[inline]
+    #[inline(always)]
     pub fn enter(
         cx: &'m mut Context<'a>,
         method: Method<'_>,
