@@ -135,3 +135,34 @@ fn a_search_among_long_names_counts_against_the_limit_of_steps() {
     let error = Verifier::new().declared_types(class.method(0).unwrap()).unwrap_err();
     assert!(error.message().contains("2^32 steps"), "{error}");
 }
+
+fn assert_past_limit(case: Case, limit: &str) {
+    let error = verdict(case).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Verify);
+    assert!(error.message().contains(limit), "{error}");
+}
+
+#[test]
+fn the_frames_of_a_method_have_a_limit() {
+    const LOCALS: u16 = u16::MAX;
+    const PAIRS: u16 = 1_100;
+    // A full frame of tops. Each pair of frames after it drops a local, and adds one again.
+    let table = Attr::new("StackMapTable").u16(1 + 2 * PAIRS).u8(255).u16(0).u16(LOCALS);
+    let pairs = [250, 0, 0, 252, 0, 0, 0].repeat(PAIRS.into());
+    let table = table.bytes(vec![0; LOCALS.into()]).u16(0).bytes(pairs);
+    let case = code("()V", |c| c.ops([Nop; 3_000]).op(Return).max_locals(LOCALS).attribute(table));
+    assert_past_limit(case.checked(), "frames exceed the verifier's limit of 2^26 slots");
+}
+
+#[test]
+fn the_blocks_and_locals_of_subroutines_have_a_limit() {
+    let case = code("()V", |c| {
+        let subroutine = c.max_locals(9_000).label();
+        c.jump(Jsr, subroutine).op(Return).place(subroutine).op(Astore0);
+        for _ in 0..9_000 {
+            c.op(Goto).bytes([0, 3]);
+        }
+        (0..9_000).fold(c.local(Ret, 0), |c, slot| c.local(Iload, slot))
+    });
+    assert_past_limit(case.inferred(), "subroutines exceed the verifier's limit of 2^26 slots");
+}
