@@ -5,9 +5,10 @@ use std::hash::BuildHasher;
 
 use bytes::Bytes;
 use hashbrown::{DefaultHashBuilder, HashTable};
-use vm_classfile::format::{FormatChecker, check_version};
+use vm_classfile::format::FormatChecker;
 use vm_classfile::{AccessFlags, ClassFile, ErrorKind, Hierarchy, JavaStr, Options, OwnedClass};
 
+use super::define::Refusal;
 use super::members::Members;
 use super::modules::Module;
 use super::observe::Listeners;
@@ -95,24 +96,26 @@ impl<'a> Classes<'a> {
     }
 
     /// Reads a class for the first time, with `read`, and checks all that needs no other class.
-    pub(super) fn read_and_check<B: AsRef<[u8]>, F>(
+    pub(super) fn read_and_check<B: AsRef<[u8]> + Clone, F>(
         &mut self,
         class: ClassId,
         read: impl FnOnce() -> crate::Result<B>,
         parse: impl FnOnce(B) -> vm_classfile::Result<F>,
         view: impl FnOnce(&F) -> &ClassFile<'_>,
-    ) -> Result<F, Problem> {
+    ) -> Result<F, Refusal> {
         self.admit(class)?;
         let (name, options) = (self.world.name(class), self.options(class));
         let from_jdk = self.is_from_jdk(class);
         let Scratch { listeners, checker, .. } = self.scratch;
         listeners.tell(Event::ReadStarted { name, from_jdk });
-        let checked = read().map_err(Problem::from).and_then(|bytes| {
+        let checked = read().map_err(|error| Problem::from(error).into()).and_then(|bytes| {
             listeners.tell(Event::ParseStarted { size: bytes.as_ref().len() });
-            check_version(bytes.as_ref(), options)?;
-            let file = parse(bytes)?;
-            checker.check(view(&file), Some(name), options)?;
-            Ok(file)
+            let checked = parse(bytes.clone())
+                .and_then(|file| checker.check(view(&file), Some(name), options).map(|()| file));
+            checked.map_err(|error| match checker.diagnose(bytes.as_ref(), Some(name), options) {
+                Some(diagnosis) => diagnosis.into(),
+                None => Problem::from(error).into(),
+            })
         });
         listeners.tell(Event::ReadFinished { well_formed: checked.is_ok() });
         checked

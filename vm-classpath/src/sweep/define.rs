@@ -4,6 +4,7 @@
 //! define the same class at once, and come to the same result.
 
 use hashbrown::HashSet;
+use vm_classfile::format::Diagnosis;
 use vm_classfile::{ClassFile, ErrorKind, JavaString, Method, OwnedClass, check_supertypes};
 
 use super::classes::read;
@@ -11,10 +12,30 @@ use super::trouble::Trouble;
 use super::world::{Shape, World};
 use super::{ClassId, Classes, Event, Problem};
 
+/// Why a class cannot be read, or is malformed.
+pub(super) struct Refusal {
+    problem: Problem,
+    /// HotSpot loads these before it meets the problem.
+    interfaces: Vec<JavaString>,
+}
+
+impl From<Problem> for Refusal {
+    fn from(problem: Problem) -> Self {
+        Self { problem, interfaces: Vec::new() }
+    }
+}
+
+impl From<Diagnosis> for Refusal {
+    fn from(diagnosis: Diagnosis) -> Self {
+        let interfaces = diagnosis.interfaces().map(JavaString::from).collect();
+        Self { problem: diagnosis.into_error().into(), interfaces }
+    }
+}
+
 /// A class that waits for its supertypes.
 struct Pending {
     class: ClassId,
-    /// The interfaces, then the superclass.
+    /// The interfaces, then the superclass or the reason why the class is refused.
     supertypes: Vec<Result<ClassId, Problem>>,
     interface_count: usize,
     /// How many of the supertypes are dealt with.
@@ -22,7 +43,18 @@ struct Pending {
     trouble: Trouble,
 }
 
+/// A refused class has no file.
+type Waiting = (Pending, Option<OwnedClass>);
+
 impl Pending {
+    fn new(
+        class: ClassId,
+        supertypes: Vec<Result<ClassId, Problem>>,
+        interface_count: usize,
+    ) -> Self {
+        Self { class, supertypes, interface_count, done: 0, trouble: Trouble::default() }
+    }
+
     /// Takes in the supertypes that are defined, and gives the first that is not.
     fn next_undefined(&mut self, world: &World<'_>) -> Option<ClassId> {
         while let Some(supertype) = self.supertypes.get(self.done)
@@ -81,60 +113,72 @@ impl<'a> Classes<'a> {
     pub(super) fn define(&mut self, class: ClassId) -> &'a Trouble {
         match self.world.slot(class).defined.get() {
             Some(known) => known,
-            None => match self.read_early(class) {
-                Ok(file) => self.define_file(class, &file),
-                Err(trouble) => trouble,
-            },
+            None => {
+                let (pending, file) = self.read_early(class);
+                self.complete(pending, file.as_deref())
+            }
         }
     }
 
     /// Defines a class whose file has passed the format check.
     pub(super) fn define_file(&mut self, class: ClassId, file: &ClassFile<'_>) -> &'a Trouble {
-        let mut root = self.find_supertypes(class, file);
+        let pending = self.find_supertypes(class, file);
+        self.complete(pending, Some(file))
+    }
+
+    /// Records that a class cannot be read, or is malformed.
+    pub(super) fn refuse(&mut self, class: ClassId, refusal: Refusal) -> &'a Trouble {
+        let pending = self.find_interfaces(class, refusal);
+        self.complete(pending, None)
+    }
+
+    fn complete(&mut self, mut root: Pending, file: Option<&ClassFile<'_>>) -> &'a Trouble {
         self.define_supertypes(&mut root);
         self.finish(root, file)
     }
 
-    /// Records that a class cannot be read, or is malformed.
-    pub(super) fn refuse(&self, class: ClassId, problem: Problem) -> &'a Trouble {
-        self.world.slot(class).defined.get_or_init(|| Trouble::of(class, problem))
+    fn read_early(&mut self, class: ClassId) -> Waiting {
+        let world = self.world;
+        match self.read_and_check(class, || read(world, class), OwnedClass::parse, |it| it) {
+            Ok(file) => {
+                *world.slot(class).early_file() = Some(file.clone());
+                (self.find_supertypes(class, &file), Some(file))
+            }
+            Err(refusal) => (self.find_interfaces(class, refusal), None),
+        }
     }
 
-    fn read_early(&mut self, class: ClassId) -> Result<OwnedClass, &'a Trouble> {
-        let world = self.world;
-        let file = self.read_and_check(class, || read(world, class), OwnedClass::parse, |it| it);
-        let file = file.map_err(|problem| self.refuse(class, problem))?;
-        *world.slot(class).early_file() = Some(file.clone());
-        Ok(file)
+    fn find_interfaces(
+        &mut self,
+        class: ClassId,
+        Refusal { problem, interfaces }: Refusal,
+    ) -> Pending {
+        let found = interfaces.iter().map(|name| self.find(class, name.as_java_str()));
+        Pending::new(class, found.chain([Err(problem)]).collect(), interfaces.len())
     }
 
     fn find_supertypes(&mut self, class: ClassId, file: &ClassFile<'_>) -> Pending {
         let names = file.interface_names().chain(file.superclass_name());
-        Pending {
-            class,
-            supertypes: names.map(|name| self.find(class, name)).collect(),
-            interface_count: file.interfaces().len(),
-            done: 0,
-            trouble: Trouble::default(),
-        }
+        let supertypes = names.map(|name| self.find(class, name)).collect();
+        Pending::new(class, supertypes, file.interfaces().len())
     }
 
     /// Depth first, on a stack of our own, as a hierarchy may be deep.
     fn define_supertypes(&mut self, root: &mut Pending) {
-        let mut waiting: Vec<(Pending, OwnedClass)> = Vec::new();
+        let mut waiting: Vec<Waiting> = Vec::new();
         let mut started = HashSet::new();
         loop {
             let Some(supertype) = innermost(root, &mut waiting).next_undefined(self.world) else {
                 let Some((ready, file)) = waiting.pop() else { return };
-                self.finish(ready, &file);
+                self.finish(ready, file.as_deref());
                 continue;
             };
             if supertype == root.class || !started.insert(supertype) {
                 let chain = [&*root].into_iter().chain(waiting.iter().map(|it| &it.0));
                 let trouble = self.circularity(chain.skip_while(|it| it.class != supertype));
                 innermost(root, &mut waiting).trouble.absorb(&trouble);
-            } else if let Ok(file) = self.read_early(supertype) {
-                waiting.push((self.find_supertypes(supertype, &file), file));
+            } else {
+                waiting.push(self.read_early(supertype));
             }
         }
     }
@@ -150,8 +194,9 @@ impl<'a> Classes<'a> {
         trouble
     }
 
-    fn finish(&mut self, pending: Pending, file: &ClassFile<'_>) -> &'a Trouble {
+    fn finish(&mut self, pending: Pending, file: Option<&ClassFile<'_>>) -> &'a Trouble {
         let (class, slot) = (pending.class, self.world.slot(pending.class));
+        let Some(file) = file else { return slot.defined.get_or_init(|| pending.trouble) };
         slot.shape.get_or_init(|| pending.shape(file, self.world));
         let mut trouble = pending.trouble;
         if trouble.first().is_none() {
@@ -171,9 +216,6 @@ impl<'a> Classes<'a> {
     }
 }
 
-fn innermost<'a>(
-    root: &'a mut Pending,
-    waiting: &'a mut [(Pending, OwnedClass)],
-) -> &'a mut Pending {
+fn innermost<'a>(root: &'a mut Pending, waiting: &'a mut [Waiting]) -> &'a mut Pending {
     waiting.last_mut().map_or(root, |(pending, _)| pending)
 }

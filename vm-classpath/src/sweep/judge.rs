@@ -58,15 +58,18 @@ impl<'a, B: Backend> Judge<'a, B> {
         let (file, trouble) = match (world.slot(class).defined.get(), world.listing(class)) {
             (None, Some(listed)) => {
                 let (entry, buffer) = (world.source(class).entry, &mut self.buffer);
-                fresh = classes.read_and_check(
+                let checked = classes.read_and_check(
                     class,
                     || entry.read_listed_into(listed, buffer),
                     ClassFile::parse,
                     |it| it,
                 );
-                match &fresh {
-                    Ok(file) => (Some(file), classes.define_file(class, file)),
-                    Err(problem) => (None, classes.refuse(class, problem.clone())),
+                match checked {
+                    Ok(file) => {
+                        fresh = file;
+                        (Some(&fresh), classes.define_file(class, &fresh))
+                    }
+                    Err(refusal) => (None, classes.refuse(class, refusal)),
                 }
             }
             _ => {

@@ -21,12 +21,6 @@ pub(super) struct Trouble {
 }
 
 impl Trouble {
-    pub(super) fn of(culprit: ClassId, problem: Problem) -> Self {
-        let mut trouble = Self::default();
-        trouble.add(culprit, problem);
-        trouble
-    }
-
     pub(super) fn add(&mut self, culprit: ClassId, problem: Problem) {
         if !self.is_broken() {
             let is_missing = problem.missing_class().is_some();

@@ -82,6 +82,31 @@ fn a_class_is_unresolved_only_if_nothing_else_is_wrong() {
 }
 
 #[test]
+fn a_malformed_class_loads_its_interfaces_first() {
+    let machine = Machine::new();
+    let malformed = |name, parent| {
+        interface(name, |it| it.interface(parent).field(AccessFlags::NONE, "x", "V"))
+    };
+    let rows = verify(machine.app([
+        malformed("A", "Gone"),
+        malformed("B", "Plain"),
+        malformed("C", "C"),
+        malformed("D", "Face"),
+        interface("Face", |it| it),
+        plain("Plain"),
+    ]));
+    assert_eq!(
+        brief(&rows[..4]),
+        [
+            "A failed NoClassDefFoundError ClassFormatError",
+            "B failed IncompatibleClassChangeError",
+            "C failed ClassCircularityError",
+            "D failed ClassFormatError",
+        ]
+    );
+}
+
+#[test]
 fn the_checks_against_supertypes_are_made() {
     let machine = Machine::new();
     let native = AccessFlags::PUBLIC | AccessFlags::NATIVE;
