@@ -1,5 +1,6 @@
 //! The subcommands, one module each.
 
+mod completions;
 #[cfg(feature = "cranelift")]
 mod cranelift;
 mod ctw;
@@ -35,6 +36,7 @@ enum Command {
     Trace(trace::Args),
     #[cfg(feature = "gc")]
     Gc(gc::Args),
+    Completions(completions::Args),
 }
 
 /// Runs the `jvmkit` command with this process's arguments.
@@ -52,5 +54,22 @@ pub fn main() -> ExitCode {
         Command::Trace(args) => trace::run(args),
         #[cfg(feature = "gc")]
         Command::Gc(args) => gc::run(args),
+        Command::Completions(args) => completions::run(args),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    #[test]
+    fn every_command_shows_an_example() {
+        let mut pending = vec![super::Command::command()];
+        while let Some(command) = pending.pop() {
+            let help = command.get_after_help().or(command.get_after_long_help());
+            let has_example = help.is_some_and(|help| help.to_string().contains("jvmkit "));
+            assert!(has_example || command.has_subcommands(), "{}", command.get_name());
+            pending.extend(command.get_subcommands().cloned());
+        }
+    }
 }
