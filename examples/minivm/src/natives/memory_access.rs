@@ -76,8 +76,11 @@ fn put(vm: &mut Vm) -> Result<Slot> {
 fn compare_and_exchange(vm: &mut Vm) -> Result<(Slot, bool)> {
     let (address, storage) = place(vm)?;
     let (old, expected) = (vm.heap.load(address, storage), value(vm, 0, storage));
-    let matches =
-        if storage.size() == 8 { old == expected } else { old.get::<i32>() == expected.get() };
+    let matches = if storage.size() == 8 {
+        old == expected
+    } else {
+        old.get::<i32>() == expected.get::<i32>()
+    };
     if matches {
         vm.heap.store(address, storage, value(vm, 1, storage));
     }
