@@ -11,6 +11,7 @@ public class NumberText {
         System.out.println(Integer.toHexString(-2) + " " + Long.toBinaryString(37) + " " + Long.toString(-99, 36));
         System.out.println(Integer.parseInt("-2147483648") + " " + Long.parseUnsignedLong("18446744073709551615"));
         System.out.println(BigInteger.TWO.pow(100).add(BigInteger.ONE) + " " + new BigDecimal("1.10").pow(3));
+        System.out.printf("%s|%-4d|%d|%8.3f|%x%n", "a", 1, 1234567, Math.PI, 255);
         Integer.parseInt("12x");
     }
 }

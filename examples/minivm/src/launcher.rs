@@ -19,10 +19,9 @@ pub fn run(options: &Options) -> anyhow::Result<u8> {
         let main = thread::Builder::new().name("main".into()).stack_size(NATIVE_STACK_SIZE);
         let main = main.spawn_scoped(scope, || {
             let mut vm = Vm::new(options)?;
-            let status = match vm.start_library().and_then(|()| vm.run_main(options)) {
-                Ok(()) => 0,
-                Err(Unwind::Exit(status)) => status,
-                Err(Unwind::Exception) => vm.report_uncaught(),
+            let status = match vm.run_program(options) {
+                Ok(status) | Err(Unwind::Exit(status)) => status,
+                Err(Unwind::Exception) => 1,
             };
             vm.telemetry.shut_down();
             Ok(status)
@@ -32,6 +31,16 @@ pub fn run(options: &Options) -> anyhow::Result<u8> {
 }
 
 impl Vm {
+    fn run_program(&mut self, options: &Options) -> Result<u8> {
+        self.start_library()?;
+        let status = match self.run_main(options) {
+            Err(Unwind::Exception) => self.report_uncaught().map(|()| 1),
+            other => other.map(|()| 0),
+        }?;
+        self.call_static("java/lang/Shutdown", "shutdown()V", &[])?;
+        Ok(status)
+    }
+
     /// Runs the first of the JDK's three start-up phases, which makes `System.out`. The others
     /// would start the module system and the class loaders.
     fn start_library(&mut self) -> Result<()> {
@@ -119,20 +128,17 @@ impl Vm {
         Err(Unwind::Exit(1))
     }
 
-    /// Hands the exception to the thread's handler, and returns the exit status.
-    fn report_uncaught(&mut self) -> u8 {
+    /// Hands the exception to the thread's handler.
+    fn report_uncaught(&mut self) -> Result<()> {
         let (exception, thread) = (self.catch(), self.hold(self.thread));
-        match self.call(&thread, "dispatchUncaughtException(Ljava/lang/Throwable;)V", &[&exception])
-        {
-            Ok(_) => 1,
-            Err(Unwind::Exit(status)) => status,
-            Err(Unwind::Exception) => {
-                let class = self.class_of(self.exception);
-                eprintln!(
-                    "\nException: {class} thrown from the UncaughtExceptionHandler in thread \"main\""
-                );
-                1
-            }
-        }
+        let dispatch = "dispatchUncaughtException(Ljava/lang/Throwable;)V";
+        let result = self.call(&thread, dispatch, &[&exception]);
+        let Err(Unwind::Exception) = result else { return result.map(drop) };
+        let second = self.catch();
+        let class = self.class_of(second.get());
+        eprintln!(
+            "\nException: {class} thrown from the UncaughtExceptionHandler in thread \"main\""
+        );
+        Ok(())
     }
 }

@@ -17,5 +17,10 @@ mod trace {
     include!(concat!(env!("OUT_DIR"), "/trace.rs"));
 }
 
+/// Compiles the code in the guide.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/guide.md")]
+struct Guide;
+
 pub use self::launcher::run;
 pub use self::options::{Options, Request, USAGE};

@@ -72,9 +72,17 @@ pub fn find(name: &str) -> Option<Native> {
         // Stand-ins, for want of reflection and of modules.
         "getEnumConstantsShared" => enum_constants,
         "getDeclaredField" => declared_field,
+        "getClassLoader" => |vm| match (vm.first_class().origin, is_called_by_library(vm)) {
+            (Origin::Application, false) => Err(vm.unsupported("class loaders")),
+            _ => done(Ref::NULL),
+        },
         "getModule" => |vm| Err(vm.unsupported("modules")),
         _ => return None,
     })
+}
+
+fn is_called_by_library(vm: &Vm) -> bool {
+    vm.method_at_depth(1).is_some_and(|caller| caller.class.origin == Origin::Library)
 }
 
 /// The row of `InnerClasses` in which a class describes itself.
@@ -149,7 +157,7 @@ fn enum_constants(vm: &mut Vm) -> Result<Slot> {
 
 /// Just enough of a `Field` for the library to ask `Unsafe` for its offset.
 fn declared_field(vm: &mut Vm) -> Result<Slot> {
-    if vm.method_at_depth(1).is_none_or(|caller| caller.class.origin != Origin::Library) {
+    if !is_called_by_library(vm) {
         return Err(vm.unsupported("reflection on fields"));
     }
     let class = vm.load_class("java/lang/reflect/Field")?;

@@ -75,6 +75,8 @@ pub fn system_properties(jdk: &Jdk, options: &Options) -> Vec<(String, String)> 
         ("user.home", &variable("HOME").unwrap_or_else(|| "?".into())),
         ("user.name", &variable("USER").unwrap_or_else(|| "?".into())),
         ("user.language", "en"),
+        // For any other locale, formatting a number would look for locale providers.
+        ("user.country", "US"),
         ("os.name", "Linux"),
         ("file.encoding", encoding),
         ("native.encoding", encoding),

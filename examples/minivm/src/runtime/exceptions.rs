@@ -14,6 +14,8 @@ use crate::vm::{Result, Unwind, Vm};
 /// About as deep as HotSpot's default stack lets a small method go.
 const MAX_FRAMES: usize = 20_000;
 const RESERVED_FRAMES: usize = 500;
+/// HotSpot has stack traces for only its first few `OutOfMemoryError`s.
+const TRACED_OUT_OF_MEMORY: usize = 2;
 /// The exit status of a program that needs something that this VM lacks.
 const UNSUPPORTED: u8 = 3;
 
@@ -23,6 +25,7 @@ const UNSUPPORTED: u8 = 3;
 pub struct Reserves {
     pub stack_is_open: bool,
     pub heap_is_open: bool,
+    out_of_memory_count: usize,
     /// An `OutOfMemoryError` for when even the reserve is used up.
     last_resort: Option<Global>,
 }
@@ -155,6 +158,12 @@ impl Vm {
                 self.reserves.heap_is_open = true;
                 let unwind = self.throw("java/lang/OutOfMemoryError", message);
                 self.reserves.heap_is_open = false;
+                self.reserves.out_of_memory_count += 1;
+                if self.reserves.out_of_memory_count > TRACED_OUT_OF_MEMORY
+                    && unwind == Unwind::Exception
+                {
+                    self.set(self.exception, "depth", 0);
+                }
                 unwind
             }
         }
