@@ -1,15 +1,30 @@
-//! The minivm area.
+//! The example VM, judged by real `java` and by the tools that read its output.
+
+mod built;
+mod launcher;
+pub mod programs;
+mod tools;
 
 use anyhow::Result;
 
-use crate::support::{Context, Report};
+use self::programs::Programs;
+use crate::support::{Context, Report, measure};
 
-pub fn conformance(_: &Context, report: &mut Report) -> Result<()> {
-    report.skip("minivm", "not built yet");
-    Ok(())
+pub fn conformance(context: &Context, report: &mut Report) -> Result<()> {
+    let Some(programs) = Programs::prepare(context, report)? else { return Ok(()) };
+    report.check("programs", programs.compare(&["-Xint"]));
+    report.check("collecting always", programs.compare(&["-Xint", "-XX:+CollectAlways"]));
+    report.check("bad main classes", launcher::compare(&programs));
+    tools::check(context, &programs, report)
 }
 
-pub fn bench(_: &Context, report: &mut Report) -> Result<()> {
-    report.skip("minivm", "not built yet");
+pub fn bench(context: &Context, report: &mut Report) -> Result<()> {
+    let Some(programs) = Programs::prepare(context, report)? else { return Ok(()) };
+    for (name, program) in [("start-up", "Switches"), ("interpreting", "Kernels")] {
+        let ours = measure(programs.minivm(&["-Xint"]).arg(program))?.cpu.as_secs_f64();
+        let theirs = measure(programs.java(&["-Xint"]).arg(program))?.cpu.as_secs_f64();
+        let times = format!("{ours:.3} s against {theirs:.3} s");
+        report.figure(name, format!("{:.1}x the CPU time of java -Xint ({times})", ours / theirs));
+    }
     Ok(())
 }

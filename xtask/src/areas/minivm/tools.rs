@@ -1,0 +1,68 @@
+//! What `jstat`, OpenJ9's schema and `jvmkit` make of a run.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context as _, Result, ensure};
+
+use super::programs::Programs;
+use crate::support::{Context, Report, root, stdout_of};
+
+pub fn check(context: &Context, programs: &Programs, report: &mut Report) -> Result<()> {
+    let (log, trace) = (programs.classes.join("gc.xml"), programs.classes.join("minivm.trc"));
+    let log_flag = format!("-Xverbosegclog:{}", log.display());
+    let trace_flag = format!("-Xtrace:maximal=minivm{{level3}},output={}", trace.display());
+
+    // The program prints a line when its work is done, and then waits for its input to end.
+    let mut command = programs.minivm(&[&log_flag, &trace_flag]);
+    let mut vm = command.arg("Waits").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+    BufReader::new(vm.stdout.as_mut().context("no pipe")?).read_line(&mut String::new())?;
+    let column = |option, name| jstat(programs, vm.id(), option, name);
+    let figures = [column("-class", "Loaded"), column("-gc", "FGC"), column("-gc", "OU")];
+    ensure!(vm.wait()?.success(), "Waits failed");
+    let [classes, collections, used] = figures;
+    let (classes, collections, used) = (classes?, collections?, used?);
+
+    let jvmkit = context.jvmkit()?;
+    let summary =
+        stdout_of(Command::new(&jvmkit).args(["gc", "summary", "--format", "json"]).arg(&log))?;
+    let logged = serde_json::from_str::<serde_json::Value>(&summary)?["collections"].as_f64();
+    let mut format = Command::new(&jvmkit);
+    format.args(["trace", "format"]).arg(&trace);
+    let text = stdout_of(format.arg("--catalog").arg(root().join("examples/minivm/minivm.tdf")))?;
+    let traced = |words| text.matches(words).count() as f64;
+
+    let agreement = || {
+        ensure!(classes > 100.0 && collections > 10.0 && used > 0.0, "jstat shows too little");
+        ensure!(
+            logged == Some(collections),
+            "jstat has {collections} collections, the log {logged:?}"
+        );
+        ensure!(traced(" collected from ") == collections, "the trace has other collections");
+        ensure!(
+            traced(" loaded ") == classes,
+            "the trace has other classes than jstat's {classes}"
+        );
+        Ok(format!("agree on {classes} classes and {collections} collections"))
+    };
+    report.check("jstat, GC log and trace", agreement());
+
+    match context.shared("gc/schema.xsd") {
+        None => report.skip("GC log's schema", "no shared/gc"),
+        Some(schema) => {
+            let mut xmllint = Command::new("xmllint");
+            let valid = stdout_of(xmllint.args(["--noout", "--schema"]).arg(schema).arg(&log));
+            report.check("GC log's schema", valid.map(|_| "valid"));
+        }
+    }
+    Ok(())
+}
+
+/// One column of what `jstat` prints.
+fn jstat(programs: &Programs, process: u32, option: &str, name: &str) -> Result<f64> {
+    let table = stdout_of(programs.jdk.tool("jstat").args([option, &process.to_string()]))?;
+    let (names, values) = table.split_once('\n').context("jstat printed no table")?;
+    let mut columns = names.split_whitespace().zip(values.split_whitespace());
+    let (_, value) = columns.find(|(column, _)| *column == name).context("no such column")?;
+    Ok(value.replace(',', ".").parse()?)
+}
