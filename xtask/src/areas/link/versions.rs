@@ -196,7 +196,9 @@ pub fn compare(context: &Context, java: &Java<'_>, jvmkit: &Path) -> Result<Stri
         let theirs = theirs.ends_with("Error").then_some(theirs.as_str());
         // After a `new` that fails, the constructor may fail for a reason of its own.
         let (first, rest) = (ours.next(), ours.collect::<BTreeSet<_>>());
-        if first != theirs || pair.usage != Use::New && !rest.is_empty() {
+        // Only running a bootstrap method shows that it refuses arguments which resolve.
+        let expected = theirs.filter(|&error| error != "BootstrapMethodError");
+        if first != expected || pair.usage != Use::New && !rest.is_empty() {
             let Pair { usage, versions, .. } = pair;
             differences.push(format!(
                 "{name}: java {theirs:?}, we {first:?} {rest:?}: {usage:?} {versions:?}"
@@ -208,7 +210,7 @@ pub fn compare(context: &Context, java: &Java<'_>, jvmkit: &Path) -> Result<Stri
     differences.extend(in_library.map(|it| format!("{}: we {}", it.class, it.error)));
     no_differences(&differences)?;
     ensure!(ERRORS.iter().all(|it| seen.contains_key(it)), "not all six errors arose: {seen:?}");
-    Ok(format!("{} pairs agree: {seen:?}", pairs.len()))
+    Ok(format!("{} pairs agree on the errors of linking; java threw {seen:?}", pairs.len()))
 }
 
 /// Writes the sources to a directory, and compiles them there.
