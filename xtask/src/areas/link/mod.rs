@@ -6,8 +6,6 @@ mod hierarchy;
 mod maps;
 // Each area builds alone, so both have this module.
 #[allow(clippy::duplicate_mod)]
-#[path = "../sweep/peer.rs"]
-mod peer;
 mod speed;
 mod versions;
 
@@ -20,7 +18,7 @@ use vm_classpath::ClassPath;
 use zip::write::{SimpleFileOptions, ZipWriter};
 
 pub use self::speed::bench;
-use crate::support::{Context, Jdk, Report, stdout_of};
+use crate::support::{Context, Jdk, Report};
 
 pub fn conformance(context: &Context, report: &mut Report) -> Result<()> {
     if context.jdks.is_empty() {

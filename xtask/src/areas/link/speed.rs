@@ -6,8 +6,7 @@ use std::process::Command;
 use anyhow::{Context as _, Result, ensure};
 use serde_json::Value;
 
-use super::peer::hotspot;
-use crate::support::{Context, Report, Target, measure};
+use crate::support::{Context, Report, Target, hotspot, measure};
 
 const ROUNDS: usize = 3;
 

@@ -1,7 +1,7 @@
 //! The sweep, beside HotSpot's own loading and verifying.
 
 mod loaders;
-mod peer;
+
 mod speed;
 
 use std::path::{Path, PathBuf};
@@ -12,8 +12,7 @@ use serde_json::Value;
 
 pub use speed::bench;
 
-use self::peer::hotspot;
-use crate::support::{Context, Jdk, Report, stdout_of};
+use crate::support::{Context, Jdk, Report, hotspot, stdout_of};
 
 pub fn conformance(context: &Context, report: &mut Report) -> Result<()> {
     let jvmkit = context.jvmkit()?;

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use crate::support::Jdk;
+use super::Jdk;
 
 /// HotSpot's load-and-verify loop over jars, or over its own classes if there are none.
 pub fn hotspot(jdk: &Jdk, tools: &Path, threads: usize, jars: &[PathBuf]) -> Result<Command> {
