@@ -40,7 +40,8 @@ pub fn build(bootstrap: &Bootstrap, class: &mut ClassBuilder) -> Result<()> {
                     emit::append(code, argument);
                 }
                 [CONSTANT] => {
-                    constants.next().into_iter().for_each(|it| emit::append_text(code, it))
+                    let Some(constant) = constants.next() else { continue };
+                    emit::append_text(code, constant);
                 }
                 text => emit::append_text(code, JavaStr::new(text)),
             }
