@@ -6,10 +6,10 @@ use std::{env, fs};
 
 use bytes::Bytes;
 
-use crate::entry::read_file;
 use crate::error::At;
 use crate::options::SizeLimit;
 use crate::platform::JAVA_PROGRAM;
+use crate::text::{filled_lines, read_text};
 use crate::{Entry, Error, Image, LazyEntry, MetaIndex, Options, Result};
 
 /// In HotSpot 8's order. Azul's builds add `cat.jar`.
@@ -120,10 +120,9 @@ impl Jdk {
     }
 
     fn declared_release(&self) -> Option<u16> {
-        let facts = read_file(&self.home.join("release"), MAX_RELEASE_FILE_SIZE).ok()?;
+        let facts = read_text(&self.home.join("release"), MAX_RELEASE_FILE_SIZE).ok()?;
         let facts = String::from_utf8_lossy(&facts);
-        let mut lines = facts.trim_start_matches('\u{feff}').lines();
-        let version = lines.find_map(|line| line.strip_prefix("JAVA_VERSION="))?;
+        let version = filled_lines(&facts).find_map(|line| line.strip_prefix("JAVA_VERSION="))?;
         let version = version.trim_start_matches('"');
         let version = version.strip_prefix("1.").unwrap_or(version);
         version.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()

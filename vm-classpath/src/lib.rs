@@ -13,6 +13,7 @@ mod platform;
 #[cfg(feature = "sweep")]
 pub mod sweep;
 mod sync;
+mod text;
 
 pub use bytes::Bytes;
 

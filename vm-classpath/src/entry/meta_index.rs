@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::read_file;
 use crate::names::CLASS_SUFFIX;
 use crate::options::SizeLimit;
+use crate::text::{filled_lines, read_text};
 use crate::{Error, ErrorKind, Result};
 
 const MAX_FILE_SIZE: SizeLimit = SizeLimit(16 << 20);
@@ -27,10 +27,9 @@ impl MetaIndex {
     /// prefixes gets none, so it is searched.
     pub fn read(path: impl AsRef<Path>) -> Result<BTreeMap<String, Self>> {
         let path = path.as_ref();
-        let bytes = read_file(path, MAX_FILE_SIZE)?;
+        let bytes = read_text(path, MAX_FILE_SIZE)?;
         let text = String::from_utf8_lossy(&bytes);
-        let text = text.trim_start_matches('\u{feff}');
-        let mut lines = text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
+        let mut lines = filled_lines(&text);
         if lines.next() != Some("% VERSION 2") {
             return Err(Error::new(ErrorKind::Unsupported, path, "not a meta-index of version 2"));
         }

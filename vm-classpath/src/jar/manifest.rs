@@ -1,5 +1,7 @@
 //! `META-INF/MANIFEST.MF`, read as strictly as `java` reads it.
 
+use crate::text::has_byte_order_mark;
+
 /// With its line end, a line must fit `java`'s buffer of 512 bytes.
 const MAX_LINE_LEN: usize = 511;
 const MAX_NAME_LEN: usize = 70;
@@ -47,6 +49,8 @@ fn mentions(text: &[u8], words: &[u8]) -> bool {
 
 type Fault = &'static str;
 
+const MARKED: Fault = "starts with a byte-order mark";
+
 struct Lines<'a> {
     rest: &'a [u8],
     number: usize,
@@ -81,15 +85,16 @@ impl<'a> Lines<'a> {
         let mut value = Vec::new();
         while let Some(line) = self.next()?.filter(|line| !line.is_empty()) {
             let (name, rest) = line.split_at(memchr::memchr(b':', line).unwrap_or(line.len()));
-            let start = rest.strip_prefix(b": ").ok_or("is not of the form `Name: value`")?;
+            let blame = |fault| if has_byte_order_mark(line) { MARKED } else { fault };
+            let start = rest
+                .strip_prefix(b": ")
+                .ok_or_else(|| blame("is not of the form `Name: value`"))?;
             if !self.continued(start, &mut value)? {
                 break;
             }
             let allowed = |byte: &u8| byte.is_ascii_alphanumeric() || b"-_".contains(byte);
-            if name.starts_with("\u{feff}".as_bytes()) {
-                return Err("starts with a byte-order mark");
-            } else if !(1..=MAX_NAME_LEN).contains(&name.len()) || !name.iter().all(allowed) {
-                return Err("has an invalid attribute name");
+            if !(1..=MAX_NAME_LEN).contains(&name.len()) || !name.iter().all(allowed) {
+                return Err(blame("has an invalid attribute name"));
             }
             attribute(name, &value);
         }

@@ -11,7 +11,6 @@ fn is_line_end(byte: &u8) -> bool {
 
 /// Splits a file into arguments.
 pub(super) fn arguments(text: &[u8]) -> Vec<Vec<u8>> {
-    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
     let mut input = text.iter().copied().peekable();
     let mut arguments = Vec::new();
     let mut argument = Vec::new();

@@ -5,9 +5,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::argfile;
-use crate::entry::read_file;
 use crate::options::SizeLimit;
 use crate::platform::{PATH_SEPARATOR, path_from_bytes};
+use crate::text::read_text;
 use crate::{Error, Result};
 
 const MAX_ARGFILE_SIZE: SizeLimit = SizeLimit(64 << 20);
@@ -40,7 +40,7 @@ impl SearchPath {
     }
 
     fn from_argfile(file: &Path) -> Result<Self> {
-        let arguments = argfile::arguments(&read_file(file, MAX_ARGFILE_SIZE)?);
+        let arguments = argfile::arguments(&read_text(file, MAX_ARGFILE_SIZE)?);
         let mut arguments = arguments.iter().map(Vec::as_slice).peekable();
         let mut list = arguments.next_if(|first| !first.starts_with(b"-"));
         while let Some(argument) = arguments.next() {

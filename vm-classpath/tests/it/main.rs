@@ -6,6 +6,7 @@ mod image;
 mod jars;
 mod list;
 mod search_path;
+mod text_files;
 
 use std::path::Path;
 
