@@ -35,6 +35,8 @@ impl Catalog {
         for component in &self.names {
             match new.components.get(component) {
                 Some(new) => compare(component, &self.components[component], new, &mut changes),
+                // A .dat file has no line for a component without tracepoints.
+                None if self.components[component].is_empty() => {}
                 None => {
                     let description = format!("the component {component} is gone");
                     changes.push(Change { breaking: true, description });

@@ -51,3 +51,10 @@ fn moving_removing_and_retyping_break() {
     }
     assert!(catalog(&["A"]).changes_in(&Catalog::new())[0].is_breaking());
 }
+
+#[test]
+fn a_component_without_tracepoints_is_compatible_with_its_own_catalogue() {
+    let empty = Catalog::parse("Executable=vm\n", "vm.tdf").unwrap();
+    let written = Catalog::parse(&empty.to_string(), "vm.dat").unwrap();
+    assert!(empty.changes_in(&written).is_empty());
+}
