@@ -6,6 +6,7 @@
 mod areas;
 mod loom;
 mod release;
+mod stress;
 mod support;
 
 use std::ffi::OsString;
@@ -15,6 +16,9 @@ use anyhow::Result;
 use clap::Parser;
 
 use crate::areas::Task;
+// Generated tracepoints look for their module here.
+#[cfg(feature = "stress")]
+use crate::stress::tracing::points as trace;
 use crate::support::{Options, cargo, hand_over};
 
 /// The project's chores.
@@ -33,6 +37,10 @@ enum Command {
     Bench(Options),
     /// Check the lock-free code under every interleaving.
     Loom(loom::Options),
+    /// Run sweeps, loads, counters, tracing and GC logs at once, with faults, and check the totals.
+    Stress(stress::Options),
+    /// Sweep ten copies of the JDK, and compare time and memory with those for one.
+    Scale(Options),
     /// Check each feature of each crate alone, and a no_std user.
     Features,
     /// Compare each crate's public API with its record.
@@ -53,6 +61,8 @@ fn main() -> Result<ExitCode> {
         Command::Conformance(options) => areas::run(Task::Conformance, options),
         Command::Bench(options) => areas::run(Task::Bench, options),
         Command::Loom(options) => loom::run(&options),
+        Command::Stress(options) => stress::run(options),
+        Command::Scale(options) => stress::scale(options),
         Command::Features => release::features::run(),
         #[cfg(feature = "api")]
         Command::Api { record } => release::api::run(record),

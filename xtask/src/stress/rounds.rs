@@ -1,0 +1,76 @@
+//! Runs rounds until the time is up, and names the seed of the one that fails.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::process::{self, ExitCode};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
+use std::{fs, thread};
+
+use anyhow::{Result, bail};
+
+use super::{Options, round};
+use crate::support::target_dir;
+
+/// A round takes a fraction of a second, so one that takes this long hangs.
+const PATIENCE: Duration = Duration::from_secs(180);
+
+/// What has been checked, by name.
+#[derive(Default)]
+pub struct Totals(BTreeMap<&'static str, u64>);
+
+impl Totals {
+    pub fn add(&mut self, what: &'static str, count: u64) {
+        *self.0.entry(what).or_default() += count;
+    }
+
+    pub fn get(&self, what: &str) -> u64 {
+        self.0.get(what).copied().unwrap_or(0)
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        other.0.into_iter().for_each(|(what, count)| self.add(what, count));
+    }
+}
+
+impl<const N: usize> From<[(&'static str, u64); N]> for Totals {
+    fn from(counts: [(&'static str, u64); N]) -> Self {
+        Self(counts.into())
+    }
+}
+
+pub fn run(options: Options) -> Result<ExitCode> {
+    let first_seed = options.seed.unwrap_or_else(|| fastrand::u32(..).into());
+    let directory = target_dir().join(format!("xtask/stress-{}", process::id()));
+    println!("stress: {} s from seed {first_seed}", options.seconds);
+
+    let (start, mut totals, mut seed) = (Instant::now(), Totals::default(), first_seed);
+    while seed == first_seed || start.elapsed().as_secs() < options.seconds {
+        fs::create_dir_all(&directory)?;
+        match watched_round(seed, &directory) {
+            Ok(checked) => totals.merge(checked),
+            Err(error) => {
+                println!("FAILED  {error:#}\nIts files are in {}.", directory.display());
+                println!("To repeat its inputs and faults, though not the threads' timing:");
+                println!("    cargo xtask stress --seed {seed} --seconds 0");
+                return Ok(ExitCode::FAILURE);
+            }
+        }
+        fs::remove_dir_all(&directory)?;
+        seed = seed.wrapping_add(1);
+    }
+    totals.0.iter().for_each(|(what, count)| println!("{count:>12} {what}"));
+    println!("ok      all totals agree in {} rounds", seed.wrapping_sub(first_seed));
+    Ok(ExitCode::SUCCESS)
+}
+
+fn watched_round(seed: u64, directory: &Path) -> Result<Totals> {
+    let (sender, result) = mpsc::channel();
+    let directory = directory.to_owned();
+    thread::spawn(move || sender.send(round::run(seed, &directory)));
+    match result.recv_timeout(PATIENCE) {
+        Ok(result) => result,
+        Err(RecvTimeoutError::Timeout) => bail!("the round hangs"),
+        Err(RecvTimeoutError::Disconnected) => bail!("the round panicked"),
+    }
+}
