@@ -284,3 +284,15 @@ impl Runs {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_method_may_take_2_to_the_28_steps() {
+        let mut budget = Budget::FULL;
+        (0..4).for_each(|_| budget.work(1 << 26).unwrap());
+        assert_eq!(budget.work(1).unwrap_err().kind(), crate::ErrorKind::Linkage);
+    }
+}

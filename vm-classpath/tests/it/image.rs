@@ -124,3 +124,36 @@ fn a_class_from_another_list_is_read_by_its_name() {
     assert_eq!(read("p/A"), Ok(RESTORED.into()));
     assert_eq!(read("p/Absent"), Err(ErrorKind::NotFound));
 }
+
+#[test]
+fn a_resource_is_compressed_at_most_four_times() {
+    let read = |layers| {
+        let (mut image, mut bytes) = (Builder::default(), OBJECT.to_vec());
+        image.add(["packages", "", "node"], b"", 0);
+        for _ in 0..layers {
+            let mut zlib = vec![0; 400];
+            let len = libdeflater::Compressor::default().zlib_compress(&bytes, &mut zlib).unwrap();
+            bytes = image.compressed("zip", &zlib[..len], bytes.len());
+        }
+        image.add(["m", "p", "A"], &bytes, OBJECT.len());
+        let image = Image::from_bytes("modules", image.bytes().into(), &Options::new()).unwrap();
+        image.read(b"p/A.class").map_err(|error| error.kind())
+    };
+    assert_eq!([4, 5].map(read), [Ok(Some(OBJECT.into())), Err(ErrorKind::Malformed)]);
+}
+
+#[test]
+fn names_spell_out_at_most_32_times_the_index() {
+    // Every slot leads to the one location, so the long name is listed once for each.
+    let list = |slots: u32| {
+        let mut image = Builder::default();
+        image.add(["m", "p", &"A".repeat(5000)], b"", 0);
+        let sizes = [image.locations.len() as u32, image.strings.len() as u32];
+        let header = [&[0xcafe_dada, 0x1_0001, 0, slots, slots][..], &sizes].concat();
+        let header = Vec::from_iter(header.into_iter().flat_map(u32::to_le_bytes));
+        let bytes = [header, vec![0; 8 * slots as usize], image.locations, image.strings].concat();
+        let image = Image::from_bytes("modules", bytes.into(), &Options::new()).unwrap();
+        image.contents().map(|members| members.len()).map_err(|error| error.kind())
+    };
+    assert_eq!([32, 33].map(list), [Ok(32), Err(ErrorKind::Malformed)]);
+}

@@ -93,3 +93,9 @@ fn the_brackets_of_shenandoah_are_no_causes() {
         assert_eq!((pause.kind(), pause.cause()), (kind, None));
     }
 }
+
+#[test]
+fn a_pause_counts_at_most_10_000_collections() {
+    let summary = read(r#"{"event":"pause","duration_ms":1,"collections":10001}"#).0;
+    assert_eq!((summary.all().count(), summary.collections()), (1, 10_000));
+}

@@ -2,6 +2,7 @@ use std::thread;
 use std::time::Duration;
 
 use vm_perf::{ClassLoading, Clock, CycleClock, ErrorKind, ManualClock, Registry, Unit};
+use vm_perf::{Compilation, GarbageCollection};
 
 use crate::error_kinds;
 
@@ -132,4 +133,14 @@ fn uptime_counts_from_the_start_of_the_registry() {
 #[test]
 fn the_cycle_clock_has_a_processor_like_frequency() {
     assert!((100_000_000..10_000_000_000).contains(&CycleClock::calibrate().frequency()));
+}
+
+#[test]
+fn the_last_method_and_the_last_cause_are_cut() {
+    let (registry, long) = (Registry::new(), "x".repeat(300));
+    Compilation::new(&registry).succeeded(&long, "f", 1);
+    GarbageCollection::new(&registry).cause.set(&long);
+    let snapshot = registry.snapshot();
+    assert_eq!(snapshot.text("sun.ci.lastMethod"), Some(&long[..255]));
+    assert_eq!(snapshot.text("sun.gc.cause"), Some(&long[..79]));
 }

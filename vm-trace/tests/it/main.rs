@@ -9,6 +9,7 @@ mod damage;
 mod engine;
 mod foreign;
 mod format;
+mod limits;
 mod options;
 mod stream;
 mod support;

@@ -133,16 +133,20 @@ fn a_subroutine_does_not_return_past_the_end() {
 
 #[test]
 fn hotspot_also_returns_to_a_call_that_the_verifier_never_reached() {
-    let case = |unreached| {
+    let case = |unreached, dead_returns: u16| {
         let case = code("()V", |c| {
             let [first, second, shared] = c.labels();
             c.jump(Jsr, first).jump(Jsr, second).op(Return);
             c.place(first).op(Astore1).jump(Jsr, shared).op(Return);
             c.place(second).op(Astore2).jump(Jsr, shared).local(unreached, 2).op(Return);
-            c.place(shared).op(Astore3).local(Ret, 3)
+            c.place(shared).op(Astore3).local(Ret, 3).max_locals(4 + dead_returns);
+            (4..4 + dead_returns).fold(c, |c, slot| c.local(Ret, slot))
         });
         case.inferred()
     };
-    case(Iload).passes();
-    case(Ret).throws(ErrorKind::Linkage);
+    case(Iload, 0).passes();
+    case(Ret, 0).throws(ErrorKind::Linkage);
+    // Each `ret` adds a state and a local, and past 2^24 addresses the rule is not applied.
+    case(Ret, 4000).throws(ErrorKind::Linkage);
+    case(Ret, 4100).passes();
 }
