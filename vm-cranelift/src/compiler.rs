@@ -14,17 +14,32 @@ use crate::{
     finish, listing, translate,
 };
 
+/// The allocator of a single pass takes time with the square of the cold blocks, such as those of
+/// bounds checks. Beyond about this many, the backtracking one is faster.
+const MAX_COLD_BLOCKS_IN_ONE_PASS: usize = 256;
+
 /// Compiles methods one after another, and reuses its memory. Each thread needs its own.
 pub struct Compiler {
     options: Options,
     isa: OwnedTargetIsa,
+    /// The same, but always with the backtracking register allocator.
+    backtracking_isa: OwnedTargetIsa,
     pub(crate) context: Context,
 }
 
 impl Compiler {
     /// A compiler with these settings.
     pub fn new(options: Options) -> Self {
-        Self { options, isa: configure(options), context: Context::new() }
+        let allocator = match options.optimization {
+            Optimization::None => "single_pass",
+            Optimization::Speed => "backtracking",
+        };
+        Self {
+            options,
+            isa: configure(options, allocator),
+            backtracking_isa: configure(options, "backtracking"),
+            context: Context::new(),
+        }
     }
 
     /// Compiles a [`Method`](vm_classfile::Method), or a [`Request`].
@@ -55,15 +70,24 @@ impl Compiler {
 
     /// Has Cranelift compile the function in the context.
     pub(crate) fn generate(&mut self) -> Result<&CompiledCode> {
-        let generated = self.context.compile(&*self.isa, &mut ControlPlane::default());
+        let func = &self.context.func;
+        let mut cold_blocks = func.layout.blocks().filter(|&block| func.layout.is_cold(block));
+        let isa = match cold_blocks.nth(MAX_COLD_BLOCKS_IN_ONE_PASS) {
+            Some(_) => &self.backtracking_isa,
+            None => &self.isa,
+        };
+        let generated = self.context.compile(&**isa, &mut ControlPlane::default());
         generated.map_err(|error| Error::from_cranelift(error.inner))
     }
 }
 
-fn configure(Options { target, optimization, verify_ir }: Options) -> OwnedTargetIsa {
-    let (level, allocator) = match optimization {
-        Optimization::None => ("none", "single_pass"),
-        Optimization::Speed => ("speed", "backtracking"),
+fn configure(
+    Options { target, optimization, verify_ir }: Options,
+    allocator: &str,
+) -> OwnedTargetIsa {
+    let level = match optimization {
+        Optimization::None => "none",
+        Optimization::Speed => "speed",
     };
     let mut flags = settings::builder();
     for (name, value) in [

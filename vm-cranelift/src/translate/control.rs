@@ -144,6 +144,7 @@ impl Translator<'_> {
                 }
             }
         }
+        self.jump_arguments += edge.arguments.len();
         let so_far = self.entries[target].not_null.unwrap_or(Locals::ALL);
         self.entries[target].not_null = Some(so_far.intersection(not_null));
         edge

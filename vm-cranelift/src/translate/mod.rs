@@ -34,6 +34,8 @@ use crate::{Error, Helper, Layout, Result, Runtime, Target, Use};
 
 /// Cranelift numbers 2²¹ virtual registers, and needs a few for some instructions.
 const MAX_INSTRUCTIONS: usize = 1 << 19;
+/// Bounds the memory for the values that jumps pass, which are no instructions.
+const MAX_JUMP_ARGUMENTS: usize = 1 << 21;
 /// Bounds the time for a method whose every instruction looks at every slot.
 const MAX_STEPS_TIMES_SLOTS: usize = 1 << 28;
 
@@ -59,6 +61,7 @@ struct Translator<'a> {
     never_null: Locals,
     /// Whether the method holds its own monitor here.
     is_locked: bool,
+    jump_arguments: usize,
     tables: Tables,
 }
 
@@ -103,6 +106,7 @@ pub(crate) fn translate(
         homes: vec![None; slots],
         never_null: this.without(flow.written),
         is_locked: false,
+        jump_arguments: 0,
         tables: Tables::new(frame),
     };
     translator.enter_method(parameters);
@@ -149,15 +153,24 @@ impl<'a> Translator<'a> {
         self.enter_block()?;
         while self.step < steps.end {
             self.translate_instruction()?;
-            if self.ir.func.dfg.num_insts() > MAX_INSTRUCTIONS {
-                let why = format_args!("it needs over {MAX_INSTRUCTIONS} instructions of IR");
-                return Err(Error::too_large(why));
-            }
+            self.check_size()?;
             self.step += 1;
         }
         let last = &self.flow.steps[steps.end - 1].instruction;
         if last.opcode.falls_through() && !matches!(last.operands, Operands::Branch(_)) {
             self.go_to(self.flow.successors(block)[0], block + 1);
+        }
+        Ok(())
+    }
+
+    fn check_size(&self) -> Result<()> {
+        if self.ir.func.dfg.num_insts() > MAX_INSTRUCTIONS {
+            let why = format_args!("it needs over {MAX_INSTRUCTIONS} instructions of IR");
+            return Err(Error::too_large(why));
+        }
+        if self.jump_arguments > MAX_JUMP_ARGUMENTS {
+            let why = format_args!("its jumps pass over {MAX_JUMP_ARGUMENTS} values");
+            return Err(Error::too_large(why));
         }
         Ok(())
     }

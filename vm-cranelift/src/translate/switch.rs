@@ -29,6 +29,9 @@ impl Translator<'_> {
         for (key, target) in switch.cases().filter(|case| case.1 != switch.default_target()) {
             cases.push((key, edge_to(target)?));
         }
+        let widest = edges.iter().map(|edge| edge.arguments.len()).max().unwrap_or(0);
+        self.jump_arguments += switch.cases().len() * widest;
+        self.check_size()?;
         cases.sort_by_key(|case| case.0);
         self.select(key, &cases, edge_to(switch.default_target())?);
         Ok(())

@@ -154,6 +154,17 @@ fn too_many_instructions_for_their_slots_are_refused() {
 }
 
 #[test]
+fn jumps_that_pass_too_many_values_are_refused() {
+    let class = class("(I)V", |code| {
+        let [first, second] = code.labels();
+        code.ops([Iconst0; 1_000]).op(Iload0).tableswitch(0, [second; 3_000], first);
+        code.place(first).op(Nop).place(second).op(Return);
+    });
+    let (kind, message) = refusal(&class);
+    assert!(kind == ErrorKind::TooLarge && message.contains("2097152 values"), "{message}");
+}
+
+#[test]
 fn too_many_handlers_are_refused() {
     let class = class("()V", |code| {
         let starts: Vec<_> = (0..3_000).map(|_| code.op(Nop).here()).collect();

@@ -21,7 +21,7 @@ pub use self::frames::CompiledFrames;
 use self::records::{InterfaceCall, Records};
 use crate::classes::{Body, Bytecode, MethodRef};
 use crate::memory::{Address, Heap, Ref, Slot};
-use crate::runtime::Frame;
+use crate::runtime::{Activity, Frame};
 use crate::vm::{Result, Unwind, Vm};
 
 /// How much of the native stack compiled code may use; and as much again to report an overflow.
@@ -124,6 +124,8 @@ pub fn run(vm: &mut Vm, jit: &'static Jit, code: Address) -> Result<Slot> {
     let result = unsafe { gate.call(ptr::from_ref(jit).cast(), code as u64, arguments, result) };
     jit.thread.set_stack_limit(outer_limit);
     jit.vm.set(outer_vm);
+    // The compiled frames are gone.
+    vm.stack.top().activity = Activity::Native;
 
     result.map(Slot).map_err(|Thrown(exception)| {
         vm.exception = Ref(exception as Address);
