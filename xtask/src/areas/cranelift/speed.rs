@@ -1,5 +1,6 @@
 //! How fast the compiler is beside HotSpot's, and how fast its code.
 
+use std::cmp::min_by_key;
 use std::ffi::OsString;
 use std::process::Command;
 
@@ -15,8 +16,10 @@ const C2_SAMPLE: u32 = 20;
 
 pub fn compiling(context: &Context, jdk: &Jdk, report: &mut Report) -> Result<()> {
     let jvmkit = context.jvmkit()?;
-    let sweep =
-        |threads| compile_all(ctw(&jvmkit, &jdk.home).args(["--module", MODULE, "-j", threads]));
+    let sweep = |threads| -> Result<_> {
+        let run = || compile_all(ctw(&jvmkit, &jdk.home).args(["--module", MODULE, "-j", threads]));
+        Ok(min_by_key(run()?, run()?, |(_, usage)| usage.wall))
+    };
     let ((methods, alone), (_, together)) = (sweep("1")?, sweep("2")?);
     let (seconds, c1, c2) =
         (alone.cpu.as_secs_f64(), hotspot(jdk, 1, 1)?, hotspot(jdk, 4, C2_SAMPLE)?);

@@ -14,6 +14,11 @@ pub fn conformance(context: &Context, report: &mut Report) -> Result<()> {
     let Some(programs) = Programs::prepare(context, report)? else { return Ok(()) };
     report.check("programs", programs.compare(&["-Xint"]));
     report.check("collecting always", programs.compare(&["-Xint", "-XX:+CollectAlways"]));
+    report.check("compiled", programs.compare(&["-Xcomp"]));
+    for compile in ["-Xcomp", "-Xcomp:none"].into_iter().skip(context.quick.into()) {
+        let flags = [compile, "-XX:+CollectAlways"];
+        report.check("compiled, collecting always", programs.compare(&flags));
+    }
     report.check("bad main classes", launcher::compare(&programs));
     tools::check(context, &programs, report)
 }
