@@ -103,7 +103,7 @@ fn batch(random: &mut Rng, first: usize, size: usize) -> Result<Vec<u8>> {
     class.release(RELEASE).superclass(BATCH).default_constructor();
     for method in methods.clone() {
         class.method(AccessFlags::STATIC, &*method, descriptor, |code| {
-            Generator { code, random }.method()
+            Generator { code, random }.method();
         });
     }
     class.method(AccessFlags::PUBLIC, "run", &*format!("(I{PARAMETERS})V"), |code| {
@@ -339,7 +339,7 @@ impl Generator<'_, '_> {
             }
             10 | 11 => self.shuffle(kind, depth - 1),
             12 if kind == ValueKind::Int => {
-                _ = self.code.local(Iload, local).iinc(local, self.random.i16(..))
+                _ = self.code.local(Iload, local).iinc(local, self.random.i16(..));
             }
             13 if kind == ValueKind::Int => {
                 self.expression(kind, depth - 1);
