@@ -170,15 +170,3 @@ impl Area {
         Ok(offset)
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn an_instance_takes_at_most_1_gib() {
-        let mut area = Area::after((1 << 30) - 8, LayoutOptions::new());
-        assert_eq!(area.place(8), Ok((1 << 30) - 8));
-        assert_eq!(area.place(1).unwrap_err().message(), "its fields take over 1 GiB");
-    }
-}

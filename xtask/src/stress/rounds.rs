@@ -12,7 +12,7 @@ use anyhow::{Result, bail};
 use super::{Options, round};
 use crate::support::target_dir;
 
-/// A round takes a fraction of a second, so one that takes this long hangs.
+/// A round that takes this long hangs.
 const PATIENCE: Duration = Duration::from_secs(180);
 
 /// What has been checked, by name.

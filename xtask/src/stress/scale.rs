@@ -1,5 +1,6 @@
 //! The sweep over one renamed copy of the JDK's classes, and over ten.
 
+use std::env;
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -11,7 +12,9 @@ use vm_classpath::Entry;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
-use crate::support::{Context, Jdk, Options, Report, Target, Usage, measure, target_dir};
+use crate::support::{
+    Context, Jdk, Options, Report, Target, Usage, hand_over, measure, target_dir,
+};
 
 const COPIES: u8 = 10;
 const ROUNDS: usize = 3;
@@ -33,25 +36,26 @@ const SHARED: [&str; 8] = [
 
 pub fn run(options: Options) -> Result<ExitCode> {
     let (context, mut report) = (Context::new(options)?, Report::default());
-    report.area("scale", |report| compare(&context, report));
-    Ok(report.finish())
-}
-
-fn compare(context: &Context, report: &mut Report) -> Result<()> {
     let Jdk { home, release, .. } = context.jdks.first().context("no JDK")?;
-    let (jvmkit, directory) =
-        (context.jvmkit()?, target_dir().join(format!("xtask/scale-{release}")));
     // Writing the copies takes longer than measuring, so they stay for the next run.
+    let directory = target_dir().join(format!("xtask/scale-{release}"));
     if !directory.exists() {
         let (jdk, draft) = (vm_classpath::Jdk::open(home)?, context.scratch("scale")?);
         write_copies(jdk.image().context("the JDK has no image")?, &draft)?;
         fs::rename(draft, &directory)?;
+        // A child's peak memory starts at its parent's, so a fresh process must measure.
+        return hand_over(Command::new(env::current_exe()?).args(env::args_os().skip(1)));
     }
+    report.area("scale", |report| compare(&context.jvmkit()?, home, &directory, report));
+    Ok(report.finish())
+}
+
+fn compare(jvmkit: &Path, home: &Path, directory: &Path, report: &mut Report) -> Result<()> {
     report.figure("over a gigabyte of jars stays in", directory.display());
-    let jars = jars_in(&directory);
+    let jars = jars_in(directory);
 
     let sweep = |jars: &[PathBuf]| {
-        let mut command = Command::new(&jvmkit);
+        let mut command = Command::new(jvmkit);
         command.args(["verify", "--format", "json", "--jdk"]).arg(home).args(jars);
         let runs = (0..ROUNDS).map(|_| measure(&mut command)).collect::<Result<Vec<_>>>()?;
         runs.into_iter().min_by_key(|usage| usage.wall).context("no run")
