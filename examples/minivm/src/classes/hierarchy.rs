@@ -5,7 +5,7 @@ use vm_classfile::link::{Declaration, Members, is_nest_host};
 use vm_classfile::{AccessFlags, Hierarchy, JavaStr};
 
 use super::{ClassRef, Kind};
-use crate::vm::{Result, Unwind, Vm};
+use crate::vm::{RELEASE, Result, Unwind, Vm};
 
 impl Hierarchy for Vm {
     type Class = ClassRef;
@@ -86,6 +86,10 @@ impl Members for Vm {
         let Some(name) = class.file.nest_host() else { return Some(class) };
         let host = self.classes.by_name(name)?;
         Some(if is_nest_host(self, &host, &host.file, class) { host } else { class })
+    }
+
+    fn release(&self) -> u16 {
+        RELEASE
     }
 
     /// The VM writes the code of hidden classes itself, once their host has passed the checks.

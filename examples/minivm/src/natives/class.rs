@@ -1,6 +1,5 @@
 //! `java.lang.Class`: names, kinds and supertypes, but no members.
 
-use vm_classfile::attribute::{AttributeValue, InnerClass};
 use vm_classfile::descriptor::Primitive;
 use vm_classfile::link::Members;
 use vm_classfile::{AccessFlags, PoolIndex};
@@ -46,18 +45,15 @@ pub fn find(name: &str) -> Option<Native> {
         },
         "getSimpleBinaryName0" => |vm| {
             let class = vm.first_class();
-            done(text_at(vm, class, as_inner_class(class).and_then(|row| row.simple_name))?)
+            done(text_at(vm, class, class.file.as_inner_class().and_then(|row| row.simple_name))?)
         },
         "getDeclaringClass0" => |vm| {
             let class = vm.first_class();
-            done(mirror_at(vm, class, as_inner_class(class).and_then(|row| row.outer_class))?)
+            done(mirror_at(vm, class, class.file.as_inner_class().and_then(|row| row.outer_class))?)
         },
         "getGenericSignature0" => |vm| {
-            let class = vm.first_class();
-            match class.file.attributes().get("Signature").map(|it| it.decode()) {
-                Some(Ok(AttributeValue::Signature(text))) => done(text_at(vm, class, Some(text))?),
-                _ => done(Ref::NULL),
-            }
+            let signature = vm.first_class().file.signature();
+            done(signature.map_or(Ok(Ref::NULL), |text| vm.interned_string(text.utf16()))?)
         },
         "getEnclosingMethod0" => enclosing_method,
         "getPrimitiveClass" => |vm| {
@@ -85,19 +81,12 @@ fn is_called_by_library(vm: &Vm) -> bool {
     vm.method_at_depth(1).is_some_and(|caller| caller.class.origin == Origin::Library)
 }
 
-/// The row of `InnerClasses` in which a class describes itself.
-fn as_inner_class(class: ClassRef) -> Option<InnerClass> {
-    let attribute = class.file.attributes().get("InnerClasses")?;
-    let Ok(AttributeValue::InnerClasses(mut rows)) = attribute.decode() else { return None };
-    rows.find(|row| class.file.pool().class_name(row.class).is_ok_and(|name| name == class.name()))
-}
-
 fn modifiers(class: ClassRef) -> AccessFlags {
     if let Some(component) = class.component() {
         let access = AccessFlags::PUBLIC | AccessFlags::PROTECTED | AccessFlags::PRIVATE;
         return modifiers(component) & access | AccessFlags::FINAL | AccessFlags::ABSTRACT;
     }
-    as_inner_class(class).map_or(class.file.flags(), |row| row.flags) - AccessFlags::SUPER
+    class.file.as_inner_class().map_or(class.file.flags(), |row| row.flags) - AccessFlags::SUPER
 }
 
 /// The string for a `Utf8` constant of a class, or null.
@@ -116,8 +105,7 @@ fn mirror_at(vm: &mut Vm, class: ClassRef, index: Option<PoolIndex>) -> Result<R
 /// The class, the name and the descriptor of the method that a local class is in.
 fn enclosing_method(vm: &mut Vm) -> Result<Slot> {
     let class = vm.first_class();
-    let attribute = class.file.attributes().get("EnclosingMethod").map(|it| it.decode());
-    let Some(Ok(AttributeValue::EnclosingMethod(outer, method))) = attribute else {
+    let Some((outer, method)) = class.file.enclosing_method() else {
         return done(Ref::NULL);
     };
     let method = method.and_then(|index| class.file.pool().name_and_type(index).ok());

@@ -4,8 +4,7 @@ mod dispatch;
 mod findings;
 mod hierarchy;
 mod maps;
-// Each area builds alone, so both have this module.
-#[allow(clippy::duplicate_mod)]
+
 mod speed;
 mod versions;
 
