@@ -155,6 +155,19 @@ fn handles_in_bootstrap_arguments_are_resolved_and_unused_constants_are_not() {
 }
 
 #[test]
+fn a_constructor_reference_to_a_class_that_became_abstract_is_found() {
+    let machine = Machine::new();
+    machine.add("old", ClassBuilder::new("lib/Made").default_constructor());
+    machine
+        .add("new", ClassBuilder::new("lib/Made").flags(PUBLIC | ABSTRACT).default_constructor());
+    let constructor = Const::method("lib/Made", "<init>", "()V");
+    let handle = Const::method_handle(HandleKind::NewInvokeSpecial, constructor);
+    machine.add_user("A", |code| _ = code.ldc(handle));
+    assert_eq!(machine.link("--cp old").0, 0);
+    assert_eq!(machine.problems("new"), ["A failed InstantiationError"]);
+}
+
+#[test]
 fn a_target_with_a_missing_circular_or_broken_supertype_gives_that_error() {
     let machine = Machine::new();
     for (name, superclass) in

@@ -161,12 +161,12 @@ fn absurd_numbers_of_threads_are_capped() {
 #[test]
 fn a_closed_pipe_ends_the_run_quietly() {
     let dir = machine();
-    for more in ["", " --isolate"] {
+    for (more, status) in [("", 0), (" --isolate", 0), (" app.jar", 1), (" app.jar --isolate", 1)] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
-        let mut command = command(dir.path(), &format!("verify --jdk jdk app.jar --all{more}"));
+        let mut command = command(dir.path(), &format!("verify --jdk jdk --all{more}"));
         let output = command.stdout(writer).stderr(Stdio::piped()).output().unwrap();
-        assert_eq!((output.status.code(), &*output.stderr), (Some(0), &b""[..]));
+        assert_eq!((output.status.code(), &*output.stderr), (Some(status), &b""[..]));
     }
 }
 

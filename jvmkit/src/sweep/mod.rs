@@ -26,7 +26,7 @@ pub(crate) use options::SweepOptions;
 use record::Record;
 use report::Report;
 
-use crate::outcome::{Outcome, warn};
+use crate::outcome::{Outcome, is_closed_pipe, warn};
 
 /// Built from the sources beside it.
 const SAMPLE: &[u8] = include_bytes!("../../sample/sample.jar");
@@ -54,8 +54,13 @@ pub(crate) fn run(options: &SweepOptions, backend: &impl Backend) -> Result<Outc
         true => isolate::supervise(&plan, options, &mut report).map(|()| Summary::default()),
         false => run_here(&plan, backend, |record| report.add(record)),
     };
-    let outcome = summary.and_then(|summary| report.finish(summary.slowest()));
-    instruments.finish().and(outcome)
+    let written = summary.and_then(|summary| report.finish(summary.slowest()));
+    instruments.finish()?;
+    match written {
+        Err(error) if !is_closed_pipe(&error) => Err(error),
+        // A reader that has left does not undo a failure.
+        _ => Ok(report.outcome()),
+    }
 }
 
 /// Runs the plan in this process, until `take` fails.

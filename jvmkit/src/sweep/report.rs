@@ -1,7 +1,7 @@
 //! The report of a sweep: results on standard output, progress and warnings on standard error.
 
 use std::collections::BTreeMap;
-use std::io::{self, BufWriter, StdoutLock, Write};
+use std::io::{self, BufWriter, Write};
 use std::time::Instant;
 
 use anstream::{AutoStream, ColorChoice};
@@ -21,7 +21,8 @@ const CANNOT_WRITE: &str = "cannot write the report";
 
 pub(super) struct Report<'a> {
     options: &'a SweepOptions,
-    out: BufWriter<StdoutLock<'static>>,
+    /// Not locked, as a backend may print too.
+    out: BufWriter<io::Stdout>,
     /// `None` for JSON.
     human: Option<Human>,
     totals: Totals,
@@ -36,7 +37,7 @@ impl<'a> Report<'a> {
         let colored = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
         Self {
             options,
-            out: BufWriter::with_capacity(64 << 10, io::stdout().lock()),
+            out: BufWriter::with_capacity(64 << 10, io::stdout()),
             human: (options.format == Format::Human).then(|| Human::new(options.all, colored)),
             totals: Totals { code: compiles.then(Default::default), ..Totals::default() },
             intruders: BTreeMap::new(),
@@ -76,7 +77,7 @@ impl<'a> Report<'a> {
         self.progress.suspend(write).context(CANNOT_WRITE)
     }
 
-    pub(super) fn finish(mut self, slowest: &[MethodTime]) -> Result<Outcome> {
+    pub(super) fn finish(&mut self, slowest: &[MethodTime]) -> Result<()> {
         self.progress.finish_and_clear();
         self.warn();
         let written = match &self.human {
@@ -88,9 +89,14 @@ impl<'a> Report<'a> {
             // With standard error closed there is nobody left to tell.
             let _ = self.times(&mut io::stderr().lock(), slowest);
         }
+        Ok(())
+    }
+
+    /// By the classes that have been added so far.
+    pub(super) fn outcome(&self) -> Outcome {
         let Totals { failed, unresolved, .. } = self.totals;
         let has_failed = failed > 0 || (self.options.strict && unresolved > 0);
-        Ok(if has_failed { Outcome::Failed } else { Outcome::Fine })
+        if has_failed { Outcome::Failed } else { Outcome::Fine }
     }
 
     fn warn(&self) {

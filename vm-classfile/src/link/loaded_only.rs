@@ -14,6 +14,7 @@ pub struct LoadedOnly<'a, V>(pub &'a V);
 
 /// The answer depends on a class that is not loaded yet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct NotLoaded;
 
 impl fmt::Display for NotLoaded {

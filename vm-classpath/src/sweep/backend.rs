@@ -19,7 +19,8 @@ pub trait Backend: Sync {
     /// The state of one thread. It is made and dropped on that thread.
     type Worker;
 
-    /// Starts a worker. A VM attaches the thread here.
+    /// Starts a worker. A VM attaches the thread here. If that can fail, let the worker be a
+    /// `Result`, and return its error from [`class`](Self::class).
     fn worker(&self) -> Self::Worker;
 
     /// Called for each class that has verified, before its methods. If it fails, they are skipped.

@@ -27,7 +27,8 @@ impl<'a, B: Backend> Judge<'a, B> {
     pub(super) fn new(plan: &'a Plan<'a>, backend: &'a B) -> Self {
         let mut scratch = Scratch::default();
         scratch.listeners = Listeners(plan.sweep.observers.iter().map(|it| it.attach()).collect());
-        let worker = Some(backend.worker());
+        // After a panic here the first call tries again, and reports it.
+        let worker = catch_unwind(AssertUnwindSafe(|| backend.worker())).ok();
         let driver = Driver { plan, backend, worker, slowest: Slowest::default() };
         Self { plan, buffer: ReadBuffer::new(), verifier: Verifier::new(), scratch, driver }
     }
@@ -143,12 +144,14 @@ impl<B: Backend> Driver<'_, B> {
         context: &mut Context<'_>,
         work: impl FnOnce(&B, &mut B::Worker, &mut Context<'_>) -> Result<(), BackendError>,
     ) -> bool {
-        let worker = self.worker.get_or_insert_with(|| self.backend.worker());
-        match catch_unwind(AssertUnwindSafe(|| work(self.backend, worker, context))) {
+        let Self { backend, worker, .. } = self;
+        let call = || work(backend, worker.get_or_insert_with(|| backend.worker()), context);
+        match catch_unwind(AssertUnwindSafe(call)) {
             Ok(Ok(())) => return true,
             Ok(Err(error)) => context.report(error_problem(error)),
             Err(panic) => {
-                self.worker = None;
+                // The state may be too damaged even to be dropped.
+                let _ = catch_unwind(AssertUnwindSafe(|| self.worker = None));
                 context.report(panic_problem(&*panic));
             }
         }

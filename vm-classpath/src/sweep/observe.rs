@@ -21,6 +21,7 @@ pub trait Listener {
 #[non_exhaustive]
 pub enum Event<'a> {
     /// It is the turn of a class.
+    #[non_exhaustive]
     ClassStarted {
         /// Its number in the sweep.
         number: usize,
@@ -28,11 +29,13 @@ pub enum Event<'a> {
         name: JavaStr<'a>,
     },
     /// That class is judged, and the backend is done with it.
+    #[non_exhaustive]
     ClassFinished {
         /// The verdict.
         status: Status,
     },
     /// A class is about to be read, in its turn or for another's sake.
+    #[non_exhaustive]
     ReadStarted {
         /// Its name.
         name: JavaStr<'a>,
@@ -40,16 +43,19 @@ pub enum Event<'a> {
         from_jdk: bool,
     },
     /// Its bytes are there. Parsing and the format check come next.
+    #[non_exhaustive]
     ParseStarted {
         /// The length of the file.
         size: usize,
     },
     /// Reading has failed, or parsing and the format check are over.
+    #[non_exhaustive]
     ReadFinished {
         /// Whether all went well.
         well_formed: bool,
     },
     /// A class and its supertypes are defined. This comes once for each class.
+    #[non_exhaustive]
     Loaded {
         /// The class.
         file: &'a ClassFile<'a>,
@@ -57,21 +63,25 @@ pub enum Event<'a> {
         from_jdk: bool,
     },
     /// The methods of a class are about to be verified. This comes once for each class.
+    #[non_exhaustive]
     VerifyStarted {
         /// Its name.
         name: JavaStr<'a>,
     },
     /// Those methods are verified.
+    #[non_exhaustive]
     VerifyFinished {
         /// How many have a problem.
         problems: usize,
     },
     /// A backend that [compiles](super::Backend::compiles) is about to get a method.
+    #[non_exhaustive]
     CompileStarted {
         /// The method.
         method: Method<'a>,
     },
     /// The backend has returned, or panicked.
+    #[non_exhaustive]
     CompileFinished {
         /// The method.
         method: Method<'a>,

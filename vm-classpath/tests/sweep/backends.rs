@@ -113,6 +113,32 @@ fn each_thread_has_a_worker_and_the_output_keeps_its_order() {
 }
 
 #[test]
+fn a_worker_that_cannot_start_fails_classes_and_not_the_run() {
+    struct Detached;
+    impl Backend for Detached {
+        type Worker = ();
+
+        fn worker(&self) {
+            panic!("cannot attach");
+        }
+
+        fn method(
+            &self,
+            (): &mut (),
+            _: &mut Context<'_>,
+            _: Method<'_>,
+        ) -> Result<(), BackendError> {
+            Ok(())
+        }
+    }
+    let machine = Machine::new();
+    let opened =
+        machine.app([with_methods("A", &["f"]), with_methods("B", &["f"])]).open().unwrap();
+    let (rows, _) = run(Sweep::new(&opened), &Detached);
+    assert_eq!(brief(&rows), ["A failed BackendPanic", "B failed BackendPanic"]);
+}
+
+#[test]
 fn a_filter_chooses_the_methods() {
     let machine = Machine::new();
     let opened = machine.app([with_methods("A", &["fail", "f"])]).open().unwrap();

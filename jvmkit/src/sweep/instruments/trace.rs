@@ -61,26 +61,30 @@ impl Listener for TracedThread {
         let thread = &self.0;
         let outcome = |went_well| if went_well { "ok" } else { "failed" };
         match event {
-            Event::ClassStarted { number, name } => {
+            Event::ClassStarted { number, name, .. } => {
                 points::Trc_Sweep_class_Entry!(thread, number, name.as_bytes());
             }
-            Event::ClassFinished { status } => points::Trc_Sweep_class_Exit!(thread, status.name()),
+            Event::ClassFinished { status, .. } => {
+                points::Trc_Sweep_class_Exit!(thread, status.name())
+            }
             Event::ReadStarted { name, .. } => {
                 points::Trc_Sweep_read_Entry!(thread, name.as_bytes());
             }
-            Event::ParseStarted { size } => points::Trc_Sweep_parse!(thread, size),
-            Event::ReadFinished { well_formed } => {
+            Event::ParseStarted { size, .. } => points::Trc_Sweep_parse!(thread, size),
+            Event::ReadFinished { well_formed, .. } => {
                 points::Trc_Sweep_read_Exit!(thread, outcome(well_formed));
             }
-            Event::Loaded { file, from_jdk } => {
+            Event::Loaded { file, from_jdk, .. } => {
                 let origin = if from_jdk { "JDK" } else { "class path" };
                 points::Trc_Sweep_loaded!(thread, file.name().as_bytes(), origin);
             }
-            Event::VerifyStarted { name } => {
+            Event::VerifyStarted { name, .. } => {
                 points::Trc_Sweep_verify_Entry!(thread, name.as_bytes());
             }
-            Event::VerifyFinished { problems } => points::Trc_Sweep_verify_Exit!(thread, problems),
-            Event::CompileStarted { method } => {
+            Event::VerifyFinished { problems, .. } => {
+                points::Trc_Sweep_verify_Exit!(thread, problems)
+            }
+            Event::CompileStarted { method, .. } => {
                 let (name, descriptor) = (method.name(), method.descriptor());
                 points::Trc_Sweep_compile_Entry!(thread, name.as_bytes(), descriptor.as_bytes());
             }

@@ -149,7 +149,7 @@ fn a_compiler_is_told_that_a_class_is_not_loaded_yet() {
     let mut vm = library();
     let user = vm.load_with(2, "User").unwrap();
     let compile = |vm: &Vm| link::link_call(&mut LoadedOnly(vm), &user, Invokevirtual, take());
-    assert_eq!(compile(&vm), Err(Failure::Vm(NotLoaded)));
+    assert!(matches!(compile(&vm), Err(Failure::Vm(NotLoaded { .. }))));
     let interpreted = vm.link(&user, Invokevirtual, take()).unwrap();
     assert_eq!(compile(&vm), Ok(interpreted));
 }

@@ -3,7 +3,7 @@
 use hashbrown::{HashMap, HashSet};
 use vm_classfile::instruction::Opcode;
 use vm_classfile::link::{self, WritableFinals};
-use vm_classfile::pool::Tag;
+use vm_classfile::pool::{HandleKind, Tag};
 use vm_classfile::{ClassFile, CodeOffset, Failure, Method, PoolIndex};
 
 use super::explain;
@@ -190,7 +190,12 @@ fn resolve(class: &mut Context<'_>, used: Use) -> Result<(), Failure<Problem>> {
         }
         Some(Tag::MethodHandle) => {
             let (kind, member) = pool.method_handle(index)?;
-            link::resolve_method_handle(vm, from, kind, member).map(drop)
+            link::resolve_method_handle(vm, from, kind, member)?;
+            // The handle resolves even for an abstract class, and fails when it is called.
+            if kind == HandleKind::NewInvokeSpecial {
+                link::link_new(vm, from, member.class)?;
+            }
+            Ok(())
         }
         Some(Tag::MethodType) => link::resolve_descriptor(vm, from, pool.method_type(index)?),
         Some(Tag::Dynamic | Tag::InvokeDynamic) => {
