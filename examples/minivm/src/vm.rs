@@ -38,6 +38,8 @@ pub struct Vm {
     pub jit: Option<&'static Jit>,
     pub handles: Handles,
     pub interned: HashMap<Vec<u16>, Global>,
+    /// The results of `String.intern` that are no constants. The collector drops the dead ones.
+    pub weakly_interned: HashMap<Vec<u16>, Ref>,
     pub stack: Stack,
     /// The `StackWalker` walks that are under way, each at its position in the stack.
     pub walks: ParkedWalks<Walker<Position>>,
@@ -76,6 +78,7 @@ impl Vm {
             heap,
             handles: Handles::default(),
             interned: HashMap::new(),
+            weakly_interned: HashMap::new(),
             stack: Stack::default(),
             walks: ParkedWalks::new(1),
             thread: Ref::NULL,

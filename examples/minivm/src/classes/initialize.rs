@@ -68,8 +68,12 @@ impl Vm {
         };
         class.state.set(State::Failed(failure));
         let mut thrown = self.catch();
-        let summary = self.summarize_failure(&thrown)?;
-        self.heap.set_reference(failure.0, summary.get());
+        match self.summarize_failure(&thrown) {
+            Ok(summary) => self.heap.set_reference(failure.0, summary.get()),
+            // The summary runs Java code, whose exception must not replace the first.
+            Err(Unwind::Exception) => drop(self.catch()),
+            Err(other) => return Err(other),
+        }
         let error = self.load_class("java/lang/Error")?;
         if !self.is_instance(thrown.get(), error) {
             let constructor = "<init>(Ljava/lang/Throwable;)V";

@@ -53,6 +53,9 @@ impl Vm {
             copier.update(address);
         }
         copier.scan_copies();
+        self.weakly_interned.retain(|_, string| {
+            copier.copy_of(*string).inspect(|&survivor| *string = survivor).is_some()
+        });
 
         self.heap.bytes_mut(old.start, old.len()).fill(0);
     }
@@ -69,16 +72,22 @@ impl Copier<'_> {
         if object.is_null() {
             return object;
         }
-        let space = self.heap.objects.start;
-        if self.heap.word(object.at(CLASS_ID)) == FORWARDED {
-            return Ref(space + self.heap.word(object.at(HASH)) as usize * ALIGNMENT);
+        if let Some(copy) = self.copy_of(object) {
+            return copy;
         }
+        let space = self.heap.objects.start;
         let size = self.heap.size_of(object, self.classes);
         let copy = self.heap.bump(size);
         self.heap.copy(object.0, copy.0, size);
         self.heap.set_word(object.at(CLASS_ID), FORWARDED);
         self.heap.set_word(object.at(HASH), ((copy.0 - space) / ALIGNMENT) as u32);
         copy
+    }
+
+    fn copy_of(&self, object: Ref) -> Option<Ref> {
+        let is_copied = self.heap.word(object.at(CLASS_ID)) == FORWARDED;
+        let offset = self.heap.word(object.at(HASH)) as usize * ALIGNMENT;
+        is_copied.then_some(Ref(self.heap.objects.start + offset))
     }
 
     fn update(&mut self, field: Address) {

@@ -47,22 +47,25 @@ impl Vm {
         if let Some(&known) = self.interned.get(&units) {
             return Ok(known);
         }
-        let string = self.string_of_units(&units)?;
-        self.intern_string(string)
+        let string = match self.weakly_interned.remove(&units) {
+            Some(known) => known,
+            None => self.string_of_units(&units)?,
+        };
+        let global = self.new_global(string)?;
+        self.interned.insert(units, global);
+        Ok(global)
     }
 
     pub fn interned_string(&mut self, text: impl Iterator<Item = u16>) -> Result<Ref> {
         self.intern(text).map(|global| self.heap.reference(global.0))
     }
 
-    /// `String.intern`.
-    pub fn intern_string(&mut self, string: Ref) -> Result<Global> {
+    /// `String.intern`, which keeps no string alive.
+    pub fn intern_weakly(&mut self, string: Ref) -> Ref {
         let units = self.units(string);
-        if let Some(&known) = self.interned.get(&units) {
-            return Ok(known);
+        match self.interned.get(&units) {
+            Some(constant) => self.heap.reference(constant.0),
+            None => *self.weakly_interned.entry(units).or_insert(string),
         }
-        let global = self.new_global(string)?;
-        self.interned.insert(units, global);
-        Ok(global)
     }
 }

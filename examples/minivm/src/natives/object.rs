@@ -17,10 +17,7 @@ pub fn find(class: &str, name: &str, is_native: bool) -> Option<Native> {
         ("Object", "notify" | "notifyAll") => |vm| vm.held_monitor(vm.first()).map(|_| Slot::VOID),
         ("Object", "wait") if is_native => wait,
 
-        ("String", "intern") => |vm| {
-            let interned = vm.intern_string(vm.first())?;
-            done(vm.heap.reference(interned.0))
-        },
+        ("String", "intern") => |vm| done(vm.intern_weakly(vm.first())),
         ("StringUTF16", "isBigEndian") => |_| done(cfg!(target_endian = "big")),
 
         // A slot holds a number's bits, whatever its type.
