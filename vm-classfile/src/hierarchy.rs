@@ -56,11 +56,10 @@ pub trait Hierarchy {
     /// `None` unless the class is sealed; else whether its `PermittedSubclasses` has this name.
     fn permits(&self, class: &Self::Class, subclass: JavaStr<'_>) -> Option<bool>;
 
-    /// Whether the class may declare a final method that is not private. Answering `false` where
-    /// it is so spares a search for each method of each subclass.
-    fn may_have_final_methods(&self, class: &Self::Class) -> bool {
-        let _ = class;
-        true
+    /// The nearest superclass that may declare a final method which is not private. Skipping
+    /// those that declare none spares a search for each method of each subclass.
+    fn superclass_with_final_methods(&self, class: &Self::Class) -> Option<Self::Class> {
+        self.superclass(class)
     }
 
     /// Whether both are in one run-time module. A VM without modules keeps the default.

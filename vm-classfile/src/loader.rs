@@ -41,6 +41,7 @@ struct Defined {
     superclass: Option<ClassId>,
     interfaces: Vec<ClassId>,
     has_final_methods: bool,
+    superclass_with_final_methods: Option<ClassId>,
 }
 
 /// A class that waits for its supertypes.
@@ -136,11 +137,16 @@ impl<S: FnMut(JavaStr<'_>) -> Option<Bytes>> Loader<S> {
         let id = ClassId(self.classes.len() as u32);
         let superclass = file.superclass().and_then(|_| interfaces.pop());
         let has_final_methods = file.methods().any(|method| method.raw_flags().is_final());
+        let superclass_with_final_methods = superclass.and_then(|id| {
+            let above = &self.classes[id.index()];
+            if above.has_final_methods { Some(id) } else { above.superclass_with_final_methods }
+        });
         self.classes.push(Defined {
             file: file.clone(),
             superclass,
             interfaces,
             has_final_methods,
+            superclass_with_final_methods,
         });
         if let Err(error) = check_supertypes(&file, &id, self, self.options) {
             self.classes.pop();
@@ -216,8 +222,8 @@ impl<S: FnMut(JavaStr<'_>) -> Option<Bytes>> Hierarchy for Loader<S> {
         Some(self.file(*class).permitted_subclasses()?.any(|permitted| permitted == subclass))
     }
 
-    fn may_have_final_methods(&self, class: &ClassId) -> bool {
-        self.classes[class.index()].has_final_methods
+    fn superclass_with_final_methods(&self, class: &ClassId) -> Option<ClassId> {
+        self.classes[class.index()].superclass_with_final_methods
     }
 }
 

@@ -1,7 +1,7 @@
 //! What a class may extend, implement and override (JVMS 5.3.5).
 
 use crate::error::{ensure, error};
-use crate::hierarchy::superclasses;
+
 use crate::{ClassFile, Error, ErrorKind, Hierarchy, Options, Result};
 
 /// Checks a class against its supertypes, as a VM must before it publishes the class.
@@ -86,7 +86,8 @@ impl<H: Hierarchy> Check<'_, H> {
 
     fn overrides_nothing_final(&self) -> Result<()> {
         let vm = self.vm;
-        for holder in superclasses(vm, self.this).filter(|class| vm.may_have_final_methods(class)) {
+        let above = |class: &H::Class| vm.superclass_with_final_methods(class);
+        for holder in core::iter::successors(above(self.this), above) {
             for method in self.class.methods() {
                 let own = method.raw_flags();
                 if own.is_private() || own.is_static() {

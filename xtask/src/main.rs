@@ -1,7 +1,10 @@
 //! The project's chores. Run `cargo xtask --help`.
 
 // A build with some areas uses only part of the shared support.
-#![cfg_attr(not(feature = "verdicts"), allow(dead_code, unused_imports))]
+#![cfg_attr(
+    not(all(feature = "sweep", feature = "verdicts", feature = "perf", feature = "trace")),
+    allow(dead_code, unused_imports)
+)]
 
 mod areas;
 mod loom;

@@ -88,7 +88,7 @@ pub(crate) fn internal_name(class: &str) -> String {
 
 pub(crate) fn run(args: Args) -> Result<Outcome> {
     let jdk = args.path.jdk()?;
-    let Opened { path, jdk: jdk_positions, .. } = args.path.open(jdk.as_ref())?;
+    let Opened { path, jdk_positions, .. } = args.path.open(jdk.as_ref())?;
     let class = internal_name(&args.class);
     let file = format!("{class}.class");
 

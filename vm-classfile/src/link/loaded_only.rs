@@ -75,8 +75,8 @@ impl<V: Members> Hierarchy for LoadedOnly<'_, V> {
         self.0.permits(class, subclass)
     }
 
-    fn may_have_final_methods(&self, class: &V::Class) -> bool {
-        self.0.may_have_final_methods(class)
+    fn superclass_with_final_methods(&self, class: &V::Class) -> Option<V::Class> {
+        self.0.superclass_with_final_methods(class)
     }
 
     fn same_module(&self, a: &V::Class, b: &V::Class) -> bool {

@@ -41,13 +41,13 @@ pub struct Opened {
     /// The list of entries.
     pub path: ClassPath,
     /// The positions of the JDK's image or boot jars.
-    pub jdk: Range<usize>,
+    pub jdk_positions: Range<usize>,
     /// The positions of the targets in the order given, each followed by its nested entries.
     pub targets: Vec<usize>,
     /// What was left out or worked around, and why.
     pub warnings: Vec<Warning>,
     /// The JDK that the builder was given.
-    pub runtime: Option<Jdk>,
+    pub jdk: Option<Jdk>,
 }
 
 impl Builder {
@@ -122,7 +122,7 @@ impl Builder {
             positions[number] = order.add_target(target)?;
         }
         let node = |entry: &Arc<dyn Entry>| Node::new(Arc::clone(entry));
-        let jdk = order.push(self.jdk.iter().flat_map(Jdk::boot_entries).map(node));
+        let jdk_positions = order.push(self.jdk.iter().flat_map(Jdk::boot_entries).map(node));
         order.push(self.jdk.iter().flat_map(Jdk::extension_entries).map(node));
         for (number, target) in others {
             positions[number] = order.add_target(target)?;
@@ -131,8 +131,8 @@ impl Builder {
             order.add_element(element);
         }
         let path = ClassPath::from_nodes(order.nodes, self.options.clone());
-        let (targets, runtime) = (positions.concat(), self.jdk.clone());
-        Ok(Opened { path, jdk, targets, warnings: order.warnings, runtime })
+        let (targets, jdk) = (positions.concat(), self.jdk.clone());
+        Ok(Opened { path, jdk, jdk_positions, targets, warnings: order.warnings })
     }
 }
 

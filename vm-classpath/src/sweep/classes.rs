@@ -25,9 +25,6 @@ use crate::{Entry, Error};
 pub struct Classes<'a> {
     pub(super) world: &'a World<'a>,
     pub(super) scratch: &'a mut Scratch,
-    /// While this class's supertypes are checked, the chain above its superclass leaves out the
-    /// classes without final methods. Otherwise a deep hierarchy would take quadratic time.
-    pub(super) being_defined: Option<ClassId>,
 }
 
 /// What a worker keeps from class to class.
@@ -42,7 +39,7 @@ pub(super) struct Scratch {
 
 impl<'a> Classes<'a> {
     pub(super) fn new(world: &'a World<'a>, scratch: &'a mut Scratch) -> Self {
-        Self { world, scratch, being_defined: None }
+        Self { world, scratch }
     }
 
     /// The parsed file of a class, which is kept from now on. It need not be loaded.
@@ -194,9 +191,7 @@ impl Hierarchy for Classes<'_> {
 
     #[inline]
     fn superclass(&self, class: &ClassId) -> Option<ClassId> {
-        let shape = self.world.shape(*class);
-        let is_abridged = self.being_defined.is_some_and(|defined| defined != *class);
-        if is_abridged { shape.superclass_with_final_methods } else { shape.superclass }
+        self.world.shape(*class).superclass
     }
 
     fn interfaces(&self, class: &ClassId) -> impl Iterator<Item = ClassId> {
@@ -231,8 +226,8 @@ impl Hierarchy for Classes<'_> {
         Some(self.world.shape(*class).permitted.as_ref()?.contains(subclass.as_bytes()))
     }
 
-    fn may_have_final_methods(&self, class: &ClassId) -> bool {
-        self.world.shape(*class).has_final_methods
+    fn superclass_with_final_methods(&self, class: &ClassId) -> Option<ClassId> {
+        self.world.shape(*class).superclass_with_final_methods
     }
 
     fn same_module(&self, a: &ClassId, b: &ClassId) -> bool {

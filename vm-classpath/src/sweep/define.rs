@@ -199,12 +199,10 @@ impl<'a> Classes<'a> {
         let Some(file) = file else { return slot.defined.get_or_init(|| pending.trouble) };
         slot.shape.get_or_init(|| pending.shape(file, self.world));
         let mut trouble = pending.trouble;
-        if trouble.first().is_none() {
-            self.being_defined = Some(class);
-            if let Err(error) = check_supertypes(file, &class, self, self.options(class)) {
-                trouble.add(class, error.into());
-            }
-            self.being_defined = None;
+        if trouble.first().is_none()
+            && let Err(error) = check_supertypes(file, &class, self, self.options(class))
+        {
+            trouble.add(class, error.into());
         }
         let from_jdk = self.is_from_jdk(class);
         slot.defined.get_or_init(|| {

@@ -99,7 +99,11 @@ fn start_pool(threads: usize) -> Option<ThreadPool> {
 }
 
 fn swept_positions(opened: &Opened) -> Vec<usize> {
-    if opened.targets.is_empty() { opened.jdk.clone().collect() } else { opened.targets.clone() }
+    if opened.targets.is_empty() {
+        opened.jdk_positions.clone().collect()
+    } else {
+        opened.targets.clone()
+    }
 }
 
 fn list(opened: &Opened, pool: Option<&ThreadPool>) -> Result<Vec<(usize, ClassList)>> {
@@ -122,7 +126,7 @@ fn check_modules(sweep: &Sweep<'_>, world: &World<'_>) -> Result<()> {
         let is_empty_one = opened.targets.is_empty() && world.modules.number(name).is_some();
         if !is_empty_one && !world.listed_classes().any(has_it) {
             let target = opened.targets.first().and_then(|&it| opened.path.entry(it));
-            let place = target.map(|it| it.path()).or(opened.runtime.as_ref().map(Jdk::home));
+            let place = target.map(|it| it.path()).or(opened.jdk.as_ref().map(Jdk::home));
             let message = format_args!("it has no module {name}");
             return Err(Error::new(ErrorKind::NotFound, place.unwrap_or(".".as_ref()), message));
         }

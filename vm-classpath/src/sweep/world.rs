@@ -111,15 +111,18 @@ pub(super) struct World<'p> {
 impl<'p> World<'p> {
     /// `lists` has the position and the classes of each entry that is swept.
     pub(super) fn new(opened: &'p Opened, lists: Vec<(usize, ClassList)>) -> Result<Self> {
-        let jdk = opened.runtime.as_ref();
-        let extensions_end = opened.jdk.end + jdk.map_or(0, |jdk| jdk.extension_entries().len());
+        let jdk = opened.jdk.as_ref();
+        let extensions_end =
+            opened.jdk_positions.end + jdk.map_or(0, |jdk| jdk.extension_entries().len());
         let mut sources = Vec::new();
         for (position, entry) in opened.path.entries().enumerate() {
-            let is_jdk = (opened.jdk.start..extensions_end).contains(&position);
+            let is_jdk = (opened.jdk_positions.start..extensions_end).contains(&position);
             let loader = match position {
-                _ if is_jdk && position < opened.jdk.end => Loader::Jdk,
+                _ if is_jdk && position < opened.jdk_positions.end => Loader::Jdk,
                 _ if is_jdk => Loader::Extension,
-                _ if position < opened.jdk.start && stands_in_for_jdk(&**entry)? => Loader::Jdk,
+                _ if position < opened.jdk_positions.start && stands_in_for_jdk(&**entry)? => {
+                    Loader::Jdk
+                }
                 _ => Loader::Application,
             };
             let options = match (loader, opened.path.options.release, jdk) {
@@ -143,7 +146,7 @@ impl<'p> World<'p> {
             path: &opened.path,
             jdk,
             modules: jdk.map(Modules::of).transpose()?.unwrap_or_default(),
-            horizons: [opened.jdk.end, extensions_end, sources.len()],
+            horizons: [opened.jdk_positions.end, extensions_end, sources.len()],
             sources,
             listed,
             needed: AppendList::new(),

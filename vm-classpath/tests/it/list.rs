@@ -113,7 +113,7 @@ fn jdk_8_needs_no_release_file() {
     Zip::new().file("E.class", "").write(home.path().join("jre/lib/ext/e.jar"));
     let jdk = Jdk::open(home.path()).unwrap();
     let opened = ClassPath::builder().jdk(&jdk).open().unwrap();
-    assert_eq!((jdk.release(), opened.jdk), (8, 0..2));
+    assert_eq!((jdk.release(), opened.jdk_positions), (8, 0..2));
     assert!(opened.path.entries().map(|it| it.is_runtime().unwrap()).eq([false, true, false]));
     write(home.path().join("release"), "\u{feff}JAVA_VERSION=\"1.7.0_80\"\r\n");
     assert_eq!(Jdk::open(home.path()).unwrap().release(), 7);

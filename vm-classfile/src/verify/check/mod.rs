@@ -142,7 +142,7 @@ fn arrive(
     if falls_through {
         matches(cx, map, State::of(frame), declared)?;
     }
-    cx.spend(declared.locals.len())?;
+    cx.spend(declared.locals.len().max(frame.used))?;
     frame.adopt(
         map.slots.get(declared.locals),
         map.slots.get(declared.stack),
