@@ -9,6 +9,8 @@ macro_rules! helpers {
         /// its arguments are not in the caller's stack map: a helper that needs one after a
         /// collection keeps it in a root of its own. What an argument does not tell, the
         /// instruction at the caller's [bytecode offset](crate::CallSite::offset) does.
+        ///
+        /// A helper that a later release adds is called only by VMs that opt in to it.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         #[repr(u8)]

@@ -95,6 +95,10 @@ impl Translator<'_> {
     pub(super) fn read(&mut self, place: Place, stored: Stored) -> Value {
         let (Place { base, offset, .. }, to) = (place, type_of(kind_of(stored)));
         if stored.is_none() && self.layout.load_barrier {
+            // The helper only acquires, so its load could pass an earlier volatile store.
+            if place.is_volatile {
+                self.ir.ins().fence();
+            }
             let address = self.address(place);
             return self.call_for(Helper::LoadReference, &[address], WORD, None);
         }
