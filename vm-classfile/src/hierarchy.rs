@@ -77,6 +77,7 @@ pub trait Hierarchy {
 }
 
 /// The superclasses of a class, nearest first.
+#[cfg(feature = "verify")]
 pub(crate) fn superclasses<H: Hierarchy>(
     vm: &H,
     class: &H::Class,

@@ -118,9 +118,12 @@ impl Context {
         }
     }
 
-    /// Builds the package's binary of the same name, and returns its path.
+    /// The path of an up-to-date `jvmkit` or `minivm`.
     pub fn release_binary(&self, package: &str) -> Result<PathBuf> {
-        let built = cargo().args(["build", "--quiet", "--release", "-p", package]).status()?;
+        // Both at once: apart they differ in features, and their dependencies are built twice.
+        let built = cargo()
+            .args(["build", "--quiet", "--release", "-p", "jvmkit", "-p", "minivm"])
+            .status()?;
         ensure!(built.success(), "{package} does not build");
         Ok(target_dir().join("release").join(package))
     }
