@@ -134,6 +134,8 @@ impl Decoder<'_, '_> {
         count: usize,
         this_uninitialized: &mut bool,
     ) -> Result<Span, Refusal> {
+        // HotSpot reads the list to its end first, and a fault there rules out the fallback.
+        let mut stray_site = None;
         for _ in 0..count {
             let ty = match self
                 .reader
@@ -159,11 +161,7 @@ impl Decoder<'_, '_> {
                 StackMapType::Uninitialized(site) => {
                     let is_new = self.boundaries.is_start(site.index())
                         && self.code[site.index()] == Opcode::New as u8;
-                    ensure!(
-                        is_new,
-                        ClassFormat,
-                        "the stack map has an object from {site}, where there is no new"
-                    );
+                    stray_site = stray_site.or((!is_new).then_some(site));
                     Type::uninitialized(site.index())
                 }
             };
@@ -171,6 +169,13 @@ impl Decoder<'_, '_> {
             if ty.is_wide() {
                 self.map.slots.0.push(ty.high_half());
             }
+        }
+        if let Some(site) = stray_site {
+            return Err(error!(
+                ClassFormat,
+                "the stack map has an object from {site}, where there is no new"
+            )
+            .into());
         }
         Ok(self.map.slots.close(span)?)
     }

@@ -56,6 +56,12 @@ fn an_unreadable_table_is_no_reason_to_fall_back() {
 }
 
 #[test]
+fn a_stray_uninitialized_type_does_not_hide_that_its_list_is_cut_off() {
+    with_table(&[0, 1, 255, 0, 1, 0, 0, 0, 1, 8, 7, 0]).on(&[6]).passes();
+    with_table(&[0, 1, 255, 0, 1, 0, 0, 0, 2, 8, 7, 0]).on(&[6]).fails_format();
+}
+
+#[test]
 fn falling_back_takes_the_whole_class() {
     let lock = || code("()V", |c| c.op_with(New, BASE).ops([Monitorenter, Return])).on(&[6]);
     lock().passes();
