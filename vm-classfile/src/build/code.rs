@@ -6,10 +6,11 @@ use super::assemble::{Assembler, Label};
 use super::body::Body;
 use super::frame::{FrameType, FrameWriter, STACK_MAP_TABLE};
 use super::pool::PoolBuilder;
-use super::{Attr, Const, count, limits};
+use super::{Attr, Const, count};
 use crate::attribute::Handler;
 use crate::descriptor::Primitive;
 use crate::error::{ensure, error};
+use crate::instruction::slots;
 use crate::instruction::{Encoding, Opcode};
 use crate::write::{Encode, Put};
 use crate::{PoolIndex, Result};
@@ -69,7 +70,7 @@ impl CodeBuilder<'_> {
     /// `ldc`, `ldc_w` or `ldc2_w`, as the constant needs. Text becomes a `String`.
     pub fn ldc(&mut self, value: impl Into<Const>) -> &mut Self {
         let index = self.pool.value(value);
-        match (limits::value_slots(self.pool.view(), index), u8::try_from(index.0)) {
+        match (slots::value_slots(self.pool.view(), index), u8::try_from(index.0)) {
             (2, _) => self.put((Opcode::Ldc2W, index)),
             (_, Ok(narrow)) => self.put((Opcode::Ldc, narrow)),
             (_, Err(_)) => self.put((Opcode::LdcW, index)),
@@ -108,8 +109,8 @@ impl CodeBuilder<'_> {
             (Encoding::NarrowPool, Err(_)) => self.put((Opcode::LdcW, index)),
             (Encoding::InvokeDynamic, _) => self.put((opcode, index, 0_u16)),
             (Encoding::InvokeInterface, _) => {
-                let descriptor = limits::descriptor(self.pool.view(), index);
-                let slots = 1 + limits::method_slots(descriptor).0;
+                let descriptor = slots::descriptor(self.pool.view(), index);
+                let slots = 1 + slots::method_slots(descriptor).0;
                 self.put((opcode, index)).put((slots as u8, 0_u8))
             }
             _ => self.put((opcode, index)),

@@ -7,6 +7,7 @@ use super::body::Body;
 use super::pool::PoolBuilder;
 use super::{Attr, CodeBuilder, Const, count, limits};
 use crate::error::error;
+use crate::instruction::slots;
 use crate::write::Put;
 use crate::{AccessFlags, Error, Field, Method, PoolIndex, Result};
 
@@ -59,7 +60,7 @@ impl Member {
         }
         if body.max_locals.is_none() {
             let has_this = !self.flags.is_static() && pool.text(self.name) != "<clinit>";
-            let (parameters, _) = limits::method_slots(pool.text(self.descriptor));
+            let (parameters, _) = slots::method_slots(pool.text(self.descriptor));
             let slots = (parameters + usize::from(has_this)).max(limits::locals_used(body));
             body.max_locals = Some(count(slots.max(limits::locals_named(pool, body)), "locals")?);
         }

@@ -1,7 +1,7 @@
 //! Which attributes count where, and the rules for those of the class (JVMS 4.7).
 
 use super::names::Role;
-use super::{Check, flags, is_array};
+use super::{Check, flags, inner_classes, is_array};
 use crate::attribute::{
     Attribute, AttributeKind as Kind, AttributeValue, BootstrapMethod, InnerClass, List,
 };
@@ -137,8 +137,6 @@ impl<'a> Check<'a> {
     }
 
     fn inner_classes(&mut self, attribute: Attribute<'a>) -> Result<()> {
-        /// The flags that HotSpot keeps, and so compares.
-        const KNOWN_FLAGS: u16 = 0x763f;
         let pool = self.pool;
         let rows: List<'_, InnerClass> = if self.release >= 5 {
             attribute.read_exactly()?
@@ -148,7 +146,7 @@ impl<'a> Check<'a> {
             Reader::new(onward).read().ok_or_else(|| attribute.malformed())?
         };
         self.scratch.keys.clear();
-        for row in rows {
+        for row in rows.clone() {
             pool.expect(row.class, Tag::Class)?;
             if let Some(outer) = row.outer_class {
                 let name = pool.class_name(outer)?;
@@ -161,20 +159,15 @@ impl<'a> Check<'a> {
             }
             self.optional(row.simple_name, Tag::Utf8)?;
             flags::check_class(row.flags, self.release)?;
-            let number = |index: Option<PoolIndex>| index.unwrap_or_default().0;
-            let key = [
-                row.class.0,
-                number(row.outer_class),
-                number(row.simple_name),
-                row.flags.0 & KNOWN_FLAGS,
-            ];
-            self.scratch
-                .keys
-                .push(key.into_iter().fold(0, |key, part| key << 16 | u64::from(part)));
+            self.scratch.keys.push(inner_classes::key(row));
         }
         self.scratch.keys.sort_unstable();
         let distinct = self.release < 5 || self.scratch.keys.is_sorted_by(|a, b| a < b);
-        ensure!(distinct, ClassFormat, "InnerClasses has the same row twice");
+        ensure!(
+            distinct || !inner_classes::meets_repeated_row(pool, rows),
+            ClassFormat,
+            "InnerClasses has the same row twice"
+        );
         Ok(())
     }
 

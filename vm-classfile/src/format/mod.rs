@@ -5,6 +5,7 @@ mod code;
 mod constants;
 mod diagnosis;
 mod flags;
+mod inner_classes;
 mod members;
 mod names;
 mod utf8;

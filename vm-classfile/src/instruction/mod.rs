@@ -13,6 +13,8 @@
 #[macro_use]
 mod table;
 mod opcode;
+#[cfg(feature = "verify")]
+pub(crate) mod slots;
 mod switch;
 
 pub use self::opcode::{Encoding, Opcode, StackEffect};

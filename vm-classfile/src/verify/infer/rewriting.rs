@@ -2,7 +2,7 @@
 //!
 //! That pass has one state for all callers of a subroutine, and lets it return to every `jsr` that
 //! looks reachable, even one that the verifier never got to. Where a `ret` then has no single
-//! return address, it throws `LinkageError`.
+//! return address, or the stack runs empty or has two depths at one place, it throws `LinkageError`.
 
 use alloc::vec;
 use alloc::vec::Vec;
@@ -11,15 +11,22 @@ use super::join_at;
 use super::survey::Survey;
 use crate::attribute::Code;
 use crate::error::error;
+use crate::instruction::slots::stack_effect;
 use crate::instruction::{Instruction, Opcode, Operands};
 use crate::verify::context::Context;
-use crate::{CodeOffset, Result};
+use crate::{CodeOffset, Error, Result};
 
 /// Beyond this many addresses in all states together, the rule is not applied: 64 MiB.
 const MAX_ADDRESSES: usize = 1 << 24;
 
 /// For each local that a `ret` reads, the subroutine whose return address it surely holds.
 type Addresses = Vec<Option<u16>>;
+
+#[derive(Clone, Default)]
+struct State {
+    addresses: Addresses,
+    depth: usize,
+}
 
 /// The method has passed verification.
 #[cold]
@@ -84,25 +91,25 @@ struct Flow<'a> {
     entries: Vec<usize>,
     alive: Vec<bool>,
     /// One for each join; `None` until it is reached.
-    states: Vec<Option<Addresses>>,
+    states: Vec<Option<State>>,
     pending: Vec<usize>,
 }
 
 impl Flow<'_> {
     fn follow(mut self, cx: &mut Context<'_>) -> Result<()> {
-        self.arrive(cx, 0, &vec![None; self.locals.len()])?;
+        self.arrive(cx, 0, &vec![None; self.locals.len()], 0)?;
         while let Some(join) = self.pending.pop() {
             let joins = &self.method.survey.joins;
             let (mut at, end) = (joins[join].into(), joins.get(join + 1).map(|&it| it.into()));
-            let mut addresses = self.states[join].clone().unwrap_or_default();
+            let mut state = self.states[join].clone().unwrap_or_default();
             while let Some(&instruction) = self.method.starting_at(at).first() {
-                self.step(cx, &instruction, &mut addresses)?;
+                self.step(cx, &instruction, &mut state)?;
                 at = instruction.end.index();
                 if !instruction.opcode.falls_through() {
                     break;
                 }
                 if Some(at) == end {
-                    self.arrive(cx, at, &addresses)?;
+                    self.arrive(cx, at, &state.addresses, state.depth)?;
                     break;
                 }
             }
@@ -114,19 +121,22 @@ impl Flow<'_> {
         &mut self,
         cx: &mut Context<'_>,
         instruction: &Instruction<'_>,
-        addresses: &mut Addresses,
+        State { addresses, depth }: &mut State,
     ) -> Result<()> {
         use Opcode::*;
         let (at, opcode) = (instruction.offset, instruction.opcode.general());
         cx.spend(1 + self.method.code.handlers().len())?;
         if can_throw(opcode) {
             for handler in self.method.code.handlers_at(at) {
-                self.arrive(cx, handler.target.index(), addresses)?;
+                self.arrive(cx, handler.target.index(), addresses, 1)?;
                 if handler.catch_type.is_none() {
                     break;
                 }
             }
         }
+        let (pops, pushes) = stack_effect(cx.pool, instruction);
+        *depth =
+            depth.checked_sub(pops).ok_or_else(|| refusal("the stack runs empty", at))? + pushes;
         let local = local_of(instruction).unwrap_or(0);
         let position = |local| self.locals.binary_search(&local).ok();
         match opcode {
@@ -136,29 +146,40 @@ impl Flow<'_> {
                 (local..=last).filter_map(position).for_each(|it| addresses[it] = stored);
             }
             Ret => {
-                let subroutine = position(local).and_then(|it| addresses[it]).ok_or_else(|| {
-                    let message = "it has no single return address if every jsr may be returned to";
-                    error!(Linkage, "{message}").at(at, Some(Ret))
-                })?;
+                let subroutine = position(local)
+                    .and_then(|it| addresses[it])
+                    .ok_or_else(|| refusal("ret has no single return address", at))?;
                 let calls = &self.method.survey.calls;
                 cx.spend(calls.len())?;
                 for call in calls.iter().filter(|call| call.subroutine == subroutine.into()) {
                     if self.alive[call.at] {
-                        self.arrive(cx, call.continuation, addresses)?;
+                        self.arrive(cx, call.continuation, addresses, *depth)?;
                     }
                 }
             }
-            _ => instruction.targets().try_for_each(|to| self.arrive(cx, to.index(), addresses))?,
+            _ => instruction
+                .targets()
+                .try_for_each(|to| self.arrive(cx, to.index(), addresses, *depth))?,
         }
         Ok(())
     }
 
-    fn arrive(&mut self, cx: &mut Context<'_>, offset: usize, arriving: &Addresses) -> Result<()> {
+    fn arrive(
+        &mut self,
+        cx: &mut Context<'_>,
+        offset: usize,
+        arriving: &Addresses,
+        depth: usize,
+    ) -> Result<()> {
         cx.spend(1 + arriving.len())?;
         let join = join_at(&self.method.survey.joins, offset);
         let mut changed = self.states[join].is_none();
-        let known = self.states[join].get_or_insert_with(|| arriving.clone());
-        for (known, _) in known.iter_mut().zip(arriving).filter(|(a, b)| **a != **b) {
+        let known =
+            self.states[join].get_or_insert_with(|| State { addresses: arriving.clone(), depth });
+        if known.depth != depth {
+            return Err(refusal("the stack has two depths", CodeOffset(offset as u32)));
+        }
+        for (known, _) in known.addresses.iter_mut().zip(arriving).filter(|(a, b)| **a != **b) {
             changed |= known.take().is_some();
         }
         if changed {
@@ -166,6 +187,10 @@ impl Flow<'_> {
         }
         Ok(())
     }
+}
+
+fn refusal(what: &str, offset: CodeOffset) -> Error {
+    error!(Linkage, "{what} if every jsr may be returned to").at(offset, None)
 }
 
 fn local_of(instruction: &Instruction<'_>) -> Option<usize> {

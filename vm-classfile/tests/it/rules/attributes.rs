@@ -211,6 +211,14 @@ fn no_row_of_inner_classes_is_repeated_from_java_5_on() {
 }
 
 #[test]
+fn inner_classes_that_contradict_themselves_are_ignored_before_a_repeat_is_seen() {
+    let row = ("p/Case$A", CASE);
+    on_class(&[inner_classes(&[row, ("p/Case$A", BASE), row])]).passes();
+    on_class(&[inner_classes(&[row, (CASE, "p/Case$A"), row])]).passes();
+    on_class(&[inner_classes(&[row, row, ("p/Case$A", BASE)])]).fails_format();
+}
+
+#[test]
 fn a_nest_host_is_no_member_of_a_nest() {
     let (host, members) =
         (Attr::new("NestHost").class(BASE), Attr::new("NestMembers").classes([LEFT]));

@@ -146,6 +146,7 @@ fn hotspot_also_returns_to_a_call_that_the_verifier_never_reached() {
     };
     case(Iload, 0).passes();
     case(Ret, 0).throws(ErrorKind::Linkage);
+    case(Astore, 0).throws(ErrorKind::Linkage);
     // Each `ret` adds a state and a local, and past 2^24 addresses the rule is not applied.
     case(Ret, 4000).throws(ErrorKind::Linkage);
     case(Ret, 4100).passes();
