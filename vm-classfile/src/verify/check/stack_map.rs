@@ -107,7 +107,8 @@ impl Decoder<'_, '_> {
                 let fits = frame.locals.len() <= self.entry.locals.len();
                 ensure!(fits, ClassFormat, "a stack map frame exceeds max_locals");
                 let count = self.number()?;
-                frame.stack = self.types(self.map.slots.open(), count, uninitialized)?;
+                // Only the locals say whether `this` is initialised.
+                frame.stack = self.types(self.map.slots.open(), count, &mut false)?;
             }
         }
         Ok(())

@@ -10,17 +10,20 @@ use alloc::vec::Vec;
 use super::join_at;
 use super::survey::Survey;
 use crate::attribute::Code;
-use crate::error::error;
+use crate::error::{ensure, error};
 use crate::instruction::slots::stack_effect;
 use crate::instruction::{Instruction, Opcode, Operands};
 use crate::verify::context::Context;
 use crate::{CodeOffset, Error, Result};
 
-/// Beyond this many addresses in all states together, the rule is not applied: 64 MiB.
+/// The most addresses in all states together: 64 MiB.
 const MAX_ADDRESSES: usize = 1 << 24;
 
 /// For each local that a `ret` reads, the subroutine whose return address it surely holds.
 type Addresses = Vec<Option<u16>>;
+
+/// Stands for what may be an address that has lain on the stack. No code has this offset.
+const UNKNOWN: u16 = u16::MAX;
 
 #[derive(Clone, Default)]
 struct State {
@@ -46,11 +49,12 @@ pub(super) fn check_returns(cx: &mut Context<'_>, code: &Code<'_>, survey: &Surv
     // Addresses are not followed across the stack. Compilers store them at once.
     let is_stored =
         |&entry: &usize| method.starting_at(entry)[0].opcode.general() == Opcode::Astore;
-    if !entries.iter().all(is_stored) || states.len() * locals.len() > MAX_ADDRESSES {
-        return Ok(());
-    }
+    let stored_elsewhere = (!entries.iter().all(is_stored)).then_some(UNKNOWN);
+    let fits = states.len() * locals.len() <= MAX_ADDRESSES;
+    ensure!(fits, Linkage, "the method's subroutines exceed the limit of 2^24 return addresses");
     let alive = method.looks_reachable();
-    Flow { method, locals, entries, alive, states, pending: Vec::new() }.follow(cx)
+    Flow { method, locals, entries, stored_elsewhere, alive, states, pending: Vec::new() }
+        .follow(cx)
 }
 
 struct Method<'a> {
@@ -89,6 +93,8 @@ struct Flow<'a> {
     locals: Vec<usize>,
     /// The offsets of the subroutines, ascending.
     entries: Vec<usize>,
+    /// What an `astore` stores if it does not start a subroutine.
+    stored_elsewhere: Option<u16>,
     alive: Vec<bool>,
     /// One for each join; `None` until it is reached.
     states: Vec<Option<State>>,
@@ -142,7 +148,10 @@ impl Flow<'_> {
         match opcode {
             Istore | Fstore | Astore | Lstore | Dstore => {
                 let last = local + usize::from(matches!(opcode, Lstore | Dstore));
-                let stored = self.entries.binary_search(&at.index()).is_ok().then_some(at.0 as u16);
+                let starts_subroutine = self.entries.binary_search(&at.index()).is_ok();
+                let stored =
+                    if starts_subroutine { Some(at.0 as u16) } else { self.stored_elsewhere };
+                let stored = stored.filter(|_| opcode == Astore);
                 (local..=last).filter_map(position).for_each(|it| addresses[it] = stored);
             }
             Ret => {
@@ -179,8 +188,10 @@ impl Flow<'_> {
         if known.depth != depth {
             return Err(refusal("the stack has two depths", CodeOffset(offset as u32)));
         }
-        for (known, _) in known.addresses.iter_mut().zip(arriving).filter(|(a, b)| **a != **b) {
-            changed |= known.take().is_some();
+        for (known, &other) in known.addresses.iter_mut().zip(arriving).filter(|(a, b)| **a != **b)
+        {
+            let merged = known.zip(other).map(|(a, b)| a.max(b)).filter(|&it| it == UNKNOWN);
+            changed |= core::mem::replace(known, merged) != merged;
         }
         if changed {
             self.pending.push(join);

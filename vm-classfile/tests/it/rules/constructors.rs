@@ -186,3 +186,16 @@ fn inference_lets_a_constructor_store_this_in_its_own_field_early() {
     store("own").checked().fails();
     store("other").fails();
 }
+
+#[test]
+fn a_full_frame_must_have_the_uninitialized_this_among_its_locals() {
+    let case = |local: FrameType| {
+        let case = constructor("()V", |c| {
+            c.ops([Aload0, Dup]).frame([local.clone()], [UninitializedThis, UninitializedThis]);
+            c.ops([AconstNull, Athrow])
+        });
+        case.on(&[8])
+    };
+    case(UninitializedThis).passes();
+    case(Top).fails();
+}

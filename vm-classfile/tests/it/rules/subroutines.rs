@@ -147,7 +147,25 @@ fn hotspot_also_returns_to_a_call_that_the_verifier_never_reached() {
     case(Iload, 0).passes();
     case(Ret, 0).throws(ErrorKind::Linkage);
     case(Astore, 0).throws(ErrorKind::Linkage);
-    // Each `ret` adds a state and a local, and past 2^24 addresses the rule is not applied.
-    case(Ret, 4000).throws(ErrorKind::Linkage);
-    case(Ret, 4100).passes();
+    // Each `ret` adds a state and a local. Past 2^24 addresses the method is refused.
+    case(Iload, 4000).passes();
+    case(Ret, 4100).throws(ErrorKind::Linkage);
+}
+
+#[test]
+fn unreached_code_is_followed_even_if_a_subroutine_drops_its_address() {
+    let case = |unreached| {
+        let case = code("()V", |c| {
+            let [returning, throwing] = c.labels();
+            c.jump(Jsr, returning)
+                .jump(Jsr, throwing)
+                .jump(Jsr, returning)
+                .ops([unreached, Return]);
+            c.place(returning).op(Astore1).local(Ret, 1);
+            c.place(throwing).ops([AconstNull, Athrow])
+        });
+        case.inferred()
+    };
+    case(Nop).passes();
+    case(Pop).throws(ErrorKind::Linkage);
 }
