@@ -63,16 +63,25 @@ impl<'a> Place<'a> {
         command
     }
 
-    /// Runs the README's examples in a new project that depends on this library alone.
+    /// Runs the README's examples in a new project that depends on what they use.
     fn readme_example(&self, library: &Crate) -> Result<String> {
         let Crate { name, version, .. } = library;
         let project = self.0.join(format!("uses-{name}"));
         fs::create_dir_all(project.join("src"))?;
-        let manifest = format!(
-            "[package]\nname = \"user\"\nedition = \"2024\"\n[dependencies]\n{name} = \"{version}\"\n"
-        );
-        fs::write(project.join("Cargo.toml"), manifest)?;
         let readme = self.unpacked(library).join("README.md");
+        let mut manifest = String::from("[package]\nname = \"user\"\nedition = \"2024\"\n");
+        manifest += &format!("[dependencies]\n{name} = \"{version}\"\n");
+        // A compiler's input is a parsed class.
+        if name != "vm-classfile" && fs::read_to_string(&readme)?.contains("use vm_classfile") {
+            manifest += &format!("vm-classfile = \"{version}\"\n");
+        }
+        fs::write(project.join("Cargo.toml"), manifest)?;
+        // A doctest has no build script, so vm-trace's includes the generated code of its tests.
+        let generated = self.unpacked(library).join("tests/demo/vm.rs");
+        if generated.exists() {
+            fs::create_dir_all(project.join("tests/demo"))?;
+            fs::copy(generated, project.join("tests/demo/vm.rs"))?;
+        }
         fs::write(project.join("src/lib.rs"), format!("#![doc = include_str!({readme:?})]\n"))?;
 
         let tests = stdout_of(self.cargo(&project).args(["test", "--doc"]))?;
