@@ -45,12 +45,18 @@ pub fn initialized() -> Initialized {
 /// Six pauses and five collections, 39 ticks in all and 16 at most.
 pub fn every_event(log: &GcLog) {
     let thread = Thread::new(0xabc, AWKWARD);
-    let report = |event: Event| log.report(event.thread(thread.clone()));
+    // Not a closure: when optimising, Rust 1.95 passes equal arguments to one in the same memory,
+    // even after the first call has changed it.
+    macro_rules! report {
+        ($event:expr) => {
+            log.report(Event::from($event).thread(thread.clone()))
+        };
+    }
     let phases = |phases: &[Phase]| {
         for &phase in phases {
-            report(PhaseStart::new(phase).work_stack_overflows(1).into());
+            report!(PhaseStart::new(phase).work_stack_overflows(1));
             let end = PhaseEnd::new(phase).objects(2).bytes(3).cards(4).classes(5).class_loaders(6);
-            report(end.reason("asked").work_stack_overflows(2).into());
+            report!(end.reason("asked").work_stack_overflows(2));
         }
     };
     let collected = |kind, used| {
@@ -59,46 +65,46 @@ pub fn every_event(log: &GcLog) {
     };
     let tracing =
         || Tracing::new("tracing completed").target_bytes(10).by_mutators(4).by_helpers(5);
-    report(initialized().into());
+    report!(initialized());
 
-    report(PauseStart::new(Cause::allocation(24), heap(10)).threads(3).into());
+    report!(PauseStart::new(Cause::allocation(24), heap(10)).threads(3));
     let moved = Objects::new(5, 500);
     let scavenge = collected(CollectionKind::Nursery, 11).tenure_age(3).tilt_ratio(80);
-    report(scavenge.copied(moved).tenured(moved).failed(moved).into());
-    report(PauseEnd::new().into());
+    report!(scavenge.copied(moved).tenured(moved).failed(moved));
+    report!(PauseEnd::new());
 
-    report(Kickoff::new("threshold reached", heap(50)).target_bytes(10).into());
-    report(PauseStart::new(Cause::concurrent(tracing()), heap(60)).into());
+    report!(Kickoff::new("threshold reached", heap(50)).target_bytes(10));
+    report!(PauseStart::new(Cause::concurrent(tracing()), heap(60)));
     phases(&[Phase::RememberedSetScan, Phase::FinalCardCleaning, Phase::CompleteTracing]);
-    report(CollectionStart::new(heap(60)).into());
+    report!(CollectionStart::new(heap(60)));
     phases(&[Phase::Mark, Phase::ClassUnloading, Phase::Sweep]);
-    report(HeapResize::new(Space::Tenure, 60 << 20, 64 << 20, "too full").into());
-    report(collected(CollectionKind::Global, 20).into());
-    report(PauseEnd::new().into());
+    report!(HeapResize::new(Space::Tenure, 60 << 20, 64 << 20, "too full"));
+    report!(collected(CollectionKind::Global, 20));
+    report!(PauseEnd::new());
     phases(&[Phase::ConcurrentSweep]);
 
-    report(PauseStart::new(Cause::allocation_in(Space::Tenure, 1 << 30), heap(30)).into());
-    report(Notice::copy_forward_aborted().into());
-    report(Notice::percolate("no room").into());
-    report(Notice::concurrent_halted("tracing", tracing()).into());
-    report(Notice::concurrent_aborted("compaction is due").into());
+    report!(PauseStart::new(Cause::allocation_in(Space::Tenure, 1 << 30), heap(30)));
+    report!(Notice::copy_forward_aborted());
+    report!(Notice::percolate("no room"));
+    report!(Notice::concurrent_halted("tracing", tracing()));
+    report!(Notice::concurrent_aborted("compaction is due"));
     phases(&[Phase::CompleteSweep, Phase::Compact]);
-    report(Notice::compaction_prevented("pinned objects").into());
-    report(collected(CollectionKind::Global, 25).into());
-    report(Notice::excessive_gc().into());
-    report(PauseEnd::new().out_of_memory(true).into());
+    report!(Notice::compaction_prevented("pinned objects"));
+    report!(collected(CollectionKind::Global, 25));
+    report!(Notice::excessive_gc());
+    report!(PauseEnd::new().out_of_memory(true));
 
-    report(PauseStart::new(Cause::increment(4096), heap(26)).into());
+    report!(PauseStart::new(Cause::increment(4096), heap(26)));
     phases(&[Phase::Mark]);
-    report(CollectionEnd::new(CollectionKind::Global, heap(26)).continues(true).into());
-    report(PauseEnd::new().into());
+    report!(CollectionEnd::new(CollectionKind::Global, heap(26)).continues(true));
+    report!(PauseEnd::new());
 
-    report(PauseStart::new(Cause::explicit(), heap(27)).into());
-    report(Remark.into());
-    report(collected(CollectionKind::Global, 5).into());
-    report(PauseEnd::new().into());
+    report!(PauseStart::new(Cause::explicit(), heap(27)));
+    report!(Remark);
+    report!(collected(CollectionKind::Global, 5));
+    report!(PauseEnd::new());
 
-    report(PauseStart::new(Cause::other("heap dump"), heap(6)).into());
-    report(collected(CollectionKind::Global, 5).into());
-    report(PauseEnd::new().heap(heap(4)).into());
+    report!(PauseStart::new(Cause::other("heap dump"), heap(6)));
+    report!(collected(CollectionKind::Global, 5));
+    report!(PauseEnd::new().heap(heap(4)));
 }
