@@ -6,7 +6,7 @@
 use core::fmt;
 
 use crate::error::error;
-use crate::{JavaStr, Result};
+use crate::{JavaStr, JavaString, Result};
 
 /// How a value is held in a local variable or on the operand stack.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -46,6 +46,12 @@ pub enum Primitive {
 }
 
 impl Primitive {
+    /// All eight, in the order of their numbers.
+    pub const ALL: [Self; 8] = {
+        use Primitive::*;
+        [Boolean, Char, Float, Double, Byte, Short, Int, Long]
+    };
+
     /// The type that this operand of `newarray` stands for.
     #[inline]
     pub const fn from_array_type(operand: u8) -> Option<Self> {
@@ -60,9 +66,7 @@ impl Primitive {
     pub const fn from_descriptor(letter: u8) -> Option<Self> {
         // A table, because a `match` becomes a jump that is hard to predict.
         static TABLE: [Option<Primitive>; 256] = {
-            use Primitive::*;
-            let (mut table, mut all) =
-                ([None; 256], [Boolean, Char, Float, Double, Byte, Short, Int, Long].as_slice());
+            let (mut table, mut all) = ([None; 256], Primitive::ALL.as_slice());
             while let [primitive, rest @ ..] = all {
                 table[primitive.descriptor() as usize] = Some(*primitive);
                 all = rest;
@@ -80,6 +84,25 @@ impl Primitive {
     /// Its name in Java source.
     pub const fn name(self) -> &'static str {
         ["boolean", "char", "float", "double", "byte", "short", "int", "long"][self as usize - 4]
+    }
+
+    /// The internal name of the class whose instances box it, such as `java/lang/Integer`.
+    pub const fn box_class(self) -> &'static str {
+        match self {
+            Self::Boolean => "java/lang/Boolean",
+            Self::Char => "java/lang/Character",
+            Self::Float => "java/lang/Float",
+            Self::Double => "java/lang/Double",
+            Self::Byte => "java/lang/Byte",
+            Self::Short => "java/lang/Short",
+            Self::Int => "java/lang/Integer",
+            Self::Long => "java/lang/Long",
+        }
+    }
+
+    /// The type that the class with this internal name boxes.
+    pub fn from_box_class(name: JavaStr<'_>) -> Option<Self> {
+        Self::ALL.into_iter().find(|primitive| name == primitive.box_class())
     }
 
     /// Its size in a field or an array, in bytes.
@@ -148,6 +171,15 @@ impl<'a> FieldType<'a> {
         match self {
             Self::Primitive(primitive) => primitive.kind(),
             _ => ValueKind::Reference,
+        }
+    }
+
+    /// The text that [`parse`](Self::parse) makes it from.
+    pub fn descriptor(self) -> JavaString {
+        match self {
+            Self::Primitive(primitive) => JavaString::from_bytes([primitive.descriptor()]),
+            Self::Object(name) => JavaString::from_bytes([b"L", name.as_bytes(), b";"].concat()),
+            Self::Array(descriptor) => descriptor.into(),
         }
     }
 
@@ -266,6 +298,21 @@ mod tests {
         for text in ["", "()", "(V)V", "(I", "()VV", "()[V", "(La)V", "I"] {
             assert!(MethodDescriptor::parse(JavaStr::new(text.as_bytes())).is_err(), "{text}");
         }
+    }
+
+    #[test]
+    fn a_field_type_gives_its_descriptor_back() {
+        for text in ["I", "La/B;", "[[J", "[La/B;"] {
+            assert_eq!(FieldType::parse(JavaStr::new(text.as_bytes())).unwrap().descriptor(), text);
+        }
+    }
+
+    #[test]
+    fn each_primitive_has_a_box_class_of_its_own() {
+        let unbox = |name: &str| Primitive::from_box_class(JavaStr::new(name.as_bytes()));
+        assert_eq!(Primitive::ALL.map(|it| unbox(it.box_class())), Primitive::ALL.map(Some));
+        assert_eq!(unbox("java/lang/Character"), Some(Primitive::Char));
+        assert_eq!(unbox("java/lang/Number"), None);
     }
 
     #[test]

@@ -40,39 +40,8 @@ pub fn with_slots<'a>(
     })
 }
 
-pub fn descriptor(of: FieldType<'_>) -> JavaString {
-    JavaString::from_bytes(match of {
-        FieldType::Primitive(primitive) => vec![primitive.descriptor()],
-        FieldType::Object(name) => [b"L", name.as_bytes(), b";"].concat(),
-        FieldType::Array(descriptor) => descriptor.as_bytes().to_vec(),
-    })
-}
-
 pub fn letter(primitive: Primitive) -> char {
     primitive.descriptor().into()
-}
-
-/// The class whose instances box this type.
-pub fn box_class(primitive: Primitive) -> &'static str {
-    match primitive {
-        Primitive::Boolean => "java/lang/Boolean",
-        Primitive::Char => "java/lang/Character",
-        Primitive::Float => "java/lang/Float",
-        Primitive::Double => "java/lang/Double",
-        Primitive::Byte => "java/lang/Byte",
-        Primitive::Short => "java/lang/Short",
-        Primitive::Int => "java/lang/Integer",
-        Primitive::Long => "java/lang/Long",
-    }
-}
-
-/// The type that this class boxes, if any.
-pub fn boxed_by(class: JavaStr<'_>) -> Option<Primitive> {
-    primitives().find(|&primitive| class == box_class(primitive))
-}
-
-pub fn primitives() -> impl Iterator<Item = Primitive> {
-    (0..=u8::MAX).filter_map(Primitive::from_array_type)
 }
 
 /// Pushes an empty `StringBuilder`.

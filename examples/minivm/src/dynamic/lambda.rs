@@ -79,7 +79,7 @@ impl Lambda<'_> {
         match self.bootstrap.descriptor.result() {
             // A lambda that captures nothing is the same object each time.
             Some(interface) if self.captures().next().is_none() => {
-                let descriptor = &emit::descriptor(interface);
+                let descriptor = &interface.descriptor();
                 class.field(STATIC, "only", descriptor);
                 class.method(STATIC, CALL, site.descriptor, |code| {
                     code.field(Getstatic, this, "only", descriptor).op(Areturn);
@@ -91,13 +91,13 @@ impl Lambda<'_> {
             }
             _ => {
                 for (captured, slot) in self.captures() {
-                    class.field(AccessFlags::PRIVATE, field(slot), emit::descriptor(captured));
+                    class.field(AccessFlags::PRIVATE, field(slot), captured.descriptor());
                 }
                 class.method(STATIC, CALL, site.descriptor, |code| {
                     instantiate(code);
                     for (captured, slot) in self.captures() {
                         code.op(Dup).local(emit::load(captured.kind()), slot);
-                        code.field(Putfield, this, field(slot), emit::descriptor(captured));
+                        code.field(Putfield, this, field(slot), captured.descriptor());
                     }
                     code.op(Areturn);
                 });
@@ -120,7 +120,7 @@ impl Lambda<'_> {
         let mut wanted = receiver.into_iter().chain(self.target_type.parameters());
 
         for ((captured, slot), _) in self.captures().zip(&mut wanted) {
-            let (this, descriptor) = (&self.bootstrap.class_name, emit::descriptor(captured));
+            let (this, descriptor) = (&self.bootstrap.class_name, captured.descriptor());
             code.local(Aload, 0).field(Getfield, this, field(slot), &descriptor);
         }
         let given = emit::with_slots(erased.parameters(), 1).zip(self.instantiated.parameters());
@@ -161,17 +161,17 @@ fn convert(code: &mut CodeBuilder<'_>, from: FieldType<'_>, to: FieldType<'_>) {
         _ if from == to => {}
         (FieldType::Primitive(from), FieldType::Primitive(to)) => widen(code, from, to),
         (FieldType::Primitive(from), _) => {
-            let boxed = to.class_name().and_then(emit::boxed_by).unwrap_or(from);
+            let boxed = to.class_name().and_then(Primitive::from_box_class).unwrap_or(from);
             widen(code, from, boxed);
-            let (class, letter) = (emit::box_class(boxed), emit::letter(boxed));
+            let (class, letter) = (boxed.box_class(), emit::letter(boxed));
             code.invoke(Invokestatic, class, "valueOf", format!("({letter})L{class};"));
         }
         (_, FieldType::Primitive(to)) => {
-            let known = from.class_name().and_then(emit::boxed_by);
+            let known = from.class_name().and_then(Primitive::from_box_class);
             let boxed = known.unwrap_or(to);
             let class = match boxed {
-                Primitive::Boolean | Primitive::Char => emit::box_class(boxed),
-                _ => known.map_or("java/lang/Number", emit::box_class),
+                Primitive::Boolean | Primitive::Char => boxed.box_class(),
+                _ => known.map_or("java/lang/Number", Primitive::box_class),
             };
             let (name, letter) = (format!("{}Value", boxed.name()), emit::letter(boxed));
             code.op_with(Checkcast, class).invoke(

@@ -65,7 +65,7 @@ fn hash_code(code: &mut CodeBuilder<'_>, components: &[Component]) {
         component.load(code.int(31).op(Imul), 0);
         if let FieldType::Primitive(primitive) = component.of_type {
             let descriptor = format!("({})I", emit::letter(primitive));
-            code.invoke(Invokestatic, emit::box_class(primitive), "hashCode", descriptor);
+            code.invoke(Invokestatic, primitive.box_class(), "hashCode", descriptor);
         } else {
             code.invoke(Invokestatic, "java/util/Objects", "hashCode", "(Ljava/lang/Object;)I");
         }
@@ -84,7 +84,7 @@ fn equals(code: &mut CodeBuilder<'_>, record: ClassRef, components: &[Component]
         component.load(code, 1);
         if let FieldType::Primitive(primitive) = component.of_type {
             let descriptor = format!("({0}{0})I", emit::letter(primitive));
-            code.invoke(Invokestatic, emit::box_class(primitive), "compare", descriptor);
+            code.invoke(Invokestatic, primitive.box_class(), "compare", descriptor);
             code.jump(Ifne, differs);
         } else {
             let descriptor = "(Ljava/lang/Object;Ljava/lang/Object;)Z";

@@ -58,7 +58,7 @@ pub fn find(name: &str) -> Option<Native> {
         "getEnclosingMethod0" => enclosing_method,
         "getPrimitiveClass" => |vm| {
             let name = vm.text(vm.first());
-            let mut primitives = (0..=u8::MAX).filter_map(Primitive::from_array_type);
+            let mut primitives = Primitive::ALL.into_iter();
             let class = vm.primitive(primitives.find(|primitive| primitive.name() == name))?;
             done(vm.mirror(class)?)
         },
