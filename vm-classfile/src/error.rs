@@ -5,6 +5,8 @@ use alloc::string::{String, ToString};
 use core::fmt;
 
 use crate::instruction::Opcode;
+#[cfg(feature = "link")]
+use crate::link::Refusal;
 use crate::{CodeOffset, JavaStr, JavaString};
 
 /// The Java error that a VM throws for an [`Error`].
@@ -85,6 +87,8 @@ struct Details {
     opcode: Option<Opcode>,
     mismatch: Option<(String, String)>,
     file_offset: Option<usize>,
+    #[cfg(feature = "link")]
+    refusal: Option<Box<Refusal>>,
 }
 
 /// A result whose error is an [`Error`] unless stated.
@@ -103,6 +107,8 @@ impl Error {
             opcode: None,
             mismatch: None,
             file_offset: None,
+            #[cfg(feature = "link")]
+            refusal: None,
         }))
     }
 
@@ -146,6 +152,12 @@ impl Error {
         self
     }
 
+    #[cfg(feature = "link")]
+    pub(crate) fn with_refusal(mut self, refusal: Refusal) -> Self {
+        self.0.refusal = Some(Box::new(refusal));
+        self
+    }
+
     /// The Java error to throw.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
@@ -185,6 +197,12 @@ impl Error {
     /// The type that the verifier found instead. The message has it too.
     pub fn found(&self) -> Option<&str> {
         Some(&self.0.mismatch.as_ref()?.1)
+    }
+
+    /// The rule of resolution, selection or loader constraints that was broken, if one was.
+    #[cfg(feature = "link")]
+    pub fn refusal(&self) -> Option<&Refusal> {
+        self.0.refusal.as_deref()
     }
 
     /// The position in the class file at which reading failed.

@@ -1,9 +1,9 @@
 //! Access control (JVMS 5.4.4).
 
 use super::lookup::is_subclass;
-use super::{Linked, Member, Members};
+use super::{Linked, Member, Members, Reason};
 use crate::error::error;
-use crate::{AccessFlags, ClassFile, Failure, Hierarchy, Result};
+use crate::{AccessFlags, ClassFile, Error, Failure, Hierarchy, Result};
 
 /// Whether `host`, whose file is `host_file`, accepts a class that names it as its nest host.
 pub fn is_nest_host<H: Hierarchy>(
@@ -17,16 +17,16 @@ pub fn is_nest_host<H: Hierarchy>(
 }
 
 pub(super) fn check_class<V: Members>(vm: &V, from: &V::Class, class: &V::Class) -> Result<()> {
-    let (allowed, why) = if vm.flags(class).is_public() {
-        (vm.is_exported_to(class, from), "is not exported to this module")
+    let (allowed, reason, why) = if vm.flags(class).is_public() {
+        (vm.is_exported_to(class, from), Reason::ClassNotExported, "is not exported to this module")
     } else {
-        (vm.same_package(from, class), "is private to its package")
+        (vm.same_package(from, class), Reason::ClassNotPublic, "is private to its package")
     };
     if allowed || vm.waives_access(class, from) {
         return Ok(());
     }
     let name = vm.name(class);
-    Err(error!(IllegalAccess, "the class {name} {why}").in_class(name))
+    Err(error!(IllegalAccess, "the class {name} {why}").in_class(name).refusing_class(reason, name))
 }
 
 /// Whether `from` may use a member that it found by way of the class `named`.
@@ -59,6 +59,12 @@ fn inherits<V: Members>(
     !vm.flags(from).is_interface()
         && is_subclass(vm, from, member.class())
         && (member.flags().is_static() || is_related())
+}
+
+#[cold]
+pub(super) fn inaccessible_method<V: Members>(vm: &V, method: &Member<V::Class>) -> Error {
+    error!(IllegalAccess, "the method {} is {}", method.display(vm), level(method.flags()))
+        .refusing_method(Reason::MemberInaccessible, vm, method)
 }
 
 /// The access level of a member that is not public.

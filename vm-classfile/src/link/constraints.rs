@@ -5,9 +5,10 @@ use core::hash::Hash;
 
 use hashbrown::{HashMap, HashSet};
 
+use super::Reason;
 use crate::descriptor::{FieldType, MethodDescriptor};
-use crate::error::ensure;
-use crate::{JavaStr, JavaString, Result};
+use crate::error::error;
+use crate::{Error, JavaStr, JavaString, Result};
 
 /// Which loaders must agree on which names. A VM with one loader needs none of this.
 ///
@@ -61,11 +62,9 @@ impl<L: Clone + Eq + Hash> LoaderConstraints<L> {
     ) -> Result<()> {
         let agreed =
             self.group(name, loader).and_then(|it| it.iter().find_map(|l| loaded(l, name)));
-        ensure!(
-            agreed.is_none_or(|agreed| agreed == *class),
-            Linkage,
-            "loader constraint violation: another loader has a different class {name}"
-        );
+        if agreed.is_some_and(|agreed| agreed != *class) {
+            return Err(violation("another loader has a different class", name));
+        }
         Ok(())
     }
 
@@ -99,11 +98,9 @@ impl<L: Clone + Eq + Hash> LoaderConstraints<L> {
             let in_group = || self.group(name, loader)?.iter().find_map(|it| loaded(it, name));
             loaded(loader, name).or_else(in_group)
         });
-        ensure!(
-            a.zip(b).is_none_or(|(a, b)| a == b),
-            Linkage,
-            "loader constraint violation: two loaders have different classes {name}"
-        );
+        if a.zip(b).is_some_and(|(a, b)| a != b) {
+            return Err(violation("two loaders have different classes", name));
+        }
         let groups = self.groups.entry(name.into()).or_default();
         let [a, b] = pair.map(|loader| match groups.iter().position(|it| it.contains(loader)) {
             Some(index) => groups.swap_remove(index),
@@ -114,6 +111,12 @@ impl<L: Clone + Eq + Hash> LoaderConstraints<L> {
         groups.push(larger);
         Ok(())
     }
+}
+
+#[cold]
+fn violation(what: &str, name: JavaStr<'_>) -> Error {
+    error!(Linkage, "loader constraint violation: {what} {name}")
+        .refusing_class(Reason::LoaderConstraint, name)
 }
 
 impl<L: Clone + Eq + Hash> Default for LoaderConstraints<L> {

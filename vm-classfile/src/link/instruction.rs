@@ -2,13 +2,13 @@
 //! which behave as instructions do (JVMS 5.4.3.5).
 
 use super::lookup::{self, is_subclass};
-use super::resolve::{Callee, resolve_callee};
-use super::{Linked, Member, Members, Target, Type, access};
+use super::resolve::{Callee, no_such_method, resolve_callee};
+use super::{Linked, Member, Members, Reason, Target, Type, access};
 use super::{resolve_class, resolve_descriptor, resolve_field};
-use crate::error::{ensure, error};
+use crate::error::error;
 use crate::instruction::Opcode;
 use crate::pool::{HandleKind, MemberRef};
-use crate::{JavaStr, Method, Result};
+use crate::{AccessFlags, Error, ErrorKind, JavaStr, Method, Result};
 
 /// Resolves the class of a `new` instruction.
 pub fn link_new<V: Members>(vm: &mut V, from: &V::Class, name: JavaStr<'_>) -> Linked<V::Class, V> {
@@ -18,7 +18,9 @@ pub fn link_new<V: Members>(vm: &mut V, from: &V::Class, name: JavaStr<'_>) -> L
         Type::Class(class) => return Ok(class),
         _ => "an array",
     };
-    Err(error!(Instantiation, "{name} is {what}").into())
+    Err(error!(Instantiation, "{name} is {what}")
+        .refusing_class(Reason::NotInstantiable, name)
+        .into())
 }
 
 /// Which of its own class's final fields a method may write.
@@ -59,22 +61,34 @@ pub fn link_field<V: Members>(
 ) -> Linked<Member<V::Class>, V> {
     let field = resolve_field(vm, from, reference)?;
     let (MemberRef { name, descriptor, .. }, flags) = (reference, field.flags());
-    let refused = |kind, why: &str| {
+    let refused = |kind, reason, why: &str| {
         let class = vm.name(field.class());
-        crate::Error::new(kind, format_args!("the field {class}.{name}:{descriptor} is {why}"))
+        Error::new(kind, format_args!("the field {class}.{name}:{descriptor} is {why}"))
+            .refusing_field(reason, vm, &field)
     };
     if flags.is_static() != matches!(opcode, Opcode::Getstatic | Opcode::Putstatic) {
-        let why = if flags.is_static() { "static" } else { "not static" };
-        return Err(refused(crate::ErrorKind::IncompatibleClassChange, why).into());
+        let (reason, why) = wrong_sort(flags);
+        return Err(refused(ErrorKind::IncompatibleClassChange, reason, why).into());
     }
     if flags.is_final() && matches!(opcode, Opcode::Putfield | Opcode::Putstatic) {
         let needed =
             if flags.is_static() { WritableFinals::Static } else { WritableFinals::Instance };
-        if field.class() != from || writable != needed && writable != WritableFinals::All {
-            return Err(refused(crate::ErrorKind::IllegalAccess, "final").into());
+        let is_own = field.class() == from;
+        if !is_own || writable != needed && writable != WritableFinals::All {
+            let reason =
+                if is_own { Reason::FinalOutsideInitializer } else { Reason::FinalOfOtherClass };
+            return Err(refused(ErrorKind::IllegalAccess, reason, "final").into());
         }
     }
     Ok(field)
+}
+
+/// Why an instruction for the other sort, static or not, refuses a member with these flags.
+fn wrong_sort(flags: AccessFlags) -> (Reason, &'static str) {
+    match flags.is_static() {
+        true => (Reason::ExpectedInstance, "static"),
+        false => (Reason::ExpectedStatic, "not static"),
+    }
 }
 
 /// How a [`Call`] finds the method to run.
@@ -119,13 +133,11 @@ pub fn link_call<V: Members>(
     if opcode == Opcode::Invokespecial {
         check_special(vm, from, &named, &method, reference)?;
     }
-    ensure!(
-        flags.is_static() == (opcode == Opcode::Invokestatic),
-        IncompatibleClassChange,
-        "the method {} is {}",
-        method.display(vm),
-        if flags.is_static() { "static" } else { "not static" }
-    );
+    if flags.is_static() != (opcode == Opcode::Invokestatic) {
+        let (reason, why) = wrong_sort(flags);
+        let error = error!(IncompatibleClassChange, "the method {} is {why}", method.display(vm));
+        return Err(error.refusing_method(reason, vm, &method).into());
+    }
     let holder_flags = vm.flags(method.class());
     let dispatch = match opcode {
         _ if is_polymorphic => Dispatch::Polymorphic,
@@ -155,20 +167,19 @@ fn check_special<V: Members>(
     from: &V::Class,
     named: &V::Class,
     method: &Member<V::Class>,
-    MemberRef { class, name, descriptor, .. }: MemberRef<'_>,
+    reference: MemberRef<'_>,
 ) -> Result<()> {
-    ensure!(
-        method.class() == named || name != "<init>",
-        NoSuchMethod,
-        "there is no method {class}.{name}{descriptor}"
-    );
-    ensure!(
-        !vm.flags(named).is_interface()
-            || from == named
-            || vm.interfaces(from).any(|direct| direct == *named),
-        IncompatibleClassChange,
-        "{class} is not a direct superinterface"
-    );
+    if method.class() != named && reference.name == "<init>" {
+        return Err(no_such_method(reference));
+    }
+    if vm.flags(named).is_interface()
+        && from != named
+        && !vm.interfaces(from).any(|direct| direct == *named)
+    {
+        let class = reference.class;
+        let error = error!(IncompatibleClassChange, "{class} is not a direct superinterface");
+        return Err(error.refusing_class(Reason::NotDirectSuperinterface, class));
+    }
     Ok(())
 }
 
@@ -229,15 +240,9 @@ pub fn resolve_method_handle<V: Members>(
         return link_field(vm, from, opcode, reference, WritableFinals::None).map(Handle::Field);
     }
     let call = link_call(vm, from, opcode, reference)?;
-    if kind == HandleKind::InvokeSpecial {
-        // Unlike the instruction, a handle also needs access to the method that is selected.
-        ensure!(
-            access::may_use(vm, from, from, &call.method)?,
-            IllegalAccess,
-            "the method {} is {}",
-            call.method.display(vm),
-            access::level(call.method.flags())
-        );
+    // Unlike the instruction, a handle also needs access to the method that is selected.
+    if kind == HandleKind::InvokeSpecial && !access::may_use(vm, from, from, &call.method)? {
+        return Err(access::inaccessible_method(vm, &call.method).into());
     }
     Ok(Handle::Call(call))
 }

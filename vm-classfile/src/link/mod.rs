@@ -12,6 +12,7 @@
 //! | A call has its receiver | [`Tables::select`], or [`select`] in a VM without tables |
 //! | A class is first used | [`initialized_before`], [`initialization_order`] |
 //! | Two loaders meet | [`LoaderConstraints`] |
+//! | An error is thrown | [`Error::refusal`](crate::Error::refusal), to word it yourself |
 //!
 //! ```
 //! use vm_classfile::instruction::Opcode;
@@ -42,6 +43,7 @@ mod layout;
 mod loaded_only;
 mod lookup;
 mod members;
+mod refusal;
 mod resolve;
 mod select;
 mod tables;
@@ -56,6 +58,7 @@ pub use self::layout::{Area, ClassLayout, LayoutOptions};
 pub use self::loaded_only::{LoadedOnly, NotLoaded};
 pub use self::lookup::is_subtype;
 pub use self::members::{Declaration, Member, Members};
+pub use self::refusal::{Reason, Refusal};
 pub use self::resolve::{Type, resolve_class, resolve_descriptor, resolve_field, resolve_method};
 pub use self::select::{Target, select};
 pub use self::tables::Tables;

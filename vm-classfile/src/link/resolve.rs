@@ -2,11 +2,11 @@
 
 use super::lookup::{self, lineage};
 use super::members::methods;
-use super::{Linked, Member, Members, access};
+use super::{Declaration, Linked, Member, Members, Reason, access};
 use crate::descriptor::{FieldType, MethodDescriptor, Primitive};
-use crate::error::{ensure, error};
+use crate::error::error;
 use crate::pool::{MemberRef, Tag};
-use crate::{AccessFlags, Failure, JavaStr, PoolIndex};
+use crate::{AccessFlags, Error, Failure, JavaStr, PoolIndex};
 
 /// What a class constant denotes. The classes of arrays are the VM's to make.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -89,16 +89,15 @@ pub fn resolve_field<V: Members>(
     reference: MemberRef<'_>,
 ) -> Linked<Member<V::Class>, V> {
     let MemberRef { class, name, descriptor, .. } = reference;
-    let missing = || error!(NoSuchField, "there is no field {class}.{name}:{descriptor}");
+    let missing =
+        || absent(error!(NoSuchField, "there is no field {class}.{name}:{descriptor}"), reference);
     let Type::Class(named) = resolve_class(vm, from, class)? else { return Err(missing().into()) };
     let field = lookup::field(vm, &named, (name, descriptor)).ok_or_else(missing)?;
-    ensure!(
-        access::may_use(vm, from, &named, &field)?,
-        IllegalAccess,
-        "the field {}.{name}:{descriptor} is {}",
-        vm.name(field.class()),
-        access::level(field.flags())
-    );
+    if !access::may_use(vm, from, &named, &field)? {
+        let (holder, level) = (vm.name(field.class()), access::level(field.flags()));
+        let error = error!(IllegalAccess, "the field {holder}.{name}:{descriptor} is {level}");
+        return Err(error.refusing_field(Reason::MemberInaccessible, vm, &field).into());
+    }
     Ok(field)
 }
 
@@ -130,28 +129,38 @@ pub(super) fn resolve_callee<V: Members>(
         _ => (lineage(vm, from).last().unwrap_or_else(|| from.clone()), true),
     };
     let is_interface = vm.flags(&named).is_interface();
-    ensure!(
-        is_interface == (tag == Tag::InterfaceMethodref),
-        IncompatibleClassChange,
-        "{class} is {}",
-        if is_interface { "an interface, not a class" } else { "a class, not an interface" }
-    );
+    if is_interface != (tag == Tag::InterfaceMethodref) {
+        let (reason, what) = match is_interface {
+            true => (Reason::ExpectedClass, "an interface, not a class"),
+            false => (Reason::ExpectedInterface, "a class, not an interface"),
+        };
+        let error = error!(IncompatibleClassChange, "{class} is {what}");
+        return Err(error.refusing_class(reason, class).into());
+    }
     let polymorphic = signature_polymorphic(vm, &named, name);
     let is_polymorphic = polymorphic.is_some();
     let Some(method) = polymorphic.or_else(|| find_method(vm, &named, reference)) else {
-        return Err(error!(NoSuchMethod, "there is no method {class}.{name}{descriptor}").into());
+        return Err(no_such_method(reference).into());
     };
-    ensure!(
-        is_array && name == "clone" || access::may_use(vm, from, &named, &method)?,
-        IllegalAccess,
-        "the method {} is {}",
-        method.display(vm),
-        access::level(method.flags())
-    );
+    let is_allowed = is_array && name == "clone" || access::may_use(vm, from, &named, &method)?;
+    if !is_allowed {
+        return Err(access::inaccessible_method(vm, &method).into());
+    }
     if is_polymorphic {
         resolve_descriptor(vm, from, descriptor)?;
     }
     Ok(Callee { named, method, is_polymorphic })
+}
+
+#[cold]
+pub(super) fn no_such_method(reference: MemberRef<'_>) -> Error {
+    let MemberRef { class, name, descriptor, .. } = reference;
+    absent(error!(NoSuchMethod, "there is no method {class}.{name}{descriptor}"), reference)
+}
+
+fn absent(error: Error, MemberRef { class, name, descriptor, .. }: MemberRef<'_>) -> Error {
+    let member = Declaration::new(name, descriptor, AccessFlags::NONE);
+    error.refusing_member(Reason::NoSuchMember, class, member)
 }
 
 fn find_method<V: Members>(

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use super::hotspot::through_interface;
 use super::lookup::{self, is_subtype};
 use super::members::is_inherited;
-use super::{Call, Dispatch, Member, Members};
+use super::{Call, Dispatch, Member, Members, Reason};
 use crate::error::error;
 use crate::{AccessFlags, Error, Result};
 
@@ -61,21 +61,28 @@ impl<C> Target<C> {
     #[cold]
     fn error<V: Members<Class = C>>(&self, vm: &V, receiver: &C) -> Error {
         let (class, method) = (vm.name(receiver), self.member().display(vm));
-        match self {
-            Self::NotPublic(_) => {
-                error!(IllegalAccess, "{method} implements an interface, but is not public")
-            }
-            Self::Conflict(_) => {
-                error!(IncompatibleClassChange, "{class} inherits {method} and a rival default")
-            }
-            _ if self.member().flags().is_abstract() => {
-                error!(AbstractMethod, "{class} does not implement {method}")
-            }
-            _ => error!(
-                AbstractMethod,
-                "a rival default or a private method hides {method} from {class}"
+        let (reason, error) = match self {
+            Self::NotPublic(_) => (
+                Reason::ImplementationNotPublic,
+                error!(IllegalAccess, "{method} implements an interface, but is not public"),
             ),
-        }
+            Self::Conflict(_) => (
+                Reason::RivalDefaults,
+                error!(IncompatibleClassChange, "{class} inherits {method} and a rival default"),
+            ),
+            _ if self.member().flags().is_abstract() => (
+                Reason::NotImplemented,
+                error!(AbstractMethod, "{class} does not implement {method}"),
+            ),
+            _ => (
+                Reason::HiddenDefault,
+                error!(
+                    AbstractMethod,
+                    "a rival default or a private method hides {method} from {class}"
+                ),
+            ),
+        };
+        error.refusing_method(reason, vm, self.member())
     }
 }
 
@@ -134,4 +141,5 @@ pub(super) fn is_open(flags: AccessFlags) -> bool {
 pub(super) fn not_implemented<V: Members>(vm: &V, class: &V::Class, other: &V::Class) -> Error {
     let (class, other) = (vm.name(class), vm.name(other));
     error!(IncompatibleClassChange, "{class} is not a subtype of {other}")
+        .refusing_class(Reason::WrongReceiver, other)
 }

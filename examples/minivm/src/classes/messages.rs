@@ -3,8 +3,8 @@
 
 use vm_classfile::descriptor::MethodDescriptor;
 use vm_classfile::instruction::Opcode;
-use vm_classfile::pool::{MemberRef, Tag};
-use vm_classfile::{AccessFlags, ErrorKind, Failure, JavaStr};
+use vm_classfile::link::{Declaration, Reason, Refusal};
+use vm_classfile::{Failure, JavaStr};
 
 use super::{CallSite, ClassRef, Site};
 use crate::vm::{Unwind, Vm};
@@ -16,16 +16,25 @@ pub fn source_form(name: &str, descriptor: MethodDescriptor<'_>) -> String {
     format!("{result} {name}({})", parameters.join(", "))
 }
 
+/// A member as they have it: `Shape.sides`, or `'int Shape.area(double)'`.
+fn qualified(class: JavaStr<'_>, member: Declaration<'_>) -> String {
+    let name = format!("{}.{}", class.to_dotted(), member.name);
+    match MethodDescriptor::parse(member.descriptor) {
+        Ok(method) => format!("'{}'", source_form(&name, method)),
+        Err(_) => name,
+    }
+}
+
 impl Vm {
     /// Throws a failure in these words if there are any, and otherwise in its own.
     #[cold]
     pub(super) fn throw_worded(
         &mut self,
         failure: impl Into<Failure<Unwind>>,
-        words: impl FnOnce(&Self, ErrorKind) -> Option<String>,
+        words: impl FnOnce(&Self, &Refusal) -> Option<String>,
     ) -> Unwind {
         match failure.into() {
-            Failure::Java(error) => match words(self, error.kind()) {
+            Failure::Java(error) => match error.refusal().and_then(|it| words(self, it)) {
                 Some(message) => self.throw(error.kind().class_name(), message),
                 None => self.throw_linkage(error),
             },
@@ -34,117 +43,85 @@ impl Vm {
     }
 
     /// Why an instruction cannot be resolved.
-    pub(super) fn why_unresolved(&self, site: &Site, kind: ErrorKind) -> Option<String> {
-        let (from, index) = (site.method.class, site.instruction.pool_index()?);
-        match (from.file.pool().member(index), kind) {
-            (Ok(member), _) => self.why_unusable(from, site.instruction.opcode, member, kind),
-            (_, ErrorKind::Instantiation) => {
-                Some(from.file.pool().class_name(index).ok()?.to_dotted())
-            }
-            _ => self.why_inaccessible(from, from.file.pool().class_name(index).ok()?),
-        }
-    }
-
-    /// Why `from` may not use a class, if that is so.
-    pub(super) fn why_inaccessible(&self, from: ClassRef, name: JavaStr<'_>) -> Option<String> {
-        let class = self.classes.by_name(name)?;
-        let is_hidden = !class.file.flags().is_public() && name.package() != from.name().package();
-        let places = self.places(class, from);
-        is_hidden.then(|| format!("failed to access class {class} from class {from} ({places})"))
-    }
-
-    fn why_unusable(
-        &self,
-        from: ClassRef,
-        opcode: Opcode,
-        MemberRef { tag, class, name, descriptor, .. }: MemberRef<'_>,
-        kind: ErrorKind,
-    ) -> Option<String> {
-        use Opcode::*;
-        let named = self.classes.by_name(class)?;
-        let is_field = tag == Tag::Fieldref;
-        let in_class = |class: ClassRef| match MethodDescriptor::parse(descriptor) {
-            Ok(method) => format!("'{}'", source_form(&format!("{class}.{name}"), method)),
-            Err(_) => format!("{class}.{name}"),
+    pub(super) fn why_unresolved(&self, site: &Site, refusal: &Refusal) -> Option<String> {
+        use {Opcode::*, Reason::*};
+        let (from, class) = (site.method.class, refusal.class().to_dotted());
+        let Some(declaration) = refusal.member() else {
+            return match (refusal.reason(), site.instruction.opcode) {
+                (NotInstantiable, _) => Some(class),
+                (ExpectedClass, Invokevirtual) => {
+                    Some(format!("Found interface {class}, but class was expected"))
+                }
+                (ExpectedInterface, Invokeinterface) => {
+                    Some(format!("Found class {class}, but interface was expected"))
+                }
+                _ => self.why_inaccessible(from, refusal),
+            };
         };
-        let member = in_class(named);
-        let is_wrong_sort = !is_field && named.is_interface() != (tag == Tag::InterfaceMethodref);
-        Some(match (kind, opcode) {
-            (ErrorKind::NoSuchField, _) => name.to_string(),
-            (ErrorKind::NoSuchMethod, _) => member,
-            (ErrorKind::IllegalAccess, _) => {
-                return self.why_inaccessible(from, class).or_else(|| {
-                    let (holder, flags) = named.ancestry().find_map(|class| {
-                        let field = class.file.find_field(name, descriptor).map(|it| it.flags());
-                        let method = class.file.find_method(name, descriptor).map(|it| it.flags());
-                        Some((class, field.or(method)?))
-                    })?;
-                    self.why_refused(from, holder, &in_class(holder), flags, opcode)
-                });
+        let (member, flags) = (qualified(refusal.class(), declaration), declaration.flags);
+        let is_method = declaration.descriptor.as_bytes().starts_with(b"(");
+        let sort = if is_method { "method" } else { "field" };
+        Some(match (refusal.reason(), site.instruction.opcode) {
+            (NoSuchMember, _) if is_method => member,
+            (NoSuchMember, _) => declaration.name.to_string(),
+            (ExpectedStatic, _) => format!("Expected static {sort} {member}"),
+            (ExpectedInstance, Getfield | Putfield) => {
+                format!("Expected non-static field {member}")
             }
-            (_, Invokevirtual) if is_wrong_sort => {
-                format!("Found interface {named}, but class was expected")
+            (ExpectedInstance, Invokevirtual) => format!("Expecting non-static method {member}"),
+            (ExpectedInstance, Invokeinterface) => {
+                format!("Expected instance not static method {member}")
             }
-            (_, Invokeinterface) if is_wrong_sort => {
-                format!("Found class {named}, but interface was expected")
+            (FinalOfOtherClass, _) => format!(
+                "Update to {} final field {member} attempted from a different class ({from}) \
+                 than the field's declaring class",
+                if flags.is_static() { "static" } else { "non-static" }
+            ),
+            (MemberInaccessible, _) => {
+                let level = match flags {
+                    _ if flags.is_private() => "private ",
+                    _ if flags.is_protected() => "protected ",
+                    _ => "",
+                };
+                let places = self.places(from, self.classes.by_name(refusal.class())?);
+                format!("class {from} tried to access {level}{sort} {member} ({places})")
             }
-            _ if is_wrong_sort => return None,
-            (_, Getstatic | Putstatic) => format!("Expected static field {member}"),
-            (_, Getfield | Putfield) => format!("Expected non-static field {member}"),
-            (_, Invokestatic) => format!("Expected static method {member}"),
-            (_, Invokevirtual) => format!("Expecting non-static method {member}"),
-            (_, Invokeinterface) => format!("Expected instance not static method {member}"),
             _ => return None,
         })
     }
 
-    fn why_refused(
-        &self,
-        from: ClassRef,
-        holder: ClassRef,
-        member: &str,
-        flags: AccessFlags,
-        opcode: Opcode,
-    ) -> Option<String> {
-        let is_neighbour = holder.name().package() == from.name().package();
-        let level = match flags {
-            _ if holder == from => return None,
-            _ if flags.is_private() => "private ",
-            _ if flags.is_public() || is_neighbour => {
-                let sort = if flags.is_static() { "static" } else { "non-static" };
-                return Some(format!(
-                    "Update to {sort} final field {member} attempted from a different class \
-                     ({from}) than the field's declaring class"
-                ));
-            }
-            _ if flags.is_protected() => "protected ",
-            _ => "",
-        };
-        let sort = if opcode.mnemonic().starts_with("invoke") { "method" } else { "field" };
-        let places = self.places(from, holder);
-        Some(format!("class {from} tried to access {level}{sort} {member} ({places})"))
+    /// Why `from` may not use a class.
+    pub(super) fn why_inaccessible(&self, from: ClassRef, refusal: &Refusal) -> Option<String> {
+        let class = self.classes.by_name(refusal.class())?;
+        (refusal.reason() == Reason::ClassNotPublic).then(|| {
+            format!(
+                "failed to access class {class} from class {from} ({})",
+                self.places(class, from)
+            )
+        })
     }
+}
 
-    /// Why a call finds nothing to run in its receiver's class.
-    pub(super) fn why_unselected(
-        &self,
-        CallSite { call, method, .. }: &CallSite,
-        receiver: ClassRef,
-        kind: ErrorKind,
-    ) -> Option<String> {
-        if let Some(interface) = call.interface.filter(|it| !self.is_assignable(receiver, it)) {
-            return Some(format!(
-                "Class {receiver} does not implement the requested interface {interface}"
-            ));
-        }
-        (kind == ErrorKind::AbstractMethod && method.flags.is_abstract()).then(|| {
+/// Why a call finds nothing to run in its receiver's class.
+pub(super) fn why_unselected(
+    CallSite { call, method, .. }: &CallSite,
+    receiver: ClassRef,
+    refusal: &Refusal,
+) -> Option<String> {
+    match refusal.reason() {
+        Reason::WrongReceiver => Some(format!(
+            "Class {receiver} does not implement the requested interface {}",
+            call.interface?
+        )),
+        Reason::NotImplemented | Reason::HiddenDefault if method.flags.is_abstract() => {
             let holder = method.class;
             let sort = if holder.is_interface() { "interface" } else { "abstract class" };
             let method = source_form(&method.file.name().to_string(), method.descriptor);
-            format!(
+            Some(format!(
                 "Receiver class {receiver} does not define or inherit an implementation of the \
                  resolved method 'abstract {method}' of {sort} {holder}."
-            )
-        })
+            ))
+        }
+        _ => None,
     }
 }

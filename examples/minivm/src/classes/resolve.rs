@@ -8,6 +8,7 @@ use vm_classfile::instruction::{Opcode, Operands};
 use vm_classfile::link::{self, Call, Member, Type, WritableFinals};
 use vm_classfile::{Failure, JavaStr, PoolIndex, pool};
 
+use super::messages::why_unselected;
 use super::{ClassRef, Field, MethodRef, Site};
 use crate::memory::{Global, Slot};
 use crate::vm::{Result, Unwind, Vm};
@@ -62,7 +63,7 @@ impl Vm {
             return Ok(known);
         }
         let link = self.link_site(site).map_err(|failure| {
-            self.throw_worded(failure, |vm, kind| vm.why_unresolved(site, kind))
+            self.throw_worded(failure, |vm, refusal| vm.why_unresolved(site, refusal))
         })?;
         Ok(site.link.get_or_init(|| link))
     }
@@ -106,7 +107,7 @@ impl Vm {
     pub fn resolve_class(&mut self, from: ClassRef, name: JavaStr<'_>) -> Result<ClassRef> {
         let resolved = link::resolve_class(self, &from, name);
         match resolved
-            .map_err(|it| self.throw_worded(it, |vm, _| vm.why_inaccessible(from, name)))?
+            .map_err(|it| self.throw_worded(it, |vm, refusal| vm.why_inaccessible(from, refusal)))?
         {
             Type::Class(class) => Ok(class),
             _ => self.load_class(name),
@@ -138,7 +139,7 @@ impl Vm {
     pub fn select(&mut self, site: &CallSite, receiver: ClassRef) -> Result<MethodRef> {
         let selected = self.tables(receiver).select(self, &site.call, site.slot).map(method_of);
         selected.map_err(|error| {
-            self.throw_worded(error, |vm, kind| vm.why_unselected(site, receiver, kind))
+            self.throw_worded(error, |_, refusal| why_unselected(site, receiver, refusal))
         })
     }
 }

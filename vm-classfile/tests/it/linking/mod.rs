@@ -3,6 +3,7 @@
 mod dispatch;
 mod frames;
 mod layout;
+mod refusals;
 mod resolution;
 mod two_loaders;
 mod vm;

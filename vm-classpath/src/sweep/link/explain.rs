@@ -5,7 +5,7 @@ use std::fmt::Display;
 
 use hashbrown::HashSet;
 use vm_classfile::descriptor::FieldType;
-use vm_classfile::link::{Member, Members};
+use vm_classfile::link::{Member, Members, Reason, Refusal};
 use vm_classfile::pool::{MemberRef, Tag};
 use vm_classfile::{Error, ErrorKind, Hierarchy, PoolIndex};
 
@@ -52,11 +52,9 @@ pub(super) fn uncallable(
     let holder = method.class();
     let declared = classes.method(holder, method.position()).unwrap_or_default();
     let method = format!("{}.{}{}", classes.name(holder), declared.name, declared.descriptor);
-    let cause = match error.kind() {
-        ErrorKind::AbstractMethod if declared.flags.is_abstract() => {
-            format!("{method} is not implemented")
-        }
-        ErrorKind::IncompatibleClassChange => format!("{method} has a rival default"),
+    let cause = match error.refusal().map(Refusal::reason) {
+        Some(Reason::NotImplemented) => format!("{method} is not implemented"),
+        Some(Reason::RivalDefaults) => format!("{method} has a rival default"),
         _ => error.message().to_owned(),
     };
     with_notes(error, cause, &origins(classes, *holder))
