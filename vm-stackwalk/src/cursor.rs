@@ -60,14 +60,14 @@ pub enum Step {
 #[derive(Clone, Debug)]
 pub struct FrameSlice<'a, M, C> {
     older: &'a [Frame<M>],
-    current: &'a Frame<M>,
+    current: Option<&'a Frame<M>>,
     class_of: fn(&M) -> C,
 }
 
 impl<'a, M, C> FrameSlice<'a, M, C> {
-    /// A cursor before the last of `frames`, or `None` if there are none.
-    pub fn new(frames: &'a [Frame<M>], class_of: fn(&M) -> C) -> Option<Self> {
-        Some(Self { older: frames, current: frames.last()?, class_of })
+    /// A cursor before the last of `frames`.
+    pub fn new(frames: &'a [Frame<M>], class_of: fn(&M) -> C) -> Self {
+        Self { older: frames, current: None, class_of }
     }
 }
 
@@ -78,12 +78,15 @@ impl<M: Clone, C> Frames for FrameSlice<'_, M, C> {
 
     fn advance(&mut self) -> Result<Step, Infallible> {
         let Some(next) = self.older.split_off_last() else { return Ok(Step::Bottom) };
-        self.current = next;
+        self.current = Some(next);
         Ok(Step::Java)
     }
 
+    /// # Panics
+    /// If the cursor has not arrived at a frame yet. No walk asks that early.
+    #[expect(clippy::expect_used, reason = "a walk advances first")]
     fn frame(&self, _inline_depth: u16) -> Frame<M> {
-        self.current.clone()
+        self.current.expect("the cursor is before the first frame").clone()
     }
 
     fn class_of(&self, method: &M) -> C {

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use vm_stackwalk::{
-    DumpStyle, Frame, FrameSlice, LockObject, StackTraceElement, ThreadDump, ThreadInfo,
+    DumpStyle, Frame, FrameSlice, LockObject, StackTraceElement, Stop, ThreadDump, ThreadInfo,
     ThreadState, ThrowableGraph, WalkOptions, Walker,
 };
 
@@ -59,9 +59,15 @@ fn a_hundred_thousand_causes() {
 }
 
 #[test]
+fn an_empty_slice_is_a_stack_without_frames() {
+    let mut walker = Walker::new(FrameSlice::<&str, ()>::new(&[], |_| ()), WalkOptions::new());
+    assert_eq!((walker.next_frame(), walker.stop()), (Ok(None), Some(Stop::Bottom)));
+}
+
+#[test]
 fn a_million_frames() {
     let stack = vec![Frame::new("m", 0); 1_000_000];
-    let walker = Walker::new(FrameSlice::new(&stack, |_| ()).unwrap(), WalkOptions::new());
+    let walker = Walker::new(FrameSlice::new(&stack, |_| ()), WalkOptions::new());
     let mut graph = ThrowableGraph::default();
     let id = graph.add("E", walker.into_iter().map(|frame| at(frame.unwrap().into_method())));
     assert!(graph.display(id).to_string()[2..] == "\tat C.m(C.java:7)\n".repeat(1_000_000));

@@ -42,9 +42,7 @@ fn check_reflection(mut java: Command) -> Result<String> {
     });
     let frames: Vec<_> = frames.collect();
     let mut ours = String::new();
-    for frame in
-        Walker::new(FrameSlice::new(&frames, |_| ()).context("no frames")?, WalkOptions::new())
-    {
+    for frame in Walker::new(FrameSlice::new(&frames, |_| ()), WalkOptions::new()) {
         ours += &format!("{}\n", frame?.method());
     }
     same_text(&ours, filtered)?;
