@@ -47,5 +47,5 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let log = GcLog::builder().agent(agent).background(true).build()?;
     println!("simple {}", nanos_each(&log, 500, simple_pause));
     println!("detailed {}", nanos_each(&log, 500, detailed_pause));
-    Ok(log.close()?)
+    Ok(log.shutdown()?)
 }

@@ -25,5 +25,5 @@ fn main() -> Result<(), Error> {
         objects.push(size);
         used += size;
     }
-    log.close()
+    log.shutdown()
 }

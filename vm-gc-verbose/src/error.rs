@@ -19,7 +19,7 @@ pub enum ErrorKind {
     InvalidOption,
     /// The operating system refused.
     Io(io::ErrorKind),
-    /// Some records were not written.
+    /// Records were dropped, because the output was too slow.
     RecordsLost,
     /// An agent is still blocked in a write.
     TimedOut,

@@ -14,7 +14,7 @@ use crate::{Agent, Clock, Error, ErrorKind};
 
 /// One VM's GC log. Any thread may report to it. The default has no agent.
 ///
-/// Dropping it closes it, but only [`close`](Self::close) tells whether all was written.
+/// Dropping it shuts it down, but only [`shutdown`](Self::shutdown) tells whether all was written.
 #[derive(Default)]
 pub struct GcLog {
     enabled: AtomicBool,
@@ -46,7 +46,8 @@ impl GcLog {
         self.enabled.load(Ordering::Relaxed)
     }
 
-    /// Turns logging off or on again, between pauses. One that is closed or has no agent stays off.
+    /// Turns logging off or on again, between pauses. Without an agent, or after a shutdown, it
+    /// stays off.
     pub fn set_enabled(&self, enabled: bool) {
         let is_open = self.active.is_some() && !self.closed.load(Ordering::Relaxed);
         self.enabled.store(enabled && is_open, Ordering::Relaxed);
@@ -88,8 +89,9 @@ impl GcLog {
     /// Writes what is left and the footers. Later events are ignored.
     ///
     /// # Errors
-    /// If an agent is blocked, or if anything was lost in the life of the log.
-    pub fn close(&self) -> Result<(), Error> {
+    /// [`ErrorKind::TimedOut`] if an agent is blocked, the first failure to write in the life of
+    /// the log, or else [`ErrorKind::RecordsLost`] if the queue was ever full.
+    pub fn shutdown(&self) -> Result<(), Error> {
         self.set_enabled(false);
         self.closed.store(true, Ordering::Relaxed);
         self.wait(true)?;
@@ -100,7 +102,8 @@ impl GcLog {
             (lost, Some(cause)) => format!("the GC log lost {lost} of its records: {cause}"),
             (lost, None) => format!("the GC log lost {lost} of its records: its queue was full"),
         };
-        Err(Error::new(ErrorKind::RecordsLost, message))
+        let kind = cause.map_or(ErrorKind::RecordsLost, |cause| ErrorKind::Io(cause.kind()));
+        Err(Error::new(kind, message))
     }
 
     fn wait(&self, close: bool) -> Result<(), Error> {
@@ -114,7 +117,7 @@ impl GcLog {
 impl Drop for GcLog {
     fn drop(&mut self) {
         if !*self.closed.get_mut() {
-            let _ = self.close();
+            let _ = self.shutdown();
         }
     }
 }
@@ -166,7 +169,7 @@ impl GcLogBuilder {
         self
     }
 
-    /// How long flushing and closing wait for another thread's write. Default: five seconds.
+    /// How long `flush` and `shutdown` wait for another thread's write. Default: five seconds.
     pub fn timeout(mut self, timeout: Duration) -> Self {
         self.policy.timeout = timeout;
         self

@@ -43,7 +43,7 @@ fn race(options: impl Fn(GcLogBuilder) -> GcLogBuilder, numbers: [[u8; 2]; 2]) -
     let other = thread::spawn(first);
     second();
     other.join().unwrap();
-    assert_eq!(log.close().is_ok(), log.lost_records() == 0);
+    assert_eq!(log.shutdown().is_ok(), log.lost_records() == 0);
     (seen.lock().unwrap().clone(), log.lost_records())
 }
 

@@ -93,7 +93,8 @@ fn main() {
         file.flush();
         pairs(&thread)
     });
-    println!("file-lost {}", file.shutdown().lost_records());
+    let _ = file.shutdown();
+    println!("file-lost {}", file.lost_records());
 
     let log = BufWriter::new(File::create(directory.path().join("tracing.log")).unwrap());
     tracing_subscriber::fmt().with_writer(Mutex::new(log)).init();

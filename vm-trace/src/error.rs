@@ -19,6 +19,8 @@ pub enum ErrorKind {
     Unavailable,
     /// A file is not a trace, or its header is beyond repair.
     Trace,
+    /// Records were dropped, because an output was too slow.
+    RecordsLost,
 }
 
 /// Why an operation failed. It prints as `file:line:column: cause`, as far as those are known.

@@ -61,8 +61,10 @@ impl Telemetry {
     /// Completes the files. The program has run by now, so a failure is only worth a warning.
     pub fn shut_down(&self) {
         self.registry.unpublish();
-        self.engine.shutdown();
-        if let Err(error) = self.gc_log.close() {
+        if let Err(error) = self.engine.shutdown() {
+            eprintln!("minivm: {error}");
+        }
+        if let Err(error) = self.gc_log.shutdown() {
             eprintln!("minivm: {error}");
         }
     }

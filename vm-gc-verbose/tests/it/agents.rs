@@ -15,7 +15,7 @@ fn write_files(format: Format, dir: &Path, option: &str, pauses: usize) -> Vec<P
     let log = log_to(Agent::file(format, format!("{}/{option}", dir.display()).parse().unwrap()));
     log.report(initialized());
     simple_pauses(&log, pauses);
-    log.close().unwrap();
+    log.shutdown().unwrap();
     let mut files: Vec<_> = dir.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
     files.sort();
     files
@@ -98,8 +98,8 @@ fn a_full_disk_loses_records_but_not_for_other_agents() {
         .unwrap();
     simple_pauses(&log, 5);
     assert_eq!((log.lost_records(), pauses(&buffer.text()).len()), (5, 5));
-    let error = log.close().unwrap_err();
-    assert_eq!(error.kind(), ErrorKind::RecordsLost);
+    let error = log.shutdown().unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Io(std::io::ErrorKind::StorageFull));
     assert!(error.to_string().contains("No space left"));
 }
 
@@ -122,7 +122,7 @@ fn a_blocked_agent_never_stops_the_collector() {
     records.recv().unwrap();
     simple_pauses(&log, 100);
     assert_eq!(log.lost_records(), 90);
-    assert_eq!(log.close().unwrap_err().kind(), ErrorKind::TimedOut);
+    assert_eq!(log.shutdown().unwrap_err().kind(), ErrorKind::TimedOut);
 
     drop(unblock);
     let records: Vec<_> = records.iter().collect();

@@ -26,7 +26,7 @@ fn a_start_prints_nothing_and_does_not_end_the_chain() {
     log.report(Notice::excessive_gc());
     log.report(PhaseStart::new(Phase::FinalCardCleaning));
     assert_eq!(buffer.text(), "");
-    log.close().unwrap();
+    log.shutdown().unwrap();
     assert_eq!(buffer.text(), written(Format::OldXml, |log| log.report(Notice::excessive_gc())));
 }
 
@@ -177,7 +177,7 @@ fn the_pauses_of_eight_threads_all_arrive_whole() {
             }
         };
         thread::scope(|scope| (0..8).for_each(|id| drop(scope.spawn(move || work(id)))));
-        log.close().unwrap();
+        log.shutdown().unwrap();
 
         let mut rounds = [0; 8];
         for pause in pauses(&buffer.text()) {
@@ -222,7 +222,7 @@ fn what_begins_in_a_pause_may_end_after_it() {
 #[test]
 fn a_closed_log_stays_off() {
     let log = log_to(Agent::writer(Format::Xml, Buffer::default()));
-    log.close().unwrap();
+    log.shutdown().unwrap();
     log.set_enabled(true);
     assert!(!log.is_enabled());
 }

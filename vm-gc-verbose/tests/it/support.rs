@@ -38,7 +38,7 @@ pub fn written(format: Format, run: impl FnOnce(&GcLog)) -> String {
     let buffer = Buffer::default();
     let log = log_to(Agent::writer(format, buffer.clone()));
     run(&log);
-    log.close().unwrap();
+    log.shutdown().unwrap();
     buffer.text()
 }
 

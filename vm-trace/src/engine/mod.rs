@@ -45,20 +45,13 @@ pub use thread::ThreadTrace;
 use self::core::{Core, Numbering};
 use self::options::Setting;
 use self::sync::unpoisoned;
-use crate::Error;
+use crate::{Error, ErrorKind};
 
 /// Decides where tracepoints go, and takes them there. Threads share it by reference or in an `Arc`.
 ///
 /// Dropping it shuts it down, but only [`shutdown`](Self::shutdown) tells how that went.
 pub struct Engine {
     core: Arc<Core>,
-}
-
-/// How a trace ended.
-#[derive(Clone, Debug, Default)]
-pub struct Summary {
-    lost_records: u64,
-    error: Option<Error>,
 }
 
 impl Engine {
@@ -130,7 +123,11 @@ impl Engine {
 
     /// Turns every tracepoint off, writes the records of all threads, running or not, and closes
     /// the streams, however long the disk takes. The components are then free for another engine.
-    pub fn shutdown(&self) -> Summary {
+    ///
+    /// # Errors
+    /// The first failure to write, or else [`ErrorKind::RecordsLost`] if an output was too slow.
+    /// Either way [`lost_records`](Self::lost_records) has the count.
+    pub fn shutdown(&self) -> Result<(), Error> {
         let mut counts = String::new();
         if let Ok(mut selection) = self.core.selection() {
             self.core.shut_down.store(true, Relaxed);
@@ -148,30 +145,25 @@ impl Engine {
                 |path: PathBuf| fs::write(&path, counts).map_err(|error| Error::io(&path, error));
             errors.extend(self.core.dump_path("utTrcCounters").and_then(save).err());
         }
-        Summary { lost_records: self.lost_records(), error: errors.into_iter().next() }
+        match (errors.into_iter().next(), self.lost_records()) {
+            (Some(error), _) => Err(error),
+            (None, 0) => Ok(()),
+            (None, lost) => {
+                let message = format_args!("the trace lost {lost} of its records");
+                Err(Error::new(ErrorKind::RecordsLost, message))
+            }
+        }
     }
 }
 
 impl Drop for Engine {
     fn drop(&mut self) {
-        self.shutdown();
+        let _ = self.shutdown();
     }
 }
 
 impl fmt::Debug for Engine {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.debug_struct("Engine").finish_non_exhaustive()
-    }
-}
-
-impl Summary {
-    /// The records that a slow or failing output has cost.
-    pub fn lost_records(&self) -> u64 {
-        self.lost_records
-    }
-
-    /// The first failure to write.
-    pub fn error(&self) -> Option<&Error> {
-        self.error.as_ref()
     }
 }

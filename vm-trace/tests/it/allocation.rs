@@ -70,7 +70,7 @@ fn ten_times_the_records_format_in_the_same_memory() {
     let [small, large] = [3_000, 30_000].map(|count| {
         let engine = turn.engine("maximal=all,output=DIR/t.trc");
         (0..count).for_each(|number| trace::PairHere!(number, 0));
-        engine.shutdown();
+        engine.shutdown().unwrap();
         let formatter = Formatter::new(&CATALOG);
         let usage = usage_of(|| {
             let mut trace = Trace::open(turn.files("t.trc")).unwrap();

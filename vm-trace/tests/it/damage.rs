@@ -16,7 +16,7 @@ fn sample() -> Vec<u8> {
     let engine = turn.builder("maximal=all,buffers=1000").sink(file.clone()).build().unwrap();
     let thread = engine.attach_thread("main");
     (0..2 * PER_PAGE as i32).for_each(|number| trace::Pair!(thread, number, number + 3));
-    engine.shutdown();
+    engine.shutdown().unwrap();
     file.bytes()
 }
 

@@ -79,7 +79,7 @@ fn a_component_serves_one_engine_at_a_time() {
     let first = turn.engine("maximal=all");
     trace::PairHere!(1, 0);
     assert_eq!(turn.builder("").build().unwrap_err().kind(), ErrorKind::Unavailable);
-    first.shutdown();
+    first.shutdown().unwrap();
     assert!(trace::WIRE.destinations().all(|bits| bits == 0));
     assert_eq!(first.configure("maximal=all").unwrap_err().kind(), ErrorKind::Unavailable);
     let second = turn.engine("maximal=all");
@@ -152,7 +152,7 @@ fn print_count_exception_and_external() {
         shared.iter().map(|it| (it.thread_id(), it.id())).collect::<Vec<_>>(),
         [(0, 259), (0, 11)]
     );
-    engine.shutdown();
+    engine.shutdown().unwrap();
     assert_eq!(fs::read_to_string(turn.path().join("utTrcCounters")).unwrap(), "wire.9 2 \n");
 }
 
@@ -268,7 +268,7 @@ fn a_missing_dump_directory_is_made() {
     assert!(engine.snap().unwrap().starts_with(&dumps));
     fs::remove_dir_all(&dumps).unwrap();
     trace::PairHere!(1, 2);
-    assert!(engine.shutdown().error().is_none() && dumps.join("utTrcCounters").exists());
+    assert!(engine.shutdown().is_ok() && dumps.join("utTrcCounters").exists());
 }
 
 #[test]

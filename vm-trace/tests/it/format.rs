@@ -115,7 +115,7 @@ fn a_record_in_several_snaps_or_in_the_stream_too_is_read_once() {
                 engine.snap().unwrap();
             }
         }
-        engine.shutdown();
+        engine.shutdown().unwrap();
         let mut files = turn.files("");
         for _ in 0..2 {
             let contents = Contents::of(Trace::open(&files).unwrap());

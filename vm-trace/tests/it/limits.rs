@@ -14,7 +14,7 @@ fn stream(count: i32) -> (Vec<u8>, usize) {
     let builder = turn.builder(&format!("maximal=all,buffers={PAGE}"));
     let engine = builder.sink(file.clone()).build().unwrap();
     (0..count).for_each(|number| trace::PairHere!(number, 0));
-    engine.shutdown();
+    engine.shutdown().unwrap();
     let bytes = file.bytes();
     let header = u32::from_ne_bytes(bytes[4..8].try_into().unwrap());
     (bytes, header as usize)

@@ -4,6 +4,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Barrier};
 use std::thread;
 
+use vm_trace::ErrorKind;
+
 use crate::support::{Contents, Shared, Turn};
 use crate::trace;
 
@@ -26,8 +28,7 @@ fn nothing_is_lost_when_threads_end_panic_or_outlive_the_engine() {
         });
         panicking.join().unwrap_err();
     });
-    let summary = engine.shutdown();
-    assert!(summary.lost_records() == 0 && summary.error().is_none());
+    engine.shutdown().unwrap();
     for name in ["running", "ending", "panicking"] {
         let mut contents = turn.read(&format!("t{}.trc", std::process::id()));
         contents.records.retain(|record| record.thread_name() == name);
@@ -43,7 +44,7 @@ fn records_of_every_length_come_back_whole() {
     let thread = engine.attach_thread("main");
     let lengths = (220..260).chain(840..940).chain(1820..1870).chain([32_767, 0]);
     lengths.clone().for_each(|length| trace::Line!(thread, length, "x".repeat(length as usize)));
-    engine.shutdown();
+    engine.shutdown().unwrap();
     let contents = turn.read("t.trc");
     let expected = lengths.map(|length| format!("{length} {}", "x".repeat(length as usize)));
     assert!(contents.messages().into_iter().eq(expected));
@@ -57,7 +58,7 @@ fn strings_and_records_are_cut_at_their_limits() {
     let (thread, long) = (engine.attach_thread("main"), "x".repeat(40_000));
     trace::Texts!(thread, b'c', long, "", 1);
     trace::Texts!(thread, b'c', long, long, 2);
-    engine.shutdown();
+    engine.shutdown().unwrap();
     let messages = turn.read("t.trc").messages();
     assert_eq!(messages[0], format!("c <{}> <> 100% 1", &long[..32_767]));
     assert!(messages[1].ends_with("x<missing in trace>> 100% <missing in trace>"));
@@ -70,7 +71,7 @@ fn a_size_limit_and_generations_keep_the_latest_records() {
         let turn = Turn::take();
         let engine = turn.engine(&format!("maximal=all,buffers=1k,output={output}"));
         (0..2000).for_each(|number| trace::PairHere!(number, 0));
-        engine.shutdown();
+        engine.shutdown().unwrap();
         let sizes: Vec<_> = turn.files("t").iter().map(|it| it.metadata().unwrap().len()).collect();
         assert!(sizes.len() == files && sizes.iter().sum::<u64>() < 15 << 10, "{sizes:?}");
         let numbers = turn.read("t").numbers();
@@ -112,7 +113,8 @@ fn with_a_hanging_disk_the_vm_goes_on_and_the_loss_is_counted_and_shown() {
         let (thread, text) = (engine.attach_thread("main"), "x".repeat(32_000));
         (0..count).for_each(|number| trace::Texts!(thread, b'c', "", text, number));
         gate.wait();
-        let lost = engine.shutdown().lost_records();
+        assert_eq!(engine.shutdown().unwrap_err().kind(), ErrorKind::RecordsLost);
+        let lost = engine.lost_records();
         assert!(file.bytes().len() < backlog + (128 << 10));
         let contents = Contents::of_bytes(file.bytes());
         assert!(lost > 0);
@@ -154,12 +156,11 @@ fn a_disk_that_fills_and_is_freed_leaves_a_gap_that_is_accounted_for() {
         engine.flush();
         free.store(usize::MAX, Relaxed);
         trace::PairHere!(1000, 0);
-        let summary = engine.shutdown();
-        let full = vm_trace::ErrorKind::Io(io::ErrorKind::StorageFull);
-        assert_eq!(summary.error().unwrap().kind(), full);
+        let full = ErrorKind::Io(io::ErrorKind::StorageFull);
+        assert_eq!(engine.shutdown().unwrap_err().kind(), full);
         let contents = Contents::of_bytes(file.bytes());
         assert_eq!(contents.numbers().last(), Some(&1000));
-        assert_eq!(contents.lost(), summary.lost_records());
+        assert_eq!(contents.lost(), engine.lost_records());
         assert_eq!(contents.numbers().len() as u64 + contents.lost(), 1001);
     }
 }

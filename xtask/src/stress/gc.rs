@@ -44,7 +44,7 @@ pub fn run(directory: &Path, mut random: Rng) -> Result<Totals> {
     });
     log.flush()?;
     disk.free();
-    let (closed, lost, pauses) = (log.close(), log.lost_records(), COLLECTORS * each);
+    let (closed, lost, pauses) = (log.shutdown(), log.lost_records(), COLLECTORS * each);
     ensure!(lost == disk.refusals(), "{lost} records lost in {} writes", disk.refusals());
     ensure!(closed.is_ok() == (lost == 0), "{closed:?} after {lost} lost records");
 

@@ -11,7 +11,7 @@ use fastrand::Rng;
 use vm_classpath::sweep::{Event, Listener, Observer};
 use vm_trace::catalog::Catalog;
 use vm_trace::format::Trace;
-use vm_trace::{Engine, ThreadTrace, Value};
+use vm_trace::{Engine, ErrorKind, ThreadTrace, Value};
 
 use super::faults::Disk;
 use super::rounds::Totals;
@@ -99,13 +99,15 @@ impl Tracing {
     pub fn finish(&self) -> Result<Totals> {
         let Some(disk) = &self.disk else { return self.snap() };
         disk.free();
-        let summary = self.engine.shutdown();
+        let outcome = self.engine.shutdown();
         let Contents { records, lost, gaps } = self.read(disk.contents())?;
-        let (hits, counted) = (self.hits.load(Relaxed), summary.lost_records());
+        let (hits, counted) = (self.hits.load(Relaxed), self.engine.lost_records());
         ensure!(lost == counted, "the trace tells of {lost} lost records, the engine of {counted}");
         ensure!(records + lost == hits, "{records} records and {lost} lost ones, of {hits}");
         ensure!(lost > 0 || gaps == 0, "{gaps} gaps without a loss");
-        ensure!(summary.error().is_some() == (disk.refusals() > 0), "{:?}", summary.error());
+        let write_failed = outcome.as_ref().is_err_and(|it| it.kind() != ErrorKind::RecordsLost);
+        ensure!(write_failed == (disk.refusals() > 0), "{outcome:?}");
+        ensure!(lost == 0 || outcome.is_err(), "the shutdown hid {lost} lost records");
         Ok(Totals::from([("records streamed", records), ("records lost and counted", lost)]))
     }
 

@@ -2,9 +2,9 @@
 
 use std::thread;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use vm_classpath::sweep::{Event, Listener, Observer};
-use vm_trace::{Engine, ThreadTrace};
+use vm_trace::{Engine, ErrorKind, ThreadTrace};
 
 use super::Instrument;
 use crate::outcome::warn;
@@ -37,12 +37,11 @@ impl Instrument for Tracer {
     }
 
     fn finish(&self) -> Result<()> {
-        let summary = self.0.shutdown();
-        if let Some(error) = summary.error() {
-            bail!("--trace: {error}");
-        }
-        if summary.lost_records() > 0 {
-            warn(format_args!("--trace: {} records were lost", summary.lost_records()));
+        match self.0.shutdown() {
+            Err(error) if error.kind() == ErrorKind::RecordsLost => {
+                warn(format_args!("--trace: {error}"))
+            }
+            outcome => outcome.context("--trace")?,
         }
         Ok(())
     }

@@ -28,10 +28,10 @@ pub fn check(context: &Context, jvmkit: &Path, dir: &Path, report: &mut Report) 
     let rotated = LogFile::new(dir.join("rotated#.xml")).rotate_by_count(9, 3);
     let log = open(&every).agent(Agent::file(Format::Xml, rotated)).build()?;
     every_event(&log);
-    log.close()?;
+    log.shutdown()?;
     let log = open(&random).build()?;
     let expected = random_pauses(&log, context.seed, context.count(200, 2000));
-    log.close()?;
+    log.shutdown()?;
 
     for ((format, _), log) in FORMATS.iter().zip(&random) {
         let figures = Figures::of(jvmkit, log).and_then(|figures| figures.must_be(expected));

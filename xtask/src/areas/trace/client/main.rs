@@ -28,7 +28,8 @@ fn main() -> Result<(), vm_trace::Error> {
         }),
         "flood" => {
             (0..20_000).for_each(|number| trace::Trc_JCL_sleep_Entry!(main, number, 0));
-            println!("{}", engine.shutdown().lost_records());
+            let _ = engine.shutdown();
+            println!("{}", engine.lost_records());
         }
         "abort" => {
             engine.snap_on_panic();
