@@ -29,7 +29,9 @@ mod text;
 #[doc(hidden)]
 pub use engine::generated as __private;
 #[cfg(feature = "engine")]
-pub use engine::{Address, Component, Engine, EngineBuilder, Hit, Text, ThreadTrace};
+pub use engine::{
+    Address, Component, Engine, EngineBuilder, Hit, Text, ThreadTrace, UnmountedTrace,
+};
 pub use error::{Error, ErrorKind, Warning};
 pub use kind::Kind;
 pub use template::{ArgType, Value};

@@ -51,6 +51,6 @@ fn attach(component: &Component) -> Option<ThreadTrace> {
     let thread = ThreadTrace::attach(component.engine()?, Numbering::Implicit, name);
     // Without a thread-local, the attachment serves this one record.
     let _ =
-        ATTACHMENTS.try_with(|attachments| attachments.borrow_mut().implicit.push(thread.clone()));
+        ATTACHMENTS.try_with(|attachments| attachments.borrow_mut().implicit.push(thread.share()));
     Some(thread)
 }

@@ -40,7 +40,9 @@ pub fn fails(holds: bool) -> bool {
 /// Handles a failed assertion.
 #[track_caller]
 pub fn fail(thread: Option<&ThreadTrace>, site: Site, args: impl Packed) {
-    if let Some(thread) = thread.cloned().or_else(|| current::thread_for(site.component)) {
+    if let Some(thread) =
+        thread.map(ThreadTrace::share).or_else(|| current::thread_for(site.component))
+    {
         let mut bytes = vec![0; args.size()];
         args.pack(&mut bytes);
         thread.fail(site, &bytes);

@@ -40,7 +40,7 @@ pub use args::{Address, Text};
 pub use builder::EngineBuilder;
 pub use component::Component;
 pub use hit::Hit;
-pub use thread::ThreadTrace;
+pub use thread::{ThreadTrace, UnmountedTrace};
 
 use self::core::{Core, Numbering};
 use self::options::Setting;

@@ -18,11 +18,16 @@ use crate::layout::THREAD_END;
 
 /// One thread's buffer: the value that tracepoints take first.
 ///
-/// It comes from [`Engine::attach_thread`](crate::Engine::attach_thread) and stays on that thread.
-/// Clones share the buffer. When the last one is dropped, the thread's end is recorded and its
-/// remaining records are passed on.
-#[derive(Clone)]
+/// It comes from [`Engine::attach_thread`](crate::Engine::attach_thread). When it is dropped, the
+/// thread's end is recorded and its remaining records are passed on.
+///
+/// It is not `Send`, because the `NoEnv` tracepoints of its OS thread write to it too, without a
+/// lock. To move it, [`unmount`](Self::unmount) it.
 pub struct ThreadTrace(pub(super) Rc<ThreadState>);
+
+/// A [`ThreadTrace`] on its way to another OS thread: that of a new Java thread, or the next
+/// carrier of a virtual one. It is `Send`, and its records stay in snaps and flushes.
+pub struct UnmountedTrace(Box<ThreadState>);
 
 /// Aligned so that two threads' states never share a cache line.
 #[repr(align(128))]
@@ -45,7 +50,7 @@ impl ThreadTrace {
     pub(super) fn attach(core: Arc<Core>, numbering: Numbering, name: &str) -> Self {
         let (key, recorder) = core.add_thread(numbering, name);
         let id = recorder.log().thread_id();
-        let thread = Self(Rc::new(ThreadState {
+        Self::mount(ThreadState {
             recorder: RefCell::new(recorder),
             resumptions: Cell::new(core.initial_resumptions.load(Relaxed)),
             handling: Cell::new(0),
@@ -55,9 +60,26 @@ impl ThreadTrace {
             id,
             name: name.to_owned(),
             core,
-        }));
+        })
+    }
+
+    fn mount(state: ThreadState) -> Self {
+        let thread = Self(Rc::new(state));
         current::remember(&thread);
         thread
+    }
+
+    /// Another handle on the same buffer.
+    pub(super) fn share(&self) -> Self {
+        Self(Rc::clone(&self.0))
+    }
+
+    /// Takes the buffer off this OS thread, whose `NoEnv` tracepoints then no longer find it.
+    ///
+    /// # Errors
+    /// It comes back as it was if a listener or an action of one of its own hits is running.
+    pub fn unmount(self) -> Result<UnmountedTrace, Self> {
+        Rc::try_unwrap(self.0).map(|state| UnmountedTrace(Box::new(state))).map_err(Self)
     }
 
     /// The number that stands for the thread in a trace.
@@ -164,6 +186,13 @@ impl ThreadTrace {
     }
 }
 
+impl UnmountedTrace {
+    /// Makes it the calling thread's buffer, under the same id and name.
+    pub fn mount(self) -> ThreadTrace {
+        ThreadTrace::mount(*self.0)
+    }
+}
+
 /// Marks a thread as running callbacks, until they return or unwind.
 struct Handling<'a>(&'a Cell<u8>);
 
@@ -194,5 +223,12 @@ impl Drop for ThreadState {
 impl fmt::Debug for ThreadTrace {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.debug_struct("ThreadTrace").field("id", &self.id()).field("name", &self.name()).finish()
+    }
+}
+
+impl fmt::Debug for UnmountedTrace {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let ThreadState { id, name, .. } = &*self.0;
+        out.debug_struct("UnmountedTrace").field("id", id).field("name", name).finish()
     }
 }

@@ -281,3 +281,23 @@ fn a_thread_that_the_vm_did_not_attach_takes_none_of_its_ids() {
     trace::Pair!(main, 3, 0);
     assert_eq!(Contents::of_snap(&engine).numbers(), [1, 2, 3]);
 }
+
+#[test]
+fn an_unmounted_buffer_goes_on_in_another_thread_and_leaves_the_first() {
+    let turn = Turn::take();
+    let engine = turn.engine("maximal=all");
+    let (_carrier, moving) = (engine.attach_thread("carrier"), engine.attach_thread("moving"));
+    trace::PairHere!(1, 0);
+    let moving = moving.unmount().unwrap();
+    trace::PairHere!(2, 0);
+    let other = thread::spawn(|| {
+        let moving = moving.mount();
+        trace::Pair!(moving, 3, 0);
+        trace::PairHere!(4, 0);
+    });
+    other.join().unwrap();
+    let snap = Contents::of_snap(&engine);
+    let threads = Vec::from_iter(snap.records.iter().map(|record| record.thread_name()));
+    assert_eq!(snap.numbers(), [1, 2, 3, 4]);
+    assert_eq!(threads[..4], ["moving", "carrier", "moving", "moving"]);
+}
