@@ -13,6 +13,8 @@ mod trace {
     include!(concat!(env!("OUT_DIR"), "/trace.rs"));
 }
 
+// For the binary alone.
+#[doc(hidden)]
 pub use commands::main;
 pub use sweep::{BackendOptions, SweepCommand};
 pub use vm_classfile::{self, Method};

@@ -66,7 +66,7 @@ fn a_cut_file_is_status_2_and_named() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_process_can_be_listed_and_read_while_it_publishes() {
-    let registry = Registry::builder().publish().command("demo.Main x").vm_args("-Xmx1m").build();
+    let registry = Registry::builder().publish().command("demo.Main x").vm_args(["-Xmx1m"]).build();
     assert!(registry.path().is_some(), "{:?}", registry.errors());
     registry.counter("app.count", Unit::Events).add(3);
     let pid = std::process::id();

@@ -84,7 +84,7 @@ impl<S: FnMut(JavaStr<'_>) -> Option<Bytes>> Loader<S> {
     /// The class with this internal name, defined now if it was not before.
     pub fn load_class(&mut self, name: impl AsRef<[u8]>) -> Result<ClassId> {
         let name = JavaStr::new(name.as_ref());
-        if let Some(known) = self.loaded(name) {
+        if let Some(known) = self.loaded_class(name) {
             return Ok(known);
         }
         let mut waiting = Vec::new();
@@ -92,7 +92,7 @@ impl<S: FnMut(JavaStr<'_>) -> Option<Bytes>> Loader<S> {
         let mut current = self.read(name)?;
         loop {
             if let Some(supertype) = current.next_supertype() {
-                if let Some(known) = self.loaded(supertype) {
+                if let Some(known) = self.loaded_class(supertype) {
                     // HotSpot notices this before it loads the next one, which may be missing.
                     let fits =
                         current.next_interface().is_none() || self.flags(&known).is_interface();
@@ -159,7 +159,7 @@ impl<S: FnMut(JavaStr<'_>) -> Option<Bytes>> Loader<S> {
 
 impl<S> Loader<S> {
     /// The class with this name, if it is defined already.
-    pub fn loaded(&self, name: impl AsRef<[u8]>) -> Option<ClassId> {
+    pub fn loaded_class(&self, name: impl AsRef<[u8]>) -> Option<ClassId> {
         self.by_name.get(name.as_ref()).copied()
     }
 
@@ -230,7 +230,7 @@ impl<S: FnMut(JavaStr<'_>) -> Option<Bytes>> Hierarchy for Loader<S> {
 #[cfg(feature = "link")]
 impl<S: FnMut(JavaStr<'_>) -> Option<Bytes>> Members for Loader<S> {
     fn loaded(&self, _: &ClassId, name: JavaStr<'_>) -> Option<ClassId> {
-        Loader::loaded(self, name)
+        self.loaded_class(name)
     }
 
     fn field<'a>(&'a self, class: &'a ClassId, position: usize) -> Option<Declaration<'a>> {
@@ -249,7 +249,7 @@ impl<S: FnMut(JavaStr<'_>) -> Option<Bytes>> Members for Loader<S> {
 
     fn loaded_nest_host(&self, class: &ClassId) -> Option<ClassId> {
         let Some(name) = self.file(*class).nest_host() else { return Some(*class) };
-        let host = Loader::loaded(self, name)?;
+        let host = self.loaded_class(name)?;
         Some(if is_nest_host(self, &host, self.file(host), class) { host } else { *class })
     }
 

@@ -7,7 +7,7 @@ use std::io::BufReader;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use vm_classpath::{Builder, ClassPath, Entry, ReadBuffer};
+use vm_classpath::{ClassPath, ClassPathBuilder, Entry, ReadBuffer};
 
 const SAMPLE: usize = 4000;
 
@@ -22,7 +22,7 @@ fn time(name: &str, rounds: usize, operations: usize, mut run: impl FnMut()) {
     println!("{name}={}", best.as_nanos() as f64 / operations as f64);
 }
 
-fn builder(jars: &[PathBuf]) -> Builder {
+fn builder(jars: &[PathBuf]) -> ClassPathBuilder {
     ClassPath::builder().search_path(jars.iter().collect())
 }
 

@@ -26,7 +26,7 @@ pub enum ErrorKind {
     /// The file does not exist.
     NotFound,
     /// The operating system refused to read or write.
-    Io,
+    Io(io::ErrorKind),
     /// The file is damaged, or is not what it was given as.
     Malformed,
     /// The file is well formed, but `java` would not use it.
@@ -51,7 +51,7 @@ impl Error {
             io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => {
                 Self::new(ErrorKind::NotFound, path, "no such file or directory")
             }
-            _ => Self::new(ErrorKind::Io, path, error),
+            kind => Self::new(ErrorKind::Io(kind), path, error),
         }
     }
 

@@ -26,5 +26,5 @@ pub use image::Image;
 pub use jar::Jar;
 pub use jdk::Jdk;
 pub use list::{ClassPath, Found, LoadError, Loaded};
-pub use open::{Builder, Opened, SearchPath};
+pub use open::{ClassPathBuilder, Opened, SearchPath};
 pub use options::Options;

@@ -12,7 +12,7 @@ pub struct Error {
 }
 
 /// The sort of an [`Error`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
     /// An option is malformed, or does not apply.
@@ -36,6 +36,11 @@ impl Error {
     /// The file at fault.
     pub fn path(&self) -> Option<&Path> {
         self.path.as_deref()
+    }
+
+    /// What is wrong, without the file.
+    pub fn message(&self) -> &str {
+        &self.message
     }
 
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {

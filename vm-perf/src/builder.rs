@@ -91,13 +91,13 @@ impl RegistryBuilder {
     }
 
     /// The VM's own arguments, which `jps -v` shows.
-    pub fn vm_args(self, args: impl Into<String>) -> Self {
-        self.identify("java.rt.vmArgs", args.into())
+    pub fn vm_args(self, args: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.identify("java.rt.vmArgs", joined(args))
     }
 
     /// The flags from a flags file, which `jps -V` shows.
-    pub fn vm_flags(self, flags: impl Into<String>) -> Self {
-        self.identify("java.rt.vmFlags", flags.into())
+    pub fn vm_flags(self, flags: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.identify("java.rt.vmFlags", joined(flags))
     }
 
     fn identify(mut self, name: &'static str, text: String) -> Self {
@@ -147,4 +147,8 @@ impl fmt::Debug for RegistryBuilder {
             .field("publish_in", &self.publish_in)
             .finish_non_exhaustive()
     }
+}
+
+fn joined(words: impl IntoIterator<Item = impl Into<String>>) -> String {
+    words.into_iter().map(Into::into).collect::<Vec<String>>().join(" ")
 }

@@ -1,12 +1,13 @@
 //! What can go wrong in publishing, saving or reading counters.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
 /// A failure to publish, save or read counters. Its text names the file and the cause.
 #[derive(Clone, Debug)]
 pub struct Error {
     kind: ErrorKind,
+    path: Option<PathBuf>,
     message: Box<str>,
 }
 
@@ -37,7 +38,7 @@ pub enum ErrorKind {
     /// The input ends before its last entry does.
     Truncated,
     /// The prologue or an entry breaks the format's rules.
-    Corrupt,
+    Malformed,
     /// The input is larger than any JVM's counters.
     TooLarge,
 }
@@ -45,7 +46,7 @@ pub enum ErrorKind {
 impl Error {
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
-        Self { kind, message: message.to_string().into() }
+        Self { kind, path: None, message: message.to_string().into() }
     }
 
     pub(crate) fn io(cause: impl Into<io::Error>) -> Self {
@@ -54,17 +55,30 @@ impl Error {
     }
 
     pub(crate) fn in_file(self, path: &Path) -> Self {
-        Self::new(self.kind, format_args!("{}: {}", path.display(), self.message))
+        Self { path: Some(path.to_owned()), ..self }
     }
 
     /// The cause.
     pub fn kind(&self) -> ErrorKind {
         self.kind
     }
+
+    /// The file at fault.
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    /// What is wrong, without the file.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(path) = &self.path {
+            write!(out, "{}: ", path.display())?;
+        }
         out.write_str(&self.message)
     }
 }

@@ -109,7 +109,7 @@ impl ByteOrder {
 /// Decodes the entries that a file's prologue announces.
 pub(crate) fn decode_file(bytes: &[u8]) -> Result<Vec<Entry>, Error> {
     let order = check_prologue(bytes)?;
-    let corrupt = |what: &str| Error::new(ErrorKind::Corrupt, format_args!("corrupt: {what}"));
+    let corrupt = |what: &str| Error::new(ErrorKind::Malformed, format_args!("corrupt: {what}"));
     let field =
         |at| order.size(bytes, at).ok_or_else(|| corrupt("a negative size in the prologue"));
     let (used, mut offset, count) = (field(8)?, field(24)?, field(28)?);
@@ -154,7 +154,7 @@ fn check_prologue(bytes: &[u8]) -> Result<ByteOrder, Error> {
     match order {
         0 => Ok(ByteOrder::Big),
         1 => Ok(ByteOrder::Little),
-        _ => Err(Error::new(ErrorKind::Corrupt, format_args!("corrupt: byte order {order}"))),
+        _ => Err(Error::new(ErrorKind::Malformed, format_args!("corrupt: byte order {order}"))),
     }
 }
 

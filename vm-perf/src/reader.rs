@@ -17,14 +17,14 @@ const RETRY_DELAY: Duration = Duration::from_millis(10);
 
 impl Snapshot {
     /// Reads an hsperfdata file, saved or live.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let mut result = read(path);
+        let mut result = read_once(path);
         // HotSpot announces an entry before it writes it, so a live file can look corrupt.
         for _ in 0..RETRIES {
-            if result.as_ref().is_err_and(|e| e.kind() == ErrorKind::Corrupt) && path.is_file() {
+            if result.as_ref().is_err_and(|e| e.kind() == ErrorKind::Malformed) && path.is_file() {
                 thread::sleep(RETRY_DELAY);
-                result = read(path);
+                result = read_once(path);
             }
         }
         result.map_err(|error| error.in_file(path))
@@ -32,7 +32,7 @@ impl Snapshot {
 }
 
 /// Copies rather than maps, so that a file that shrinks cannot raise SIGBUS.
-fn read(path: &Path) -> Result<Snapshot, Error> {
+fn read_once(path: &Path) -> Result<Snapshot, Error> {
     let file = File::open(path).map_err(Error::io)?;
     let mut bytes = Vec::new();
     // The prologue is read on its own and first: what it announces is then whole in the rest.
@@ -109,7 +109,7 @@ impl Process {
 
     /// Reads its counters as they are now.
     pub fn snapshot(&self) -> Result<Snapshot, Error> {
-        Snapshot::open(&self.path)
+        Snapshot::read(&self.path)
     }
 }
 

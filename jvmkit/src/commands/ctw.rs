@@ -44,7 +44,7 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
     );
     match args.backend {
         BackendName::Verify => sweep::run(&args.sweep, &VerifyOnly),
-        BackendName::Link => sweep::run(&args.sweep, &Link),
+        BackendName::Link => sweep::run(&args.sweep, &Link::new()),
         #[cfg(feature = "cranelift")]
         BackendName::Cranelift => sweep::run(&args.sweep, &args.cranelift.backend()),
     }
@@ -75,5 +75,5 @@ pub(crate) struct LinkArgs {
 }
 
 pub(crate) fn link(args: LinkArgs) -> Result<Outcome> {
-    sweep::run(&args.sweep, &Link)
+    sweep::run(&args.sweep, &Link::new())
 }

@@ -67,10 +67,10 @@ fn read(target: &Path) -> Result<Snapshot, vm_perf::Error> {
         Some(pid) => match Process::find(pid) {
             Ok(process) => process.snapshot(),
             // A copy of a JVM's file keeps the process id as its name.
-            Err(_) if target.is_file() => Snapshot::open(target),
+            Err(_) if target.is_file() => Snapshot::read(target),
             Err(error) => Err(error),
         },
-        None => Snapshot::open(target),
+        None => Snapshot::read(target),
     }
 }
 

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use vm_classpath::{Builder, ClassPath, Entry, Jdk, Opened, Options, SearchPath};
+use vm_classpath::{ClassPath, ClassPathBuilder, Entry, Jdk, Opened, Options, SearchPath};
 
 use crate::outcome::{Outcome, warn};
 use crate::text::Escaped;
@@ -55,7 +55,7 @@ impl PathOptions {
     }
 
     /// A builder with these options, to which a command may add targets and threads.
-    pub(crate) fn builder(&self, jdk: Option<&Jdk>) -> Result<Builder> {
+    pub(crate) fn builder(&self, jdk: Option<&Jdk>) -> Result<ClassPathBuilder> {
         let mut options = Options::new().manifests(!self.no_manifests);
         if let Some(release) = self.release {
             options = options.release(release);

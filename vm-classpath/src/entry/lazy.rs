@@ -57,7 +57,7 @@ impl LazyEntry {
         let opened = match self.opened.get() {
             Some(opened) => opened,
             None => match (self.open)(&self.path) {
-                Err(error) if error.kind() == ErrorKind::Io => return Err(error),
+                Err(error) if matches!(error.kind(), ErrorKind::Io(_)) => return Err(error),
                 opened => self.opened.keep_first(opened),
             },
         };

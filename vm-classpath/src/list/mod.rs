@@ -20,7 +20,7 @@ pub use load::{LoadError, Loaded};
 
 use crate::platform::{PATH_SEPARATOR, Stamp};
 use crate::sync::{AppendList, Mutex, lock};
-use crate::{Builder, Entry, Options};
+use crate::{ClassPathBuilder, Entry, Options};
 
 /// An ordered list of entries, in which the first that has a name supplies it.
 ///
@@ -91,8 +91,8 @@ impl ClassPath {
     }
 
     /// Opens a whole class path at once: a JDK, targets, and what `java -cp` accepts.
-    pub fn builder() -> Builder {
-        Builder::default()
+    pub fn builder() -> ClassPathBuilder {
+        ClassPathBuilder::default()
     }
 
     pub(crate) fn from_nodes(nodes: Vec<Node>, options: Options) -> Self {

@@ -115,7 +115,7 @@ impl Archive {
 }
 
 impl ClassPath {
-    /// Saves the name index and the package table for [`Builder::archive`](crate::Builder::archive).
+    /// Saves the name index and the package table for [`ClassPathBuilder::archive`](crate::ClassPathBuilder::archive).
     /// Readers of `file` see the old archive or the new one, never a part.
     pub fn save_archive(&self, file: impl AsRef<Path>) -> Result<()> {
         // The packages come first, so that each of their positions is among the nodes.

@@ -25,7 +25,7 @@ use crate::{ClassPath, Entry, EntryKind, ErrorKind, Jdk, Options, Result, Warnin
 /// other targets, the search path. What a manifest's `Class-Path` names follows its jar.
 #[derive(Clone, Debug, Default)]
 #[must_use]
-pub struct Builder {
+pub struct ClassPathBuilder {
     options: Options,
     jdk: Option<Jdk>,
     targets: Vec<PathBuf>,
@@ -34,7 +34,7 @@ pub struct Builder {
     threads: usize,
 }
 
-/// A class path that a [`Builder`] has opened.
+/// A class path that a [`ClassPathBuilder`] has opened.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Opened {
@@ -50,7 +50,7 @@ pub struct Opened {
     pub jdk: Option<Jdk>,
 }
 
-impl Builder {
+impl ClassPathBuilder {
     /// Opens the entries with these options.
     pub fn options(self, options: Options) -> Self {
         Self { options, ..self }

@@ -10,10 +10,10 @@ mod text_files;
 
 use std::path::Path;
 
-use vm_classpath::{Builder, ClassPath, Entry};
+use vm_classpath::{ClassPath, ClassPathBuilder, Entry};
 
 /// A builder whose search path is these files in `dir`.
-fn search(dir: &Path, names: &[&str]) -> Builder {
+fn search(dir: &Path, names: &[&str]) -> ClassPathBuilder {
     ClassPath::builder().search_path(names.iter().map(|name| dir.join(name)).collect())
 }
 

@@ -17,7 +17,7 @@ use vm_classfile::build::ClassBuilder;
 use vm_classfile::instruction::Opcode;
 use vm_classfile::{AccessFlags, ClassFile};
 use vm_classpath::sweep::{Backend, Problem, Status, Summary, Sweep, VerifyOnly};
-use vm_classpath::{Builder, ClassPath, Jdk};
+use vm_classpath::{ClassPath, ClassPathBuilder, Jdk};
 
 const PUBLIC_STATIC: AccessFlags = AccessFlags::PUBLIC.union(AccessFlags::STATIC);
 
@@ -48,11 +48,11 @@ impl Machine {
         zip(classes).write(self.dir.path().join(name))
     }
 
-    fn path(&self) -> Builder {
+    fn path(&self) -> ClassPathBuilder {
         ClassPath::builder().jdk(&self.jdk)
     }
 
-    fn app(&self, classes: impl IntoIterator<Item = Vec<u8>>) -> Builder {
+    fn app(&self, classes: impl IntoIterator<Item = Vec<u8>>) -> ClassPathBuilder {
         self.path().targets([self.jar("app.jar", classes)])
     }
 }
@@ -115,7 +115,7 @@ fn run(sweep: Sweep<'_>, backend: &impl Backend) -> (Vec<Row>, Summary) {
 }
 
 /// The verdicts, which must be the same on one thread and on several.
-fn verify(path: Builder) -> Vec<Row> {
+fn verify(path: ClassPathBuilder) -> Vec<Row> {
     let opened = path.open().unwrap();
     let (rows, _) = run(Sweep::new(&opened), &VerifyOnly);
     assert_eq!(rows, run(Sweep::new(&opened).threads(4), &VerifyOnly).0);

@@ -13,7 +13,7 @@ pub struct Warning {
 }
 
 /// The sort of a [`Warning`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum WarningKind {
     /// Text that is no part of a GC log was skipped.

@@ -128,6 +128,7 @@ fn a_blocked_agent_never_stops_the_collector() {
     let records: Vec<_> = records.iter().collect();
     assert_eq!(records.iter().filter(|(is_pause, _)| *is_pause).count(), 10);
     assert!(records[10].1.contains(r#""count":90"#));
+    assert_eq!(log.shutdown().unwrap_err().kind(), ErrorKind::RecordsLost);
 }
 
 #[test]

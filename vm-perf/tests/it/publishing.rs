@@ -53,7 +53,7 @@ fn a_stale_file_is_taken_over() {
     let (temp, path) = prepared();
     fs::write(&path, vec![0xff; 100_000]).unwrap();
     let registry = publish(&temp);
-    assert_eq!(Snapshot::open(&path).unwrap().entries().len(), registry.snapshot().entries().len());
+    assert_eq!(Snapshot::read(&path).unwrap().entries().len(), registry.snapshot().entries().len());
     assert_eq!(mode(&path), 0o600);
 }
 
@@ -71,7 +71,7 @@ fn a_second_vm_leaves_the_first_one_s_file_alone() {
     let first = publish(&temp);
     first.constant("first", Unit::None, 1);
     assert_works_in_memory(&publish(&temp), ErrorKind::Locked);
-    assert_eq!(Snapshot::open(first.path().unwrap()).unwrap().number("first"), Some(1));
+    assert_eq!(Snapshot::read(first.path().unwrap()).unwrap().number("first"), Some(1));
 }
 
 #[test]
@@ -113,7 +113,7 @@ fn a_full_region_spills_to_the_heap() {
     }
     assert_eq!(error_kinds(&registry), [ErrorKind::RegionFull]);
     assert_eq!(registry.snapshot().number("counter.1999"), Some(1999));
-    let published = Snapshot::open(registry.path().unwrap()).unwrap();
+    let published = Snapshot::read(registry.path().unwrap()).unwrap();
     assert_eq!((published.number("counter.7"), published.number("counter.1999")), (Some(7), None));
 }
 

@@ -47,16 +47,16 @@ fn every_cut_is_reported_as_one() {
 fn each_fault_has_its_kind() {
     let faults = [
         (0, 0, ErrorKind::NotPerfData),
-        (4, 2, ErrorKind::Corrupt), // byte order
+        (4, 2, ErrorKind::Malformed), // byte order
         (6, 1, ErrorKind::Unsupported),
         (7, 0, ErrorKind::NotReady),
-        (24, 0, ErrorKind::Corrupt),    // first entry
-        (31, 127, ErrorKind::Corrupt),  // count
-        (32, 0, ErrorKind::Corrupt),    // entry length
-        (35, 255, ErrorKind::Corrupt),  // entry length
-        (44, b'I', ErrorKind::Corrupt), // type
-        (46, 0, ErrorKind::Corrupt),    // unit
-        (49, 9, ErrorKind::Corrupt),    // data offset
+        (24, 0, ErrorKind::Malformed),    // first entry
+        (31, 127, ErrorKind::Malformed),  // count
+        (32, 0, ErrorKind::Malformed),    // entry length
+        (35, 255, ErrorKind::Malformed),  // entry length
+        (44, b'I', ErrorKind::Malformed), // type
+        (46, 0, ErrorKind::Malformed),    // unit
+        (49, 9, ErrorKind::Malformed),    // data offset
     ];
     for (offset, byte, kind) in faults {
         let mut bytes = SAMPLE.to_vec();
@@ -84,7 +84,9 @@ fn a_file_past_the_limit_is_refused() {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, SAMPLE).unwrap();
     file.as_file().set_len(16 << 20).unwrap();
-    assert!(Snapshot::open(&file).is_ok());
+    assert!(Snapshot::read(&file).is_ok());
     file.as_file().set_len((16 << 20) + 1).unwrap();
-    assert_eq!(Snapshot::open(&file).unwrap_err().kind(), ErrorKind::TooLarge);
+    let error = Snapshot::read(&file).unwrap_err();
+    assert_eq!((error.kind(), error.path()), (ErrorKind::TooLarge, Some(file.path())));
+    assert_eq!(error.to_string(), format!("{}: {}", file.path().display(), error.message()));
 }

@@ -70,8 +70,8 @@ impl EngineBuilder {
     }
 
     /// The VM's command line, for the headers of trace files.
-    pub fn vm_options(mut self, options: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.vm_options = options.into_iter().map(Into::into).collect();
+    pub fn vm_args(mut self, args: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.vm_options = args.into_iter().map(Into::into).collect();
         self
     }
 

@@ -13,7 +13,6 @@ use crate::{ArgType, Error, ErrorKind, Kind, Warning, template, text};
 pub struct Tdf {
     path: PathBuf,
     component: String,
-    catalog_name: String,
     submodules: Vec<String>,
     auxiliary: bool,
     tracepoints: Vec<Tracepoint>,
@@ -57,11 +56,6 @@ impl Tdf {
     /// The component's name: `Executable=`.
     pub fn component(&self) -> &str {
         &self.component
-    }
-
-    /// The catalogue that OpenJ9's build would merge the component into: `DATFileName=`.
-    pub fn catalog_name(&self) -> &str {
-        &self.catalog_name
     }
 
     /// The components that are registered along with this one: `Submodules=`.

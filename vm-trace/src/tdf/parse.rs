@@ -40,7 +40,6 @@ pub(super) fn parse(text: &str, path: &Path) -> Result<Tdf, Error> {
     let mut tdf = Tdf {
         path: path.to_owned(),
         component: String::new(),
-        catalog_name: "c_TraceFormat.dat".to_owned(),
         submodules: Vec::new(),
         auxiliary: false,
         tracepoints: Vec::new(),
@@ -93,8 +92,8 @@ impl Tdf {
         }
         if let Some(name) = strip(line, "Executable=") {
             self.component = component_name(item, name)?;
-        } else if let Some(name) = strip(line, "DATFileName=") {
-            self.catalog_name = name.trim().to_owned();
+        } else if strip(line, "DATFileName=").is_some() {
+            // It names a catalogue in OpenJ9's build alone.
         } else if let Some(names) = strip(line, "Submodules=") {
             self.submodules = list(names);
         } else if strip(line, "Auxiliary").is_some() {

@@ -35,7 +35,7 @@ impl Counting {
     pub fn watcher(&self) -> impl FnMut() -> Result<Totals> + Send {
         let mut earlier = Snapshot::default();
         move || {
-            let now = Snapshot::open(&self.file)?;
+            let now = Snapshot::read(&self.file)?;
             for entry in earlier.entries() {
                 if let (Variability::Monotonic, &Value::Number(was)) =
                     (entry.variability(), entry.value())
@@ -56,7 +56,7 @@ impl Counting {
         let loaded = count(&[Fate::Fine, Fate::IllTyped]) as u64 + failures;
         let methods = program.classes().filter(|it| it.reaches_backend()).map(|it| it.methods);
 
-        let file = Snapshot::open(&self.file)?;
+        let file = Snapshot::read(&self.file)?;
         for (name, expected) in [
             ("stress.loads", totals.get(LOADS)),
             ("stress.timedLoads", totals.get(LOADS)),

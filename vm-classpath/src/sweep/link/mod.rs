@@ -17,7 +17,15 @@ use super::{Backend, BackendError, ClassId, Context};
 /// It reports the linkage errors that the class would meet if all of its code ran, and the
 /// inherited methods that a concrete class cannot be called on.
 #[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct Link;
+
+impl Link {
+    /// The backend.
+    pub const fn new() -> Self {
+        Self
+    }
+}
 
 impl Backend for Link {
     type Worker = LinkWorker;

@@ -132,7 +132,7 @@ struct Case<'a, S> {
 impl<'a, S: FnMut(JavaStr<'_>) -> Option<Bytes>> Case<'a, S> {
     fn new(hierarchy: &'a Hierarchy, loader: Loader<S>, ids: Vec<ClassId>) -> Self {
         let mut tables = BTreeMap::new();
-        for id in loader.loaded("java/lang/Object").iter().chain(&ids) {
+        for id in loader.loaded_class("java/lang/Object").iter().chain(&ids) {
             let inherited = loader.superclass(id).map(|superclass| &tables[&superclass]);
             tables.insert(*id, Tables::new(&loader, id, inherited));
         }

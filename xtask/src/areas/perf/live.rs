@@ -52,7 +52,7 @@ pub fn check(context: &Context, jdk: &Jdk, report: &mut Report) -> Result<()> {
 fn publish() -> Registry {
     let clock = ManualClock::default();
     let builder = Registry::builder().clock(clock.clone()).publish();
-    let registry = builder.command("demo.Main one two").vm_args("-Xmx8m -Dx=y").build();
+    let registry = builder.command("demo.Main one two").vm_args(["-Xmx8m", "-Dx=y"]).build();
 
     let classes = ClassLoading::new(&registry);
     classes.loaded_classes.add(1200);

@@ -27,7 +27,7 @@ pub fn check(context: &Context, jdk: &Jdk, report: &mut Report) -> Result<()> {
         report.check(&name, compare_listings(&listing(&jvmkit, &file)?, &theirs));
     }
     let name = format!("JDK {} units of the ready-made sets", jdk.release);
-    report.check(&name, compare_kinds(&Snapshot::open(scratch.join("G1"))?));
+    report.check(&name, compare_kinds(&Snapshot::read(scratch.join("G1"))?));
     Ok(())
 }
 

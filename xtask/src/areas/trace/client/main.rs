@@ -11,7 +11,7 @@ mod trace {
 
 fn main() -> Result<(), vm_trace::Error> {
     let [_, scenario, options] = &Vec::from_iter(env::args())[..] else { panic!("two arguments") };
-    let builder = Engine::builder().components(trace::COMPONENTS).vm_options(env::args().skip(1));
+    let builder = Engine::builder().components(trace::COMPONENTS).vm_args(env::args().skip(1));
     let engine = builder.options(options).build()?;
     let main = engine.attach_thread("main");
     match scenario.as_str() {
