@@ -1,35 +1,37 @@
-//! The names and flags of a class's members, for the checks of its subclasses.
+//! The names and flags of a class's members, so that its file need not be kept.
 
 use std::hash::BuildHasher;
-use std::ops::Range;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
-use vm_classfile::{AccessFlags, ClassFile, JavaStr};
+use vm_classfile::link::Declaration;
+use vm_classfile::{AccessFlags, ClassFile, JavaStr, PoolIndex};
 
-/// Fields and methods share the table, as their descriptors never agree.
 #[derive(Default)]
 pub(super) struct Members {
     text: Vec<u8>,
-    table: HashTable<Member>,
+    /// The fields, then the methods.
+    rows: Vec<Row>,
+    field_count: usize,
+    /// Positions in `rows`. Fields and methods share it, as their descriptors never agree.
+    index: HashTable<u32>,
     hasher: DefaultHashBuilder,
     /// The [`length_bit`]s of all members. Most searches fail, and this ends them unhashed.
     lengths: u64,
 }
 
-struct Member {
-    name: Range<u32>,
-    descriptor: Range<u32>,
+struct Row {
+    name: Span,
+    descriptor: Span,
     flags: AccessFlags,
 }
 
-impl Member {
-    fn key<'a>(&self, text: &'a [u8]) -> (JavaStr<'a>, JavaStr<'a>) {
-        let part = |at: &Range<u32>| JavaStr::new(&text[at.start as usize..at.end as usize]);
-        (part(&self.name), part(&self.descriptor))
-    }
+#[derive(Clone, Copy, Default)]
+struct Span {
+    start: u32,
+    end: u32,
 }
 
-fn length_bit(name: JavaStr<'_>, descriptor: JavaStr<'_>) -> u64 {
+fn length_bit((name, descriptor): (JavaStr<'_>, JavaStr<'_>)) -> u64 {
     1 << ((name.len() + 7 * descriptor.len()) % 64)
 }
 
@@ -37,43 +39,80 @@ impl Members {
     pub(super) fn of(file: &ClassFile<'_>) -> Self {
         let fields = file.fields().map(|it| (it.name_index(), it.descriptor_index(), it.flags()));
         let methods = file.methods().map(|it| (it.name_index(), it.descriptor_index(), it.flags()));
-        let table = HashTable::with_capacity(fields.len() + methods.len());
-        let mut members = Self { table, ..Self::default() };
+        let (pool, field_count, count) = (file.pool(), fields.len(), fields.len() + methods.len());
 
         // Each constant is copied once, so the text is never larger than the file.
-        let pool = file.pool();
-        let mut copied = hashbrown::HashMap::with_capacity(2 * members.table.capacity());
-        for (name, descriptor, flags) in fields.chain(methods) {
-            let [name, descriptor] = [name, descriptor].map(|index| {
-                let copy = || members.copy(pool.utf8(index).unwrap_or_default());
-                copied.entry(index).or_insert_with(copy).clone()
-            });
-            members.insert(Member { name, descriptor, flags });
+        let (mut text, mut copied) = (Vec::new(), vec![Span::default(); pool.count()]);
+        let mut copy = |index: PoolIndex| {
+            let span = &mut copied[index.index()];
+            if span.end == 0 {
+                span.start = text.len() as u32;
+                text.extend_from_slice(pool.utf8(index).unwrap_or_default().as_bytes());
+                span.end = text.len() as u32;
+            }
+            *span
+        };
+        let row = |(name, descriptor, flags)| Row {
+            name: copy(name),
+            descriptor: copy(descriptor),
+            flags,
+        };
+        let rows = fields.chain(methods).map(row).collect();
+        text.shrink_to_fit();
+
+        let mut members = Self { text, rows, field_count, ..Self::default() };
+        let (mut index, mut lengths) = (HashTable::with_capacity(count), 0);
+        let hash = |&row: &u32| members.hasher.hash_one(members.key(row));
+        for row in 0..count as u32 {
+            index.insert_unique(hash(&row), row, hash);
+            lengths |= length_bit(members.key(row));
         }
-        members.text.shrink_to_fit();
+        (members.index, members.lengths) = (index, lengths);
         members
-    }
-
-    fn copy(&mut self, text: JavaStr<'_>) -> Range<u32> {
-        let start = self.text.len() as u32;
-        self.text.extend_from_slice(text.as_bytes());
-        start..self.text.len() as u32
-    }
-
-    fn insert(&mut self, member: Member) {
-        let (name, descriptor) = member.key(&self.text);
-        self.lengths |= length_bit(name, descriptor);
-        let hash = |member: &Member| self.hasher.hash_one(member.key(&self.text));
-        self.table.insert_unique(hash(&member), member, hash);
     }
 
     #[inline]
     pub(super) fn flags(&self, name: JavaStr<'_>, descriptor: JavaStr<'_>) -> Option<AccessFlags> {
-        if self.lengths & length_bit(name, descriptor) == 0 {
+        Some(self.rows[self.find(name, descriptor)?].flags)
+    }
+
+    #[inline]
+    pub(super) fn field(&self, position: usize) -> Option<Declaration<'_>> {
+        self.rows[..self.field_count].get(position).map(|row| self.declaration(row))
+    }
+
+    #[inline]
+    pub(super) fn method(&self, position: usize) -> Option<Declaration<'_>> {
+        self.rows[self.field_count..].get(position).map(|row| self.declaration(row))
+    }
+
+    pub(super) fn find_field(&self, name: JavaStr<'_>, descriptor: JavaStr<'_>) -> Option<usize> {
+        self.find(name, descriptor).filter(|&row| row < self.field_count)
+    }
+
+    pub(super) fn find_method(&self, name: JavaStr<'_>, descriptor: JavaStr<'_>) -> Option<usize> {
+        self.find(name, descriptor)?.checked_sub(self.field_count)
+    }
+
+    #[inline]
+    fn find(&self, name: JavaStr<'_>, descriptor: JavaStr<'_>) -> Option<usize> {
+        let key = (name, descriptor);
+        if self.lengths & length_bit(key) == 0 {
             return None;
         }
-        let key = (name, descriptor);
-        let member = self.table.find(self.hasher.hash_one(key), |it| it.key(&self.text) == key)?;
-        Some(member.flags)
+        let row = self.index.find(self.hasher.hash_one(key), |&row| self.key(row) == key)?;
+        Some(*row as usize)
+    }
+
+    #[inline]
+    fn key(&self, row: u32) -> (JavaStr<'_>, JavaStr<'_>) {
+        let Declaration { name, descriptor, .. } = self.declaration(&self.rows[row as usize]);
+        (name, descriptor)
+    }
+
+    #[inline]
+    fn declaration(&self, row: &Row) -> Declaration<'_> {
+        let text = |span: Span| JavaStr::new(&self.text[span.start as usize..span.end as usize]);
+        Declaration::new(text(row.name), text(row.descriptor), row.flags)
     }
 }

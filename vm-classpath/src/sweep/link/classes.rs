@@ -36,7 +36,7 @@ impl<'a> Classes<'a> {
         }
         let lay_out = |class, inherited: Option<Arc<ClassLayout>>| {
             let linked = self.linked(class);
-            let fields = (0..).map_while(|position| linked.declarations.field(position));
+            let fields = (0..).map_while(|position| linked.declarations.members.field(position));
             let layout = Arc::new(ClassLayout::new(options, inherited.as_deref(), fields)?);
             linked.layout.get_or_init(|| (options, layout.clone()));
             Ok::<_, Problem>(layout)
@@ -114,12 +114,12 @@ impl Members for Classes<'_> {
 
     #[inline]
     fn field<'a>(&'a self, class: &'a ClassId, position: usize) -> Option<Declaration<'a>> {
-        self.declarations(class).field(position)
+        self.declarations(class).members.field(position)
     }
 
     #[inline]
     fn method<'a>(&'a self, class: &'a ClassId, position: usize) -> Option<Declaration<'a>> {
-        self.declarations(class).method(position)
+        self.declarations(class).members.method(position)
     }
 
     fn nest_host(&mut self, class: &ClassId) -> Result<ClassId, Problem> {
@@ -140,7 +140,7 @@ impl Members for Classes<'_> {
         name: JavaStr<'_>,
         descriptor: JavaStr<'_>,
     ) -> Option<usize> {
-        self.declarations(class).find_field(name, descriptor)
+        self.declarations(class).members.find_field(name, descriptor)
     }
 
     #[inline]
@@ -150,7 +150,7 @@ impl Members for Classes<'_> {
         name: JavaStr<'_>,
         descriptor: JavaStr<'_>,
     ) -> Option<usize> {
-        self.declarations(class).find_method(name, descriptor)
+        self.declarations(class).members.find_method(name, descriptor)
     }
 
     /// HotSpot trusts its reflection accessors. And as compilers before Java 5 got access wrong,

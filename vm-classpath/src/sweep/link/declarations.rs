@@ -1,10 +1,8 @@
 //! What the linker needs of a class, so that its file need not be kept.
 
-use std::hash::BuildHasher;
+use vm_classfile::{ClassFile, JavaString, Version};
 
-use hashbrown::{DefaultHashBuilder, HashTable};
-use vm_classfile::link::Declaration;
-use vm_classfile::{AccessFlags, ClassFile, JavaStr, JavaString, PoolIndex, Version};
+use crate::sweep::members::Members;
 
 #[derive(Default)]
 pub(super) struct Declarations {
@@ -12,100 +10,14 @@ pub(super) struct Declarations {
     pub nest_host: Option<JavaString>,
     /// Sorted.
     pub nest_members: Box<[JavaString]>,
-    text: Vec<u8>,
-    /// The fields, then the methods.
-    rows: Vec<Row>,
-    field_count: usize,
-    /// Positions in `rows`. Fields and methods share it, as their descriptors never agree.
-    index: HashTable<u32>,
-    hasher: DefaultHashBuilder,
-}
-
-struct Row {
-    name: Span,
-    descriptor: Span,
-    flags: AccessFlags,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Span {
-    start: u32,
-    end: u32,
+    pub members: Members,
 }
 
 impl Declarations {
     pub(super) fn of(file: &ClassFile<'_>) -> Self {
-        let fields = file.fields().map(|it| (it.name_index(), it.descriptor_index(), it.flags()));
-        let methods = file.methods().map(|it| (it.name_index(), it.descriptor_index(), it.flags()));
-        let (pool, field_count, count) = (file.pool(), fields.len(), fields.len() + methods.len());
-
-        // Each constant is copied once, so the text is never larger than the file.
-        let (mut text, mut copied) = (Vec::new(), vec![Span::default(); pool.count()]);
-        let mut copy = |index: PoolIndex| {
-            let span = &mut copied[index.index()];
-            if span.end == 0 {
-                span.start = text.len() as u32;
-                text.extend_from_slice(pool.utf8(index).unwrap_or_default().as_bytes());
-                span.end = text.len() as u32;
-            }
-            *span
-        };
-        let row = |(name, descriptor, flags)| Row {
-            name: copy(name),
-            descriptor: copy(descriptor),
-            flags,
-        };
-        let rows = fields.chain(methods).map(row).collect();
-        text.shrink_to_fit();
-
         let mut nest_members: Box<[_]> = file.nest_members().map(JavaString::from).collect();
         nest_members.sort_unstable();
-        let (version, nest_host) = (file.version(), file.nest_host().map(JavaString::from));
-        let mut all =
-            Self { version, nest_host, nest_members, text, rows, field_count, ..Self::default() };
-        let mut index = HashTable::with_capacity(count);
-        let hash = |&row: &u32| all.hasher.hash_one(all.key(row));
-        for row in 0..count as u32 {
-            index.insert_unique(hash(&row), row, hash);
-        }
-        all.index = index;
-        all
-    }
-
-    #[inline]
-    pub(super) fn field(&self, position: usize) -> Option<Declaration<'_>> {
-        self.rows[..self.field_count].get(position).map(|row| self.declaration(row))
-    }
-
-    #[inline]
-    pub(super) fn method(&self, position: usize) -> Option<Declaration<'_>> {
-        self.rows[self.field_count..].get(position).map(|row| self.declaration(row))
-    }
-
-    pub(super) fn find_field(&self, name: JavaStr<'_>, descriptor: JavaStr<'_>) -> Option<usize> {
-        self.find(name, descriptor).filter(|&row| row < self.field_count)
-    }
-
-    pub(super) fn find_method(&self, name: JavaStr<'_>, descriptor: JavaStr<'_>) -> Option<usize> {
-        self.find(name, descriptor)?.checked_sub(self.field_count)
-    }
-
-    #[inline]
-    fn find(&self, name: JavaStr<'_>, descriptor: JavaStr<'_>) -> Option<usize> {
-        let key = (name, descriptor);
-        let row = self.index.find(self.hasher.hash_one(key), |&row| self.key(row) == key)?;
-        Some(*row as usize)
-    }
-
-    #[inline]
-    fn key(&self, row: u32) -> (JavaStr<'_>, JavaStr<'_>) {
-        let Declaration { name, descriptor, .. } = self.declaration(&self.rows[row as usize]);
-        (name, descriptor)
-    }
-
-    #[inline]
-    fn declaration(&self, row: &Row) -> Declaration<'_> {
-        let text = |span: Span| JavaStr::new(&self.text[span.start as usize..span.end as usize]);
-        Declaration::new(text(row.name), text(row.descriptor), row.flags)
+        let nest_host = file.nest_host().map(JavaString::from);
+        Self { version: file.version(), nest_host, nest_members, members: Members::of(file) }
     }
 }
