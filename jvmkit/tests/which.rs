@@ -56,3 +56,12 @@ fn a_nested_class_written_with_dots_gets_a_hint() {
     let hint = "warning: p/A/B/C is not on the class path; did you mean 'p.A$B$C'?\n";
     assert_eq!(which(dir.path(), "p.A.B.C --cp a"), (1, String::new(), hint.to_owned()));
 }
+
+#[test]
+fn the_output_never_replaces_a_jar_on_the_path() {
+    let (dir, jar) = (tempfile::tempdir().unwrap(), include_bytes!("../sample/sample.jar"));
+    fs::write(dir.path().join("app.jar"), jar).unwrap();
+    let (status, _, errors) = which(dir.path(), "shapes.Box --cp app.jar --output ./app.jar");
+    assert_eq!((status, &*errors), (2, "error: ./app.jar: the output would overwrite an input\n"));
+    assert!(fs::read(dir.path().join("app.jar")).unwrap() == jar);
+}

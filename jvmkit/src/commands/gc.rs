@@ -1,11 +1,10 @@
 //! `jvmkit gc`: summarise, plot and convert garbage-collection logs.
 
-use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde_json::{Map, Value, json};
 use vm_gc_verbose::read::{Converter, Reader, Summary, Tally};
 use vm_gc_verbose::{Format, Plot};
@@ -99,16 +98,7 @@ impl Logs {
         if output == "-" {
             return Ok(BufWriter::new(Box::new(io::stdout())));
         }
-        let target = output.canonicalize().ok();
-        let is_input =
-            target.is_some() && self.paths.iter().any(|p| p.canonicalize().ok() == target);
-        ensure!(
-            !is_input,
-            "{}: the output would overwrite a log that is being read",
-            output.display()
-        );
-        let file = File::create(output).with_context(|| output.display().to_string())?;
-        Ok(BufWriter::new(Box::new(file)))
+        Ok(BufWriter::new(Box::new(super::output::create(output, &self.paths)?)))
     }
 
     fn title(&self) -> String {

@@ -8,11 +8,12 @@ mod ctw;
 mod dump;
 #[cfg(feature = "gc")]
 mod gc;
+mod output;
 #[cfg(feature = "perf")]
 mod perf;
 #[cfg(feature = "trace")]
 mod trace;
-pub(crate) mod which;
+mod which;
 
 use std::process::ExitCode;
 

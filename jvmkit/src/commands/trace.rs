@@ -1,13 +1,13 @@
 //! `jvmkit trace`: catalogues from .tdf files, and text from .trc files.
 
-use std::fs::{self, File};
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use vm_trace::catalog::Catalog;
 use vm_trace::format::{self, Formatter, Trace};
 
+use super::output;
 use crate::outcome::{Outcome, warn};
 use crate::text::Escaped;
 
@@ -112,8 +112,8 @@ fn catalog(args: &CatalogArgs) -> Result<Outcome> {
             // A catalogue may be extended in place.
             let sources =
                 args.files.iter().filter(|it| it.extension().is_none_or(|it| it != "dat"));
-            refuse_to_overwrite(path, sources)?;
-            fs::write(path, text).with_context(|| path.display().to_string())?;
+            let mut file = output::create(path, sources)?;
+            file.write_all(text.as_bytes()).with_context(|| path.display().to_string())?;
         }
         None if io::stdout().is_terminal() => {
             text.lines().try_for_each(|line| writeln!(io::stdout(), "{}", Escaped(line)))?;
@@ -160,8 +160,7 @@ fn format(args: &FormatArgs) -> Result<Outcome> {
 
     let written = match &args.output {
         Some(path) => {
-            refuse_to_overwrite(path, args.files.iter().chain(&args.catalogs))?;
-            let file = File::create(path).with_context(|| path.display().to_string())?;
+            let file = output::create(path, args.files.iter().chain(&args.catalogs))?;
             formatter.write(&mut trace, file)
         }
         None => formatter.write(&mut trace, io::stdout().lock()),
@@ -192,14 +191,4 @@ fn read_catalogs(paths: &[PathBuf]) -> Result<Catalog> {
     }
     catalog.warnings().iter().for_each(warn);
     Ok(catalog)
-}
-
-fn refuse_to_overwrite<'a>(
-    output: &Path,
-    mut inputs: impl Iterator<Item = &'a PathBuf>,
-) -> Result<()> {
-    let Ok(real) = output.canonicalize() else { return Ok(()) };
-    let is_input = inputs.any(|input| input.canonicalize().is_ok_and(|it| it == real));
-    ensure!(!is_input, "{}: the output would overwrite an input", output.display());
-    Ok(())
 }

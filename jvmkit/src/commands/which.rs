@@ -1,7 +1,6 @@
 //! `jvmkit which`, and the class path options that other commands share with it.
 
 use std::ffi::OsString;
-use std::fs;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
@@ -103,7 +102,8 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
         return Ok(Outcome::Failed);
     };
     if let Some(output) = &args.output {
-        fs::write(output, &found.bytes).with_context(|| output.display().to_string())?;
+        let mut file = super::output::create(output, path.entries().map(|entry| entry.path()))?;
+        file.write_all(&found.bytes).with_context(|| output.display().to_string())?;
     }
     let package = class.rsplit_once('/').map_or("", |(package, _)| package);
     if let Some(module) = jdk.as_ref().and_then(|jdk| jdk.module_of_package(package))
