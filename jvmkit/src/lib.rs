@@ -3,6 +3,7 @@
 //! As a library, with `default-features = false`, it is the command line of the sweep for a
 //! [`Backend`] of your own: see [`SweepCommand`].
 
+mod class_path;
 mod commands;
 mod outcome;
 mod sweep;

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 use vm_classfile::print::Disassembly;
 use vm_classfile::{Bytes, ClassFile};
 
-use super::which::{PathOptions, internal_name};
+use crate::class_path::{PathOptions, internal_name};
 use crate::outcome::{Outcome, warn};
 
 /// Print a class as `javap -v -p` does, even a broken one.

@@ -1,12 +1,12 @@
-//! `jvmkit which`, and the class path options that other commands share with it.
+//! `jvmkit which`.
 
-use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use vm_classpath::{ClassPath, ClassPathBuilder, Entry, Jdk, Opened, Options, SearchPath};
+use vm_classpath::{ClassPath, Entry, Opened};
 
+use crate::class_path::{PathOptions, internal_name};
 use crate::outcome::{Outcome, warn};
 use crate::text::Escaped;
 
@@ -22,67 +22,6 @@ pub(crate) struct Args {
     /// Save the bytes of the class.
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
-}
-
-// Where classes come from. A doc comment here would become the help of each command.
-#[derive(clap::Args)]
-pub(crate) struct PathOptions {
-    /// The JDK, 8 or newer. Default: JAVA_HOME, then java on PATH.
-    #[arg(long, value_name = "HOME")]
-    pub jdk: Option<PathBuf>,
-    /// Where to find other classes, in `java -cp` syntax or as @argfile. The last one counts.
-    #[arg(long, value_name = "PATH", visible_alias = "class-path", overrides_with = "cp")]
-    pub cp: Option<OsString>,
-    /// Behave as Java N for class versions and multi-release jars. Default: the JDK's release.
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
-    pub release: Option<u16>,
-    /// Ignore Class-Path and Multi-Release in manifests, as the boot loader does.
-    #[arg(long)]
-    pub no_manifests: bool,
-    /// Keep the index of the jars in this file, so that the next run opens only those it needs.
-    #[arg(long, value_name = "FILE")]
-    pub archive: Option<PathBuf>,
-}
-
-impl PathOptions {
-    /// The JDK that was named, or else the one that is installed, if any.
-    pub(crate) fn jdk(&self) -> Result<Option<Jdk>> {
-        Ok(match &self.jdk {
-            Some(home) => Some(Jdk::open(home)?),
-            None => Jdk::discover()?,
-        })
-    }
-
-    /// A builder with these options, to which a command may add targets and threads.
-    pub(crate) fn builder(&self, jdk: Option<&Jdk>) -> Result<ClassPathBuilder> {
-        let mut options = Options::new().manifests(!self.no_manifests);
-        if let Some(release) = self.release {
-            options = options.release(release);
-        }
-        let mut builder = ClassPath::builder().options(options);
-        if let Some(jdk) = jdk {
-            builder = builder.jdk(jdk);
-        }
-        if let Some(value) = &self.cp {
-            builder = builder.search_path(SearchPath::parse(value)?);
-        }
-        if let Some(file) = &self.archive {
-            builder = builder.archive(file);
-        }
-        Ok(builder)
-    }
-
-    /// Opens the JDK and `--cp`, and prints the warnings.
-    pub(crate) fn open(&self, jdk: Option<&Jdk>) -> Result<Opened> {
-        let opened = self.builder(jdk)?.open()?;
-        opened.warnings.iter().for_each(warn);
-        Ok(opened)
-    }
-}
-
-/// The internal name of a class that a user wrote with dots or slashes, or as its file.
-pub(crate) fn internal_name(class: &str) -> String {
-    class.strip_suffix(".class").unwrap_or(class).replace('.', "/")
 }
 
 pub(crate) fn run(args: Args) -> Result<Outcome> {

@@ -9,7 +9,7 @@ use vm_classpath::sweep::Shard;
 
 use super::instruments::InstrumentOptions;
 use super::pattern::MethodPattern;
-use crate::commands::which::PathOptions;
+use crate::class_path::PathOptions;
 
 // A doc comment here would become the help of each command.
 #[derive(clap::Args)]
