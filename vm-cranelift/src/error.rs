@@ -82,3 +82,21 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cranelifts_limits_mean_too_large_and_its_other_errors_are_internal() {
+        let errors = [
+            CodegenError::ImplLimitExceeded,
+            CodegenError::CodeTooLarge,
+            CodegenError::Verifier(Default::default()),
+            CodegenError::Unsupported("an instruction".into()),
+        ];
+        let expected =
+            [ErrorKind::TooLarge, ErrorKind::TooLarge, ErrorKind::Internal, ErrorKind::Internal];
+        assert_eq!(errors.map(|error| Error::from_cranelift(error).kind()), expected);
+    }
+}

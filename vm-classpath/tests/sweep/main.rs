@@ -5,6 +5,7 @@ mod backends;
 mod build;
 #[cfg(feature = "perf")]
 mod counters;
+mod linking;
 mod loading;
 mod selection;
 
