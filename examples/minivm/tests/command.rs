@@ -4,6 +4,7 @@ use std::process::Command;
 
 use vm_classfile::AccessFlags;
 use vm_classfile::build::{ClassBuilder, CodeBuilder};
+use vm_classfile::descriptor::Primitive;
 use vm_classfile::instruction::Opcode::*;
 use vm_classpath::Jdk;
 
@@ -19,6 +20,15 @@ fn minivm() -> Command {
 
 /// Runs the class `name`, beside a class `Main` with this code. `None` if there is no JDK 17.
 fn run_built(name: &str, main: impl FnOnce(&mut CodeBuilder<'_>)) -> Option<(Option<i32>, String)> {
+    run_with(&[name, "an argument"], ClassBuilder::new("Main"), main)
+}
+
+/// The same, with these arguments and with more in the class.
+fn run_with(
+    arguments: &[&str],
+    mut class: ClassBuilder,
+    main: impl FnOnce(&mut CodeBuilder<'_>),
+) -> Option<(Option<i32>, String)> {
     let debian = format!(
         "/usr/lib/jvm/java-17-openjdk-{}",
         std::env::consts::ARCH.replace("x86_64", "amd64")
@@ -30,12 +40,11 @@ fn run_built(name: &str, main: impl FnOnce(&mut CodeBuilder<'_>)) -> Option<(Opt
         return None;
     };
     let classes = tempfile::tempdir().unwrap();
-    let mut class = ClassBuilder::new("Main");
     class.method(AccessFlags::PUBLIC | AccessFlags::STATIC, "main", "([Ljava/lang/String;)V", main);
     std::fs::write(classes.path().join("Main.class"), class.build().unwrap()).unwrap();
     let mut command = minivm();
     command.arg("--jdk").arg(jdk.home()).arg("-cp").arg(classes.path());
-    Some(run(command.args([name, "an argument"])))
+    Some(run(command.args(arguments)))
 }
 
 #[test]
@@ -97,4 +106,52 @@ fn what_is_missing_is_named() {
     };
     let error = "minivm does not support starting a thread\n\tat java.base/java.lang.Thread.start0";
     assert!(status == Some(3) && text.starts_with(error), "{text}");
+}
+
+/// How many calls deep a recursion gets before its `StackOverflowError`.
+fn depth_of_recursion(mode: &str) -> Option<usize> {
+    let mut class = ClassBuilder::new("Main");
+    class.field(AccessFlags::STATIC, "depth", "I");
+    class.method(AccessFlags::STATIC, "dive", "()V", |code| {
+        code.field(Getstatic, "Main", "depth", "I").ops([Iconst1, Iadd]);
+        code.field(Putstatic, "Main", "depth", "I");
+        code.invoke(Invokestatic, "Main", "dive", "()V").op(Return);
+    });
+    let (status, text) = run_with(&[mode, "Main"], class, |code| {
+        let start = code.here();
+        code.invoke(Invokestatic, "Main", "dive", "()V").op(Return);
+        let end = code.here();
+        code.catch(start, end, end, "java/lang/StackOverflowError")
+            .field(Getstatic, "java/lang/System", "out", "Ljava/io/PrintStream;")
+            .field(Getstatic, "Main", "depth", "I")
+            .invoke(Invokevirtual, "java/io/PrintStream", "print", "(I)V")
+            .op(Return);
+    })?;
+    assert_eq!(status, Some(0), "{text}");
+    Some(text.parse().unwrap())
+}
+
+#[test]
+fn the_interpreter_has_20_000_frames() {
+    let Some(depth) = depth_of_recursion("-Xint") else { return };
+    assert_eq!(1 + depth, 20_000);
+}
+
+#[test]
+fn compiled_code_has_16_mib_of_stack() {
+    let Some(depth) = depth_of_recursion("-Xcomp:none") else { return };
+    let bytes_in_a_frame = (16 << 20) / depth;
+    assert!((16..=96).contains(&bytes_in_a_frame), "{depth} frames");
+}
+
+#[test]
+fn an_array_is_limited_by_its_length_and_by_the_heap() {
+    for (length, why) in
+        [(i32::MAX - 1, "Requested array size exceeds VM limit"), (i32::MAX - 2, "Java heap space")]
+    {
+        let allocate =
+            |code: &mut CodeBuilder<'_>| _ = code.int(length).newarray(Primitive::Byte).op(Return);
+        let Some((status, text)) = run_built("Main", allocate) else { return };
+        assert!(status == Some(1) && text.contains(&format!("OutOfMemoryError: {why}")), "{text}");
+    }
 }

@@ -157,3 +157,17 @@ fn names_spell_out_at_most_32_times_the_index() {
     };
     assert_eq!([32, 33].map(list), [Ok(32), Err(ErrorKind::Malformed)]);
 }
+
+#[test]
+fn a_string_has_at_most_65_535_bytes() {
+    let read = |length| {
+        let (mut image, base) = (Builder::default(), "A".repeat(length));
+        image.add(["m", "p", &base], OBJECT, OBJECT.len());
+        let image = Image::from_bytes("modules", image.bytes().into(), &Options::new()).unwrap();
+        image.contents().map(|members| members[0].name().len()).map_err(|error| error.kind())
+    };
+    assert_eq!(
+        [65_535, 65_536].map(read),
+        [Ok(65_535 + "p/.class".len()), Err(ErrorKind::Malformed)]
+    );
+}

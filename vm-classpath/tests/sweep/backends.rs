@@ -155,3 +155,29 @@ fn a_backend_sees_shadowed_copies() {
     let opened = app.search_path([old].into_iter().collect()).open().unwrap();
     assert_eq!(run(Sweep::new(&opened), &Obedient::default()).0[0].output, "old.jar has removed\n");
 }
+
+#[test]
+fn a_worker_has_room_for_7_mib_on_its_stack() {
+    struct Greedy;
+
+    impl Backend for Greedy {
+        type Worker = ();
+
+        fn worker(&self) {}
+
+        fn method(
+            &self,
+            (): &mut (),
+            class: &mut Context<'_>,
+            _: Method<'_>,
+        ) -> Result<(), BackendError> {
+            let mut frame = [0u8; 7 << 20];
+            class.print(std::hint::black_box(&mut frame).len() >> 20);
+            Ok(())
+        }
+    }
+
+    let machine = Machine::new();
+    let opened = machine.app([with_methods("A", &["f"])]).open().unwrap();
+    assert_eq!(run(Sweep::new(&opened).threads(2), &Greedy).0[0].output, "7\n");
+}

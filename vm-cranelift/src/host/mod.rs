@@ -109,3 +109,26 @@ impl<T> fmt::Debug for CodeCache<T> {
             .finish_non_exhaustive()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cache_holds_at_most_128_mib_whatever_is_asked_for() {
+        extern "C" fn unused(_: &mut Upcall) -> u64 {
+            0
+        }
+        let mut cache = CodeCache::new(usize::MAX, Layout::new(), unused).unwrap();
+        let mebibyte = CompiledMethod {
+            target: Target::HOST.unwrap(),
+            bytes: vec![0; 1 << 20],
+            relocations: Vec::new(),
+            call_sites: CallSites::default(),
+            listing: None,
+        };
+        let installed = (0..200).take_while(|_| cache.install(mebibyte.clone(), ()).is_ok());
+        // The stubs take a part of the first.
+        assert_eq!(installed.count(), 127);
+    }
+}

@@ -178,3 +178,15 @@ fn errors_and_warnings_know_their_file() {
     assert_eq!(reader.by_ref().count(), 1);
     assert_eq!(reader.warnings()[0].path(), Some(path.as_path()));
 }
+
+#[test]
+fn a_tag_over_several_lines_has_at_most_4_kib() {
+    let log = written(Format::Xml, |log| simple_pauses(log, 3));
+    let with_padding = |length| {
+        let start = format!("<exclusive-end\n pad=\"{}\"\n ", "x".repeat(length));
+        let (summary, warnings) = read(log.replacen("<exclusive-end ", &start, 1));
+        (summary.all().count(), warnings)
+    };
+    assert_eq!(with_padding(3900), (3, vec![]));
+    assert_eq!(with_padding(4096), (2, vec![WarningKind::OtherOutput, WarningKind::BrokenRecord]));
+}

@@ -99,3 +99,14 @@ fn a_pause_counts_at_most_10_000_collections() {
     let summary = read(r#"{"event":"pause","duration_ms":1,"collections":10001}"#).0;
     assert_eq!((summary.all().count(), summary.collections()), (1, 10_000));
 }
+
+#[test]
+fn a_collections_number_is_remembered_for_16_384_others() {
+    let collections = |others: u64| {
+        let numbers = (1..=1 + others).chain([1]);
+        read(numbers.map(|n| format!("GC({n}) Pause Remark 1.0ms\n")).collect::<String>())
+            .0
+            .collections()
+    };
+    assert_eq!([16_383, 16_384].map(collections), [16_384, 16_386]);
+}

@@ -128,3 +128,13 @@ fn a_long_log_is_plotted_with_few_bars_and_keeps_its_longest_pause() {
     assert!(svg.contains("77.000 ms: Young"));
     assert!(!plot("empty", "[0.1s][info][gc] Using G1").contains("NaN"));
 }
+
+#[test]
+fn a_date_stays_before_the_year_10_000() {
+    let log = written(Format::JsonLines, |log| {
+        let far = ms(1 << 50);
+        log.report(Event::from(PauseStart::new(Cause::explicit(), heap(1))).at(far));
+        log.report(Event::from(PauseEnd::new()).at(far));
+    });
+    assert!(log.contains(r#""timestamp":"9999-12-31T"#), "{log}");
+}

@@ -58,3 +58,22 @@ fn at_most_20_unknown_components_are_listed() {
     let formatted = Formatter::new(&Catalog::new()).write(&mut trace, std::io::sink()).unwrap();
     assert_eq!(formatted.warnings().len(), 20);
 }
+
+#[test]
+fn a_label_of_more_than_255_bytes_counts_as_damage() {
+    let turn = Turn::take();
+    let engine = turn.engine("maximal=all");
+    let thread = engine.attach_thread("main");
+    trace::Pair!(thread, 1, 2);
+    trace::Line!(thread, u32::from_ne_bytes(*b"xxxx"), "x".repeat(300));
+    let mut file = Vec::new();
+    engine.snap_to(&mut file).unwrap();
+
+    // Its length comes first, and a greater one takes the arguments in.
+    let label = file.windows(8).position(|it| it == b"wirexxxx").unwrap();
+    let is_damaged = |length: u32| {
+        file[label - 4..label].copy_from_slice(&length.to_ne_bytes());
+        Contents::of_bytes(file.clone()).warnings.iter().any(|it| it.contains("is damaged"))
+    };
+    assert_eq!([255, 256].map(is_damaged), [false, true]);
+}

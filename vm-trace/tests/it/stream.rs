@@ -3,6 +3,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Barrier};
 use std::thread;
+use std::time::Instant;
 
 use vm_trace::ErrorKind;
 
@@ -123,6 +124,19 @@ fn with_a_hanging_disk_the_vm_goes_on_and_the_loss_is_counted_and_shown() {
         assert_eq!(kept as u64 + lost, count as u64);
         assert!(contents.warnings[0].contains("drop records"));
     }
+}
+
+#[test]
+fn an_automatic_snap_waits_5_seconds_for_a_hanging_disk() {
+    let (turn, gate) = (Turn::take(), Arc::new(Barrier::new(2)));
+    let builder = turn.builder("maximal=all,trigger=tpnid{wire.1,snap}");
+    let _engine = builder.sink(Hanging(Some(gate.clone()), Shared::default())).build().unwrap();
+    let start = Instant::now();
+    trace::PairHere!(1, 0);
+    let waited = start.elapsed();
+    gate.wait();
+    assert!((5..60).contains(&waited.as_secs()), "{waited:?}");
+    assert_eq!(turn.read("Snap.").numbers(), [1]);
 }
 
 /// A disk with a number of free bytes.

@@ -41,12 +41,13 @@ impl Records {
         Layout::new().class(class).arrays(ARRAY_LENGTH as u16, ARRAY_ELEMENTS as u16).polls(false)
     }
 
-    fn entry(&self, class: ClassRef) -> Address {
-        self.table + class.id.0 as usize * WORD
+    /// `None` past the end of the table.
+    fn entry(&self, ClassId(id): ClassId) -> Option<Address> {
+        ((id as usize) < MAX_CLASSES).then(|| self.table + id as usize * WORD)
     }
 
     fn of(&self, heap: &Heap, class: ClassRef) -> Address {
-        heap.reference(self.entry(class)).0
+        heap.reference(self.entry(class.id).expect("the class has a record")).0
     }
 
     /// The word that compiled code knows a class by.
@@ -93,9 +94,8 @@ impl Vm {
     pub fn add_record(&mut self, jit: &Jit, class: ClassRef) -> Result<()> {
         let before = class.file.methods().len() * WORD;
         let size = before + VTABLE + self.tables(class).vtable().len() * WORD;
-        let start =
-            self.heap.take_permanent(size, &[]).filter(|_| (class.id.0 as usize) < MAX_CLASSES);
-        let start = start.ok_or_else(|| self.throw_out_of_memory("Metaspace"))?;
+        let places = self.heap.take_permanent(size, &[]).zip(jit.records.entry(class.id));
+        let (start, entry) = places.ok_or_else(|| self.throw_out_of_memory("Metaspace"))?;
         let into_vm = Ref(jit.call_into_vm());
         for address in (start..start + size).step_by(WORD) {
             self.heap.set_reference(address, into_vm);
@@ -103,7 +103,7 @@ impl Vm {
         let record = start + before;
         self.heap.set_word(record, class.id.0);
         self.heap.set_word(record + INITIALIZED, 0);
-        self.heap.set_reference(jit.records.entry(class), Ref(record));
+        self.heap.set_reference(entry, Ref(record));
         if let Some(root) =
             class.declared_method("sqrt(D)D").filter(|_| class.name() == "java/lang/Math")
         {
@@ -120,4 +120,18 @@ impl Vm {
 /// Compiled code calls as C does, so a native that needs no VM can stand in a method's cell.
 extern "C" fn square_root(x: f64) -> f64 {
     x.sqrt()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_table_ends_with_the_class_131_071() {
+        let mut heap = Heap::new(1 << 20, false);
+        let records = Records::new(&mut heap);
+        let end = heap.take_permanent(0, &[]).unwrap();
+        let entries = [131_071, 131_072].map(|id| records.entry(ClassId(id)));
+        assert_eq!(entries, [Some(end - WORD), None]);
+    }
 }

@@ -191,3 +191,15 @@ impl Heap {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Heap;
+
+    #[test]
+    fn what_never_moves_has_32_mib() {
+        let mut heap = Heap::new(1 << 20, false);
+        assert!(heap.take_permanent(32 << 20, &[]).is_some());
+        assert!(heap.take_permanent(8, &[]).is_none());
+    }
+}

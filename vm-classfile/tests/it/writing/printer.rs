@@ -154,3 +154,14 @@ fn numbers_are_spelled_as_java_spells_them() {
         assert!(printed(&class).contains(&format!(" {expected}\n")), "{expected}");
     }
 }
+
+#[test]
+fn annotation_values_nest_at_most_256_lists() {
+    let is_decoded = |lists| {
+        // The annotations and their elements are the first two.
+        let start = Attr::new("RuntimeVisibleAnnotations").u16(1).utf8("LA;").u16(1).utf8("x");
+        let nested = (2..lists).fold(start, |it, _| it.u8(b'[').u16(1)).u8(b's').utf8("innermost");
+        printed(ClassBuilder::new("A").attribute(nested)).contains("\"innermost\"")
+    };
+    assert_eq!([256, 257].map(is_decoded), [true, false]);
+}
