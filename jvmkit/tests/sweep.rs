@@ -231,3 +231,15 @@ fn a_trace_of_the_sweep_can_be_formatted() {
     }
     assert_eq!(jvmkit(&dir, "verify --trace nonsense").0, 2);
 }
+
+#[test]
+fn the_environment_decides_on_colour() {
+    let dir = machine();
+    let is_coloured = |variables: &[&str]| {
+        let mut command = command(dir.path(), "verify --jdk jdk app.jar");
+        command.envs(variables.iter().map(|name| (name, "1")));
+        command.output().unwrap().stdout.contains(&b'\x1b')
+    };
+    let cases: [&[&str]; 3] = [&[], &["CLICOLOR_FORCE"], &["CLICOLOR_FORCE", "NO_COLOR"]];
+    assert_eq!(cases.map(is_coloured), [false, true, false]);
+}

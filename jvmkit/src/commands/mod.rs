@@ -11,6 +11,8 @@ mod gc;
 mod output;
 #[cfg(feature = "perf")]
 mod perf;
+#[cfg(test)]
+mod tests;
 #[cfg(feature = "trace")]
 mod trace;
 mod which;
@@ -57,20 +59,4 @@ pub fn main() -> ExitCode {
         Command::Gc(args) => gc::run(args),
         Command::Completions(args) => completions::run(args),
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use clap::CommandFactory;
-
-    #[test]
-    fn every_command_shows_an_example() {
-        let mut pending = vec![super::Command::command()];
-        while let Some(command) = pending.pop() {
-            let help = command.get_after_help().or(command.get_after_long_help());
-            let has_example = help.is_some_and(|help| help.to_string().contains("jvmkit "));
-            assert!(has_example || command.has_subcommands(), "{}", command.get_name());
-            pending.extend(command.get_subcommands().cloned());
-        }
-    }
 }
