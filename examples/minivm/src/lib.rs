@@ -22,5 +22,10 @@ mod trace {
 #[doc = include_str!("../../../docs/guide.md")]
 struct Guide;
 
+/// Compiles the code in the manual of the parser.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/parsing.md")]
+struct Parsing;
+
 pub use self::launcher::run;
 pub use self::options::{Options, Request, USAGE};
