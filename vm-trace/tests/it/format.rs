@@ -24,6 +24,14 @@ fn record(work: impl FnOnce(&vm_trace::Engine)) -> Vec<u8> {
 }
 
 #[test]
+fn a_catalogue_of_the_first_release_still_formats_its_trace() {
+    let stored =
+        Catalog::read(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/demo/sample.dat")).unwrap();
+    assert!(stored.warnings().is_empty());
+    assert_eq!(text(SAMPLE, Formatter::new(&stored)), text(SAMPLE, Formatter::new(&CATALOG)));
+}
+
+#[test]
 fn threads_are_merged_by_time_and_indented_apart() {
     assert_eq!(
         without_times(&text(SAMPLE, Formatter::new(&CATALOG).indent(true)))[..7],
