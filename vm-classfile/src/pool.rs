@@ -175,6 +175,18 @@ impl Slot {
     }
 }
 
+/// The size of a constant, its tag included, apart from a `Utf8`'s text. 0 for an unknown tag.
+#[inline]
+pub(crate) const fn fixed_size(tag: u8) -> usize {
+    static SIZES: [u8; 256] = {
+        let known = [0, 3, 0, 5, 5, 9, 9, 3, 3, 5, 5, 5, 5, 0, 0, 4, 3, 5, 5, 3, 3];
+        let mut sizes = [0; 256];
+        sizes.split_at_mut(known.len()).0.copy_from_slice(&known);
+        sizes
+    };
+    SIZES[tag as usize] as usize
+}
+
 /// One bit for each of these tags.
 pub(crate) const fn tag_set(tags: &[Tag]) -> u32 {
     match tags {

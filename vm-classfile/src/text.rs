@@ -2,7 +2,7 @@
 
 use wide::i8x32;
 
-const BLOCK: usize = 32;
+pub(crate) const BLOCK: usize = 32;
 
 /// Text inside a class file. It also sees the bytes that follow, so that even a short text can be
 /// read as a whole block, with no branch on its length.
@@ -62,7 +62,7 @@ impl<'a> Text<'a> {
     fn first_block(self) -> Block {
         let bytes = self.onward.first_chunk().copied().unwrap_or_else(|| padded(self.onward));
         let inside = ((1u64 << self.length.min(BLOCK)) - 1) as u32;
-        Block { bytes: i8x32::from_array(bytes.map(u8::cast_signed)), inside }
+        Block { inside, ..Block::whole(bytes) }
     }
 }
 
@@ -72,6 +72,11 @@ fn padded(end_of_file: &[u8]) -> [u8; BLOCK] {
 }
 
 impl Block {
+    #[inline(always)]
+    pub fn whole(bytes: [u8; BLOCK]) -> Self {
+        Self { bytes: i8x32::from_array(bytes.map(u8::cast_signed)), inside: u32::MAX }
+    }
+
     /// Where any of these bytes is. Bits past the end of the text mean nothing.
     #[inline(always)]
     pub fn any_of<const N: usize>(self, wanted: &[u8; N]) -> u32 {
@@ -83,6 +88,13 @@ impl Block {
     #[inline(always)]
     pub fn not_plain_ascii(self) -> u32 {
         self.bytes.simd_lt(i8x32::splat(1)).to_bitmask()
+    }
+
+    /// Where a byte is `least` or more. `least` is not ASCII.
+    #[inline(always)]
+    pub fn at_least(self, least: u8) -> u32 {
+        self.bytes.to_bitmask()
+            & !self.bytes.simd_lt(i8x32::splat(least.cast_signed())).to_bitmask()
     }
 }
 

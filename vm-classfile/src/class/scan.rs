@@ -1,10 +1,12 @@
 //! Finds where each part of a class file starts (JVMS 4.1).
 
 use alloc::vec::Vec;
+use core::cmp::Ordering;
+use core::hint::select_unpredictable;
 
 use super::ClassFile;
 use crate::error::{ensure, error};
-use crate::pool::{Pool, Slot, Tag};
+use crate::pool::{Pool, Slot, Tag, fixed_size};
 use crate::reader::Reader;
 use crate::{AccessFlags, Error, PoolIndex, Result};
 
@@ -37,10 +39,8 @@ pub(super) struct MemberSlot {
 }
 
 const SMALLEST_CONSTANT: usize = 3;
+const WIDE_CONSTANT: usize = 9;
 const SMALLEST_MEMBER: usize = 8;
-
-/// The size of each kind of constant, its tag included, apart from a `Utf8`'s text.
-const CONSTANT_SIZE: [u8; 21] = [0, 3, 0, 5, 5, 9, 9, 3, 3, 5, 5, 5, 5, 0, 0, 4, 3, 5, 5, 3, 3];
 
 impl Index {
     pub fn scan(&mut self, bytes: &[u8]) -> Result<()> {
@@ -102,35 +102,38 @@ impl Index {
         if count == 0 {
             return Err(error!(ClassFormat, "the constant pool's count is 0").at_byte(8));
         }
-        self.constants.reserve_exact(input.room_for(count, SMALLEST_CONSTANT) + 1);
-        self.constants.push(Slot::default());
+        let room = usize::from(count).min(input.room_for(count, SMALLEST_CONSTANT) + 1);
+        self.constants = alloc::vec![Slot::default(); room];
 
-        while self.constants.len() < count.into() {
-            let &[tag, high, low, ..] = input.reader.rest() else {
-                return Err(input.cut_off(WHAT));
-            };
-            let fixed = CONSTANT_SIZE.get(usize::from(tag)).copied().unwrap_or(0);
-            if fixed == 0 {
-                let index = PoolIndex(self.constants.len() as u16);
-                return Err(
-                    input.here(error!(ClassFormat, "constant {index} has unknown tag {tag}"))
-                );
+        // No branch on the tag here: the order of the kinds is too irregular to predict.
+        let (mut index, mut at) = (1, input.position() as usize);
+        while let Some(slot) = self.constants.get_mut(index)
+            && let Some(&[tag, high, low]) = input.bytes.get(at..at + SMALLEST_CONSTANT)
+        {
+            let text = SMALLEST_CONSTANT + usize::from(u16::from_be_bytes([high, low]));
+            let size = select_unpredictable(tag == Tag::Utf8 as u8, text, fixed_size(tag));
+            if size == 0 || at + size > input.bytes.len() {
+                break;
             }
-            // No branch on the tag here: the order of the kinds is too irregular to predict.
-            let text = usize::from(u16::from_be_bytes([high, low])) * usize::from(tag == 1);
-            let body = input.position() as usize + 1;
-            input.reader.take(usize::from(fixed) + text).ok_or_else(|| input.cut_off(WHAT))?;
-            self.constants.push(Slot::new(tag, body));
-            if tag == Tag::Long as u8 || tag == Tag::Double as u8 {
-                if self.constants.len() == count.into() {
-                    let error =
-                        error!(ClassFormat, "the last constant needs two indices, and has one");
-                    return Err(error.at_byte(body - 1));
-                }
-                self.constants.push(Slot::default());
-            }
+            *slot = Slot::new(tag, at + 1);
+            index += 1 + usize::from(fixed_size(tag) == WIDE_CONSTANT);
+            at += size;
         }
-        Ok(())
+        input.reader = Reader::new(&input.bytes[at..]);
+        self.constants.truncate(index);
+
+        match (index.cmp(&count.into()), input.reader.rest()) {
+            (Ordering::Equal, _) => Ok(()),
+            (Ordering::Greater, _) => {
+                let error = error!(ClassFormat, "the last constant needs two indices, and has one");
+                Err(error.at_byte(at - WIDE_CONSTANT))
+            }
+            (Ordering::Less, &[tag, _, _, ..]) if fixed_size(tag) == 0 => {
+                let index = PoolIndex(index as u16);
+                Err(input.here(error!(ClassFormat, "constant {index} has unknown tag {tag}")))
+            }
+            (Ordering::Less, _) => Err(input.cut_off(WHAT)),
+        }
     }
 }
 

@@ -11,21 +11,14 @@ use crate::{JavaStr, PoolIndex, Result};
 impl Check<'_> {
     /// Returns how many bootstrap methods the constants need.
     pub(super) fn constants(&mut self) -> Result<usize> {
+        let (pool, allow_overlong) = (self.pool, self.release <= 3);
+        if let Some(index) = utf8::first_malformed(pool, allow_overlong, &mut self.scratch.text) {
+            return Err(error!(ClassFormat, "constant {index} is not modified UTF-8"));
+        }
         let mut indices = core::mem::take(&mut self.scratch.indices);
-        let (texts, others) = partition(self.pool, &mut indices);
-        let checked = self.texts(texts).and_then(|()| self.other_constants(others));
+        let checked = self.other_constants(with_rules(pool, &mut indices));
         self.scratch.indices = indices;
         checked
-    }
-
-    fn texts(&self, indices: &[PoolIndex]) -> Result<()> {
-        let (pool, allow_overlong) = (self.pool, self.release <= 3);
-        let is_legal =
-            |index| utf8::is_well_formed(pool.searchable(pool.slot(index)), allow_overlong);
-        match indices.iter().find(|&&index| !is_legal(index)) {
-            Some(index) => Err(error!(ClassFormat, "constant {index} is not modified UTF-8")),
-            None => Ok(()),
-        }
     }
 
     fn other_constants(&mut self, indices: &[PoolIndex]) -> Result<usize> {
@@ -39,7 +32,7 @@ impl Check<'_> {
                 self.name_and_type(pool.pair(slot))?;
             } else if slot.is(Tag::Class) {
                 self.text_as(pool.first(slot), Role::ClassName)?;
-            } else if !slot.is(Tag::String) {
+            } else {
                 bootstrap_methods = self.rare_constant(index)?.max(bootstrap_methods);
             }
         }
@@ -152,21 +145,18 @@ impl Check<'_> {
     }
 }
 
-/// The indices of the `Utf8` constants, and of the rest. They come in too irregular an order for a
-/// branch to be predicted, so each index is written to both lists and one of them keeps it.
-fn partition<'i>(
-    pool: Pool<'_>,
-    indices: &'i mut Vec<PoolIndex>,
-) -> (&'i [PoolIndex], &'i [PoolIndex]) {
-    if indices.len() < 2 * pool.count() {
-        indices.resize(2 * pool.count(), PoolIndex(0));
+/// The indices of the constants that have further rules. They come in too irregular an order for a
+/// branch to be predicted, so each index is written and only some are kept.
+fn with_rules<'i>(pool: Pool<'_>, indices: &'i mut Vec<PoolIndex>) -> &'i [PoolIndex] {
+    use Tag::*;
+    const PLAIN: u32 = 1 | tag_set(&[Utf8, Integer, Float, Long, Double, String]);
+    if indices.len() < pool.count() {
+        indices.resize(pool.count(), PoolIndex(0));
     }
-    let (texts, others) = indices.split_at_mut(pool.count());
-    let mut text_count = 0;
+    let (indices, mut count) = (indices.as_mut_slice(), 0);
     for (position, slot) in pool.slots.iter().enumerate() {
-        let index = PoolIndex(position as u16);
-        (texts[text_count], others[position - text_count]) = (index, index);
-        text_count += usize::from(slot.is(Tag::Utf8));
+        indices[count] = PoolIndex(position as u16);
+        count += usize::from(!slot.is_any(PLAIN));
     }
-    (&texts[..text_count], &others[..pool.count() - text_count])
+    &indices[..count]
 }

@@ -26,7 +26,9 @@ use crate::{ClassFile, Error, JavaStr, Options, PoolIndex, Result};
 pub struct FormatChecker {
     /// For each constant, what has been learnt about its text.
     facts: Vec<TextFacts>,
-    /// The indices of the constants, partitioned by kind.
+    /// The texts of the pool, joined.
+    text: Vec<u8>,
+    /// The constants that have further rules.
     indices: Vec<PoolIndex>,
     /// Sort keys, for finding duplicates.
     keys: Vec<u64>,

@@ -178,14 +178,14 @@ impl<'a> Context<'a> {
     #[inline(always)]
     pub fn signature(&mut self, descriptor: PoolIndex) -> Result<Signature> {
         let position = (self.memory.meanings[descriptor.index()] ^ SIGNATURE) as usize;
-        match self.memory.signatures.get(position) {
-            Some(&known) => Ok(known),
-            None => self.learn_signature(descriptor),
-        }
+        let is_known = position < self.memory.signatures.len();
+        let position = if is_known { position } else { self.learn_signature(descriptor)? };
+        Ok(self.memory.signatures[position])
     }
 
+    /// Returns its position in `signatures`.
     #[inline(never)]
-    fn learn_signature(&mut self, descriptor: PoolIndex) -> Result<Signature> {
+    fn learn_signature(&mut self, descriptor: PoolIndex) -> Result<usize> {
         let text = self.text(descriptor);
         let opened = text.bytes().starts_with(b"(");
         let mut rest = opened.then(|| text.skip(1)).ok_or_else(|| malformed(text))?;
@@ -205,7 +205,7 @@ impl<'a> Context<'a> {
         let signature = Signature { start, end: self.memory.parameters.len() as u32, result };
         self.memory.meanings[descriptor.index()] = SIGNATURE | self.memory.signatures.len() as u32;
         self.memory.signatures.push(signature);
-        Ok(signature)
+        Ok(self.memory.signatures.len() - 1)
     }
 
     #[inline]

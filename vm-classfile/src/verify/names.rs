@@ -37,29 +37,32 @@ pub(super) struct Names {
     /// Each name with its hash.
     table: HashTable<(ClassName, u32)>,
     hasher: DefaultHashBuilder,
+    well_known_hashes: [u32; WELL_KNOWN.len()],
 }
 
 impl Names {
     /// Forgets all but the well-known names.
     pub fn reset(&mut self) {
-        self.text.clear();
-        self.spans.clear();
         self.table.clear();
         if self.table.capacity() > KEPT_CAPACITY {
             self.table = HashTable::new();
         }
-        for name in WELL_KNOWN {
-            self.intern(JavaStr::new(name.as_bytes()));
+        if self.spans.is_empty() {
+            for (name, hash) in WELL_KNOWN.into_iter().zip(&mut self.well_known_hashes) {
+                append(&mut self.text, &mut self.spans, JavaStr::new(name.as_bytes()));
+                *hash = hash_of(&self.hasher, name.as_bytes());
+            }
+        }
+        self.spans.truncate(WELL_KNOWN.len());
+        self.text.truncate(self.spans[WELL_KNOWN.len() - 1].end as usize);
+        for (number, hash) in (0..).zip(self.well_known_hashes) {
+            self.table.insert_unique(spread(hash), (ClassName(number), hash), |it| spread(it.1));
         }
     }
 
     #[inline]
     pub fn intern(&mut self, name: JavaStr<'_>) -> ClassName {
-        let mut hasher = self.hasher.build_hasher();
-        hasher.write(name.as_bytes());
-        let hash = hasher.finish() as u32;
-        // The table takes its position from the low bits and its filter from the high ones.
-        let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
+        let hash = hash_of(&self.hasher, name.as_bytes());
         let (text, spans) = (&mut self.text, &mut self.spans);
         let is_same =
             |&(known, known_hash): &_| known_hash == hash && slice(text, spans, known) == name;
@@ -122,6 +125,19 @@ impl Names {
         };
         text + &"[]".repeat(ty.dimensions() as usize)
     }
+}
+
+#[inline]
+fn hash_of(hasher: &DefaultHashBuilder, name: &[u8]) -> u32 {
+    let mut hasher = hasher.build_hasher();
+    hasher.write(name);
+    hasher.finish() as u32
+}
+
+/// The table takes its position from the low bits and its filter from the high ones.
+#[inline]
+fn spread(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
 }
 
 #[inline]

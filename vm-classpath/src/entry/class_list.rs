@@ -50,6 +50,14 @@ impl ClassList {
     pub(crate) fn sorted(mut self) -> Self {
         // Jars are often nearly sorted, which the stable sort turns to account.
         self.rows.sort_by(|a, b| self.names[a.name.clone()].cmp(&self.names[b.name.clone()]));
+        // A sweep reads the names in this order.
+        let unsorted = std::mem::take(&mut self.names);
+        self.names.reserve_exact(unsorted.len());
+        for row in &mut self.rows {
+            let start = self.names.len();
+            self.names.extend_from_slice(&unsorted[row.name.clone()]);
+            row.name = start..self.names.len();
+        }
         self
     }
 

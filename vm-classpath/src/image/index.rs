@@ -22,7 +22,7 @@ pub(super) struct Index {
 
 /// Where a resource is, and its name in parts: `/module/parent/base.extension`. The parts are
 /// offsets of strings.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Location {
     pub module: u64,
     pub parent: u64,
@@ -87,24 +87,29 @@ impl Index {
 
     pub(super) fn location(&self, slot: u32) -> Option<Location> {
         let mut rest = self.locations.get(self.word(&self.offsets, slot)? as usize..)?;
-        let mut location = Location::default();
+        let mut values = [0; MAX_ATTRIBUTES];
         for _ in 0..MAX_ATTRIBUTES {
             let (&tag, after_tag) = rest.split_first()?;
-            let field = match tag >> 3 {
-                0 => return Some(location),
-                1 => &mut location.module,
-                2 => &mut location.parent,
-                3 => &mut location.base,
-                4 => &mut location.extension,
-                5 => &mut location.offset,
-                6 => &mut location.compressed_size,
-                7 => &mut location.size,
+            let (kind, len) = (usize::from(tag >> 3), usize::from(tag & 7) + 1);
+            if kind == 0 {
                 // Later versions add attributes.
-                _ => &mut 0,
+                let [_, module, parent, base, extension, offset, compressed_size, size, ..] =
+                    values;
+                return Some(Location {
+                    module,
+                    parent,
+                    base,
+                    extension,
+                    offset,
+                    compressed_size,
+                    size,
+                });
+            }
+            values[kind] = match after_tag.first_chunk() {
+                Some(&word) => u64::from_be_bytes(word) >> (64 - 8 * len),
+                None => number_in(after_tag.get(..len)?, true),
             };
-            let (value, after_value) = after_tag.split_at_checked(usize::from(tag & 7) + 1)?;
-            *field = number_in(value, true);
-            rest = after_value;
+            rest = &after_tag[len..];
         }
         None
     }

@@ -54,6 +54,18 @@ impl ClassPath {
         self.holders(name.as_ref()).next().transpose()
     }
 
+    /// Whether an entry before `position` has a class.
+    #[cfg(feature = "sweep")]
+    pub(crate) fn has_class_before(&self, class: &[u8], position: usize) -> Result<bool> {
+        with_file_name(class, |name| {
+            let earlier = self.candidates(name).take_while(|it| it.0 < position);
+            earlier
+                .map(|it| it.1.contains(name))
+                .find(|it| !matches!(it, Ok(false)))
+                .unwrap_or(Ok(false))
+        })
+    }
+
     /// The positions of all entries that have a class. The first shadows the others.
     pub fn class_copies(&self, class: impl AsRef<[u8]>) -> Result<Vec<usize>> {
         with_file_name(class.as_ref(), |name| self.holders(name).collect())

@@ -1,14 +1,14 @@
 //! One worker's view of the sweep's classes.
 
 use std::fmt;
-use std::hash::BuildHasher;
 
 use bytes::Bytes;
-use hashbrown::{DefaultHashBuilder, HashTable};
+
 use vm_classfile::format::FormatChecker;
 use vm_classfile::{AccessFlags, ClassFile, ErrorKind, Hierarchy, JavaStr, Options, OwnedClass};
 
 use super::define::Refusal;
+use super::known_names::KnownNames;
 use super::members::Members;
 use super::modules::Module;
 use super::observe::Listeners;
@@ -16,7 +16,7 @@ use super::world::{Loader, World};
 use super::{ClassId, Event, Problem, ProblemKind};
 use crate::entry::not_listed;
 use crate::names::with_file_name;
-use crate::{Entry, Error};
+use crate::{Entry, EntryKind, Error, ReadBuffer};
 
 /// The classes of a sweep, loaded on demand as the loaders of `java -cp` would load them.
 ///
@@ -33,8 +33,9 @@ pub(super) struct Scratch {
     pub checker: FormatChecker,
     pub listeners: Listeners,
     /// For each loader, the classes whose names this worker has looked up.
-    names: [HashTable<(u32, ClassId)>; Loader::COUNT],
-    hasher: DefaultHashBuilder,
+    names: [KnownNames; Loader::COUNT],
+    /// For classes that are read ahead of their turn.
+    buffer: ReadBuffer,
 }
 
 impl<'a> Classes<'a> {
@@ -78,17 +79,14 @@ impl<'a> Classes<'a> {
     pub(super) fn find(&mut self, from: ClassId, name: JavaStr<'_>) -> Result<ClassId, Problem> {
         let (world, loader) = (self.world, self.world.source(from).loader);
         let known = &mut self.scratch.names[loader as usize];
-        // Half of the hash is kept, so that the table grows without touching any name.
-        let hash = self.scratch.hasher.hash_one(name) as u32;
-        let widen = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
-        if let Some(&(_, class)) = known.find(widen(hash), |it| world.name(it.1) == name) {
+        if let Some(class) = known.get(name) {
             return Ok(class);
         }
         let class = match world.find(loader, name) {
             Ok(class) => class.ok_or_else(|| Problem::missing(name))?,
             Err(error) => return Err(Problem::from(error).met_in(name)),
         };
-        known.insert_unique(widen(hash), (hash, class), |it| widen(it.0));
+        known.insert(name, class);
         Ok(class)
     }
 
@@ -96,16 +94,16 @@ impl<'a> Classes<'a> {
     pub(super) fn read_and_check<B: AsRef<[u8]> + Clone, F>(
         &mut self,
         class: ClassId,
-        read: impl FnOnce() -> crate::Result<B>,
+        read: impl FnOnce(&mut ReadBuffer) -> crate::Result<B>,
         parse: impl FnOnce(B) -> vm_classfile::Result<F>,
         view: impl FnOnce(&F) -> &ClassFile<'_>,
     ) -> Result<F, Refusal> {
         self.admit(class)?;
         let (name, options) = (self.world.name(class), self.options(class));
         let from_jdk = self.is_from_jdk(class);
-        let Scratch { listeners, checker, .. } = self.scratch;
+        let Scratch { listeners, checker, buffer, .. } = self.scratch;
         listeners.tell(Event::ReadStarted { name, from_jdk });
-        let checked = read().map_err(|error| Problem::from(error).into()).and_then(|bytes| {
+        let checked = read(buffer).map_err(|error| Problem::from(error).into()).and_then(|bytes| {
             listeners.tell(Event::ParseStarted { size: bytes.as_ref().len() });
             let checked = parse(bytes.clone())
                 .and_then(|file| checker.check(view(&file), Some(name), options).map(|()| file));
@@ -137,7 +135,7 @@ impl<'a> Classes<'a> {
     fn file_for_now(&self, class: ClassId) -> Result<OwnedClass, Problem> {
         match self.world.slot(class).kept_file() {
             Some(file) => Ok(file),
-            None => Ok(OwnedClass::parse(read(self.world, class)?)?),
+            None => Ok(OwnedClass::parse(read(self.world, class, &mut ReadBuffer::new())?)?),
         }
     }
 
@@ -157,9 +155,17 @@ impl<'a> Classes<'a> {
     }
 }
 
-pub(super) fn read(world: &World<'_>, class: ClassId) -> crate::Result<Bytes> {
+pub(super) fn read(
+    world: &World<'_>,
+    class: ClassId,
+    buffer: &mut ReadBuffer,
+) -> crate::Result<Bytes> {
     let entry = world.source(class).entry;
     match world.listing(class) {
+        Some(listed) if entry.kind() == EntryKind::Jar => {
+            // A copy costs less than a new inflater.
+            entry.read_listed_into(listed, buffer).map(Bytes::copy_from_slice)
+        }
         Some(listed) => entry.read_listed(listed),
         None => with_file_name(world.name(class).as_bytes(), |name| {
             entry.read(name)?.ok_or_else(|| not_listed(entry.path(), name))

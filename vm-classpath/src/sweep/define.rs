@@ -139,7 +139,12 @@ impl<'a> Classes<'a> {
 
     fn read_early(&mut self, class: ClassId) -> Waiting {
         let world = self.world;
-        match self.read_and_check(class, || read(world, class), OwnedClass::parse, |it| it) {
+        match self.read_and_check(
+            class,
+            |buffer| read(world, class, buffer),
+            OwnedClass::parse,
+            |it| it,
+        ) {
             Ok(file) => {
                 *world.slot(class).early_file() = Some(file.clone());
                 (self.find_supertypes(class, &file), Some(file))

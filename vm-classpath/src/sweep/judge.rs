@@ -61,7 +61,7 @@ impl<'a, B: Backend> Judge<'a, B> {
                 let (entry, buffer) = (world.source(class).entry, &mut self.buffer);
                 let checked = classes.read_and_check(
                     class,
-                    || entry.read_listed_into(listed, buffer),
+                    |_| entry.read_listed_into(listed, buffer),
                     ClassFile::parse,
                     |it| it,
                 );

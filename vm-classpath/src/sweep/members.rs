@@ -15,8 +15,8 @@ pub(super) struct Members {
     /// Positions in `rows`. Fields and methods share it, as their descriptors never agree.
     index: HashTable<u32>,
     hasher: DefaultHashBuilder,
-    /// The [`length_bit`]s of all members. Most searches fail, and this ends them unhashed.
-    lengths: u64,
+    /// The [`filter_bit`]s of all members. Most searches fail, and this ends them unhashed.
+    filter: [u64; FILTER_WORDS],
 }
 
 struct Row {
@@ -31,8 +31,12 @@ struct Span {
     end: u32,
 }
 
-fn length_bit((name, descriptor): (JavaStr<'_>, JavaStr<'_>)) -> u64 {
-    1 << ((name.len() + 7 * descriptor.len()) % 64)
+const FILTER_WORDS: usize = 8;
+
+/// A word of `filter`, and a bit in it.
+fn filter_bit((name, descriptor): (JavaStr<'_>, JavaStr<'_>)) -> (usize, u64) {
+    let initial = name.as_bytes().first().copied().unwrap_or(0);
+    (usize::from(initial) % FILTER_WORDS, 1 << ((name.len() + 7 * descriptor.len()) % 64))
 }
 
 impl Members {
@@ -61,13 +65,14 @@ impl Members {
         text.shrink_to_fit();
 
         let mut members = Self { text, rows, field_count, ..Self::default() };
-        let (mut index, mut lengths) = (HashTable::with_capacity(count), 0);
+        let (mut index, mut filter) = (HashTable::with_capacity(count), [0; FILTER_WORDS]);
         let hash = |&row: &u32| members.hasher.hash_one(members.key(row));
         for row in 0..count as u32 {
             index.insert_unique(hash(&row), row, hash);
-            lengths |= length_bit(members.key(row));
+            let (word, bit) = filter_bit(members.key(row));
+            filter[word] |= bit;
         }
-        (members.index, members.lengths) = (index, lengths);
+        (members.index, members.filter) = (index, filter);
         members
     }
 
@@ -97,7 +102,8 @@ impl Members {
     #[inline]
     fn find(&self, name: JavaStr<'_>, descriptor: JavaStr<'_>) -> Option<usize> {
         let key = (name, descriptor);
-        if self.lengths & length_bit(key) == 0 {
+        let (word, bit) = filter_bit(key);
+        if self.filter[word] & bit == 0 {
             return None;
         }
         let row = self.index.find(self.hasher.hash_one(key), |&row| self.key(row) == key)?;

@@ -23,6 +23,7 @@ mod classes;
 mod counters;
 mod define;
 mod judge;
+mod known_names;
 mod link;
 mod members;
 mod modules;

@@ -228,7 +228,7 @@ impl<'p> World<'p> {
     /// Whether its loader takes another copy for the class's name.
     pub(super) fn is_shadowed(&self, class: ClassId) -> Result<bool> {
         let position = self.slot(class).position as usize;
-        if position == 0 {
+        if position == 0 || !self.path.has_class_before(self.name(class).as_bytes(), position)? {
             return Ok(false);
         }
         let supplier = self.supplier(self.source(class).loader, self.name(class))?;
