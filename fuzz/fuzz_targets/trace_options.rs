@@ -24,7 +24,7 @@ libfuzzer_sys::fuzz_target!(|options: &str| {
         assert_eq!(destinations(), before, "refused options took effect");
     }
     let _ = engine.unknown_components();
-    engine.shutdown();
+    let _ = engine.shutdown();
 });
 
 fn destinations() -> Vec<u8> {

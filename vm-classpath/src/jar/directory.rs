@@ -4,10 +4,11 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use bytes::Buf;
 use zip::result::ZipError;
 use zip::{CompressionMethod, DateTime, ZipArchive};
 
-use super::recount::{has_next_header, recounted_directory};
+use super::mend::mended_directory;
 use super::source::{Cursor, Source};
 use crate::options::SizeLimit;
 use crate::{Error, ErrorKind, Result};
@@ -53,15 +54,16 @@ impl Zip {
             let message = format!("java cannot read a zip64 archive {why}");
             return Err(Error::new(ErrorKind::Unsupported, path, message));
         }
-        let (names, members) = if is_undercounted(&source, &archive)? {
-            let directory = recounted_directory(&source, archive.central_directory_start())
-                .map_err(|error| unreadable(error.into()))?;
-            let whole = ZipArchive::new(Cursor::new(&directory)).map_err(unreadable)?;
-            copy_directory(&path, &whole, archive.offset())?
-        } else {
-            copy_directory(&path, &archive, 0)?
-        };
-        let prefix_len = archive.offset();
+        let (start, prefix_len) = directory_and_prefix(&source, &archive)?;
+        let mended = mended_directory(&source, start, archive.len());
+        let (names, members) =
+            if let Some(directory) = mended.map_err(|it| unreadable(it.into()))? {
+                let whole = ZipArchive::new(Cursor::new(&directory)).map_err(unreadable)?;
+                copy_directory(&path, &whole, prefix_len)?
+            } else {
+                copy_directory(&path, &archive, 0)?
+            };
+
         drop(archive);
         Ok(Self { path, source, prefix_len, size_limit, names, members })
     }
@@ -83,10 +85,23 @@ fn unreadable(path: &Path, error: ZipError) -> Error {
     }
 }
 
-fn is_undercounted(source: &Source, archive: &ZipArchive<Cursor<'_>>) -> Result<bool> {
-    let members = (0..archive.len()).filter_map(|index| archive.by_index_data(index).ok());
-    let last_header = members.map(|member| member.central_header_start()).max();
-    last_header.map_or(Ok(false), |offset| has_next_header(source, offset))
+/// Where the directory starts, and how much lies in front of the archive. If the end record counts
+/// no member, `zip` does not look for either.
+fn directory_and_prefix(source: &Source, zip: &ZipArchive<Cursor<'_>>) -> Result<(u64, u64)> {
+    let found = (zip.central_directory_start(), zip.offset());
+    if !zip.is_empty() {
+        return Ok(found);
+    }
+    let (end, mut record) = (source.len().saturating_sub(end_len(zip)), [0; END_LEN]);
+    source.read_at(&mut record, end)?;
+    let field = |at: usize| u64::from((&record[at..]).get_u32_le());
+    let start = end.checked_sub(field(12)).filter(|_| record.starts_with(END_SIGNATURE));
+    Ok(start.and_then(|start| Some((start, start.checked_sub(field(16))?))).unwrap_or(found))
+}
+
+/// The length of the end record with its comment.
+fn end_len(zip: &ZipArchive<Cursor<'_>>) -> u64 {
+    (END_LEN + zip.comment().len()) as u64
 }
 
 /// The names, back to back, and the members. Their local headers lie `shift` bytes further on.
@@ -130,9 +145,8 @@ fn copy_directory(
 
 /// `zip` finds a zip64 directory that has been shifted or has bytes after it. `java` does not.
 fn misplaced_zip64(source: &Source, zip: &ZipArchive<Cursor<'_>>) -> Result<Option<&'static str>> {
-    let end_len = (END_LEN + zip.comment().len()) as u64;
     let mut signature = [0; END_SIGNATURE.len()];
-    let signature = source.read_at(&mut signature, source.len().saturating_sub(end_len))?;
+    let signature = source.read_at(&mut signature, source.len().saturating_sub(end_len(zip)))?;
     let why = match (signature == END_SIGNATURE, zip.offset()) {
         (true, 0) => return Ok(None),
         (true, _) => "whose offsets ignore the bytes in front of it",

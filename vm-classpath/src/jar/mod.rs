@@ -3,9 +3,10 @@
 mod directory;
 mod files;
 mod manifest;
+mod mend;
 mod nested;
 mod read;
-mod recount;
+
 mod source;
 mod view;
 

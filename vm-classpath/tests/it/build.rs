@@ -93,6 +93,15 @@ impl Zip {
         self.file("META-INF/MANIFEST.MF", text)
     }
 
+    /// Gives the newest member another name in an Info-ZIP Unicode Path field.
+    pub fn unicode_path(self, name: &str) -> Self {
+        self.last(|it| {
+            let head = [(0x7075, 2), (5 + name.len(), 2), (1, 1), (crc32(&it.name) as usize, 4)];
+            put(&mut it.central_extra, &head);
+            it.central_extra.extend(name.bytes());
+        })
+    }
+
     /// Changes the newest member.
     pub fn last(mut self, change: impl FnOnce(&mut ZipMember)) -> Self {
         change(self.members.last_mut().unwrap());

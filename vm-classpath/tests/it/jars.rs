@@ -196,14 +196,26 @@ fn damaged_jars_cause_no_panic() {
 /// Old tools wrote the count modulo 65,536. Real `java` finds all the members.
 #[test]
 fn members_past_the_count_in_the_end_record_are_found() {
-    for prefix in ["", "#!/bin/sh\n"] {
-        let zip = Zip { prefix: prefix.into(), uncounted: 3, ..Zip::new() };
+    for (prefix, uncounted) in [("", 3), ("#!/bin/sh\n", 3), ("", 4), ("#!/bin/sh\n", 4)] {
+        let zip = Zip { prefix: prefix.into(), uncounted, ..Zip::new() };
         let zip = zip.file("a", "old").file("b", "b").file("c", "c").file("a", "a");
         let jar = open(&zip, &Options::new()).unwrap();
         assert_eq!(jar.contents().unwrap().len(), 3);
         for name in ["a", "b", "c"] {
             assert_eq!(jar.read(name.as_bytes()).unwrap().unwrap(), name);
         }
+    }
+}
+
+/// As with real `java`.
+#[test]
+fn a_unicode_path_field_renames_nothing() {
+    for other in ["b", "c"] {
+        let zip = Zip::new().file("a", "a").unicode_path(other).file("c", "c");
+        let jar = open(&zip, &Options::new()).unwrap();
+        assert_eq!(jar.read(b"a").unwrap().unwrap(), "a");
+        assert_eq!(jar.read(b"b").unwrap(), None);
+        assert_eq!(jar.read(b"c").unwrap().unwrap(), "c");
     }
 }
 

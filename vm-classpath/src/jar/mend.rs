@@ -1,35 +1,33 @@
-//! Archives with more members than their end record says.
+//! A copy of a central directory that `zip` reads as `java` reads the original.
 //!
 //! Tools that predate zip64 let the 16-bit count wrap or stick at 65,535. `java` counts the headers
-//! itself, while `zip` stops at the count. So `zip` gets a copy of the directory with a true one.
+//! itself, while `zip` stops at the count. And `zip` takes a member's name from an Info-ZIP Unicode
+//! Path field, which `java` ignores.
 
 use std::io::{self, Read, Seek, SeekFrom};
 
 use bytes::BufMut;
 
 use super::source::{Cursor, Source};
-use crate::Result;
 
 const HEADER_SIGNATURE: &[u8] = b"PK\x01\x02";
 const HEADER_LEN: usize = 46;
-/// Where a header keeps the lengths of its name, extra field and comment.
-const LENGTH_FIELDS: [usize; 3] = [28, 30, 32];
+const UNICODE_PATH: [u8; 2] = *b"up";
+const UNASSIGNED_FIELD: [u8; 2] = [0xff, 0xff];
 const ZIP64_VERSION: u16 = 45;
 /// The length of a zip64 end record, without its signature and this number.
 const ZIP64_END_REST_LEN: u64 = 44;
 
-/// Whether another header follows the one at `offset`.
-pub(super) fn has_next_header(source: &Source, offset: u64) -> Result<bool> {
-    let mut buffer = [0; HEADER_LEN];
-    let Some(len) = header_len(source.read_at(&mut buffer, offset)?) else { return Ok(false) };
-    Ok(header_len(source.read_at(&mut buffer, offset + len as u64)?).is_some())
-}
-
-/// All the headers from `start` on, as a zip64 archive that holds nothing else.
-pub(super) fn recounted_directory(source: &Source, start: u64) -> io::Result<Source> {
+/// All the headers from `start` on, as a zip64 archive that holds nothing else. `None` if `zip`,
+/// which has found `known` members, has read them as `java` does.
+pub(super) fn mended_directory(
+    source: &Source,
+    start: u64,
+    known: usize,
+) -> io::Result<Option<Source>> {
     let mut input = Cursor::new(source);
     input.seek(SeekFrom::Start(start))?;
-    let (mut directory, mut count) = (Vec::new(), 0);
+    let (mut directory, mut count, mut renamed) = (Vec::new(), 0, false);
     let mut header = [0; HEADER_LEN];
     loop {
         let len = match input.read_exact(&mut header) {
@@ -38,18 +36,40 @@ pub(super) fn recounted_directory(source: &Source, start: u64) -> io::Result<Sou
         };
         let Some(len) = len else { break };
         directory.extend_from_slice(&header);
-        input.by_ref().take((len - HEADER_LEN) as u64).read_to_end(&mut directory)?;
+        let [name_len, extra_len, _] = lengths(&header);
+
+        let name = directory.len();
+        directory.resize(name + len - HEADER_LEN, 0);
+        input.read_exact(&mut directory[name..])?;
+        renamed |= hide_other_names(&mut directory[name + name_len..][..extra_len]);
         count += 1;
     }
-    append_end_records(&mut directory, count);
-    Ok(Source::Memory(directory.into()))
+    append_end_records(&mut directory, count as u64);
+    Ok((count > known || renamed).then(|| Source::Memory(directory.into())))
 }
 
 /// The whole length of the header that `bytes` start with, if they do.
 fn header_len(bytes: &[u8]) -> Option<usize> {
     let header = bytes.first_chunk::<HEADER_LEN>().filter(|it| it.starts_with(HEADER_SIGNATURE))?;
-    let field = |at: usize| usize::from(u16::from_le_bytes([header[at], header[at + 1]]));
-    Some(HEADER_LEN + LENGTH_FIELDS.into_iter().map(field).sum::<usize>())
+    Some(HEADER_LEN + lengths(header).into_iter().sum::<usize>())
+}
+
+/// The lengths of the name, the extra fields and the comment.
+fn lengths(header: &[u8; HEADER_LEN]) -> [usize; 3] {
+    [28, 30, 32].map(|at| usize::from(u16::from_le_bytes([header[at], header[at + 1]])))
+}
+
+/// Whether there was one.
+fn hide_other_names(mut fields: &mut [u8]) -> bool {
+    let mut found = false;
+    while let Some(([id @ .., low, high], rest)) = fields.split_first_chunk_mut::<4>() {
+        if *id == UNICODE_PATH {
+            (*id, found) = (UNASSIGNED_FIELD, true);
+        }
+        let len = usize::from(u16::from_le_bytes([*low, *high]));
+        fields = rest.get_mut(len..).unwrap_or_default();
+    }
+    found
 }
 
 /// APPNOTE 4.3.14 to 4.3.16, for a directory that starts at offset 0.
