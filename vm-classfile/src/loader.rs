@@ -38,6 +38,9 @@ pub struct Loader<S> {
 
 struct Defined {
     file: OwnedClass,
+    /// Copies, as verifying asks for these of classes whose files are not in the cache.
+    name: JavaString,
+    flags: AccessFlags,
     superclass: Option<ClassId>,
     interfaces: Vec<ClassId>,
     has_final_methods: bool,
@@ -143,6 +146,8 @@ impl<S: FnMut(JavaStr<'_>) -> Option<Bytes>> Loader<S> {
         });
         self.classes.push(Defined {
             file: file.clone(),
+            name: file.name().into(),
+            flags: file.flags(),
             superclass,
             interfaces,
             has_final_methods,
@@ -181,11 +186,11 @@ impl<S: FnMut(JavaStr<'_>) -> Option<Bytes>> Hierarchy for Loader<S> {
     }
 
     fn name<'a>(&'a self, class: &'a ClassId) -> JavaStr<'a> {
-        self.file(*class).name()
+        self.classes[class.index()].name.as_java_str()
     }
 
     fn flags(&self, class: &ClassId) -> AccessFlags {
-        self.file(*class).flags()
+        self.classes[class.index()].flags
     }
 
     fn superclass(&self, class: &ClassId) -> Option<ClassId> {

@@ -61,30 +61,28 @@ const fn targets(tag: Option<Tag>) -> [Option<Tag>; 2] {
 
 /// The verdict of [`check_constant`] on the whole pool, without a branch on each tag.
 fn all_constants_fit(pool: Pool<'_>) -> bool {
-    /// For each tag, the sets of tags that its two indices may lead to.
-    const ALLOWED: [[u32; 2]; 32] = {
-        const fn set(target: Option<Tag>) -> u32 {
-            if let Some(tag) = target { 1 << tag as u32 } else { u32::MAX }
+    /// For each tag and each of its two indices: a mask, and the tag that the index must lead to.
+    /// What is no index is masked to 0, which is an unusable slot.
+    const RULES: [[(u16, u8); 2]; 32] = {
+        const fn rule(target: Option<Tag>) -> (u16, u8) {
+            if let Some(tag) = target { (u16::MAX, tag as u8) } else { (0, 0) }
         }
-        let (mut table, mut tag) = ([[0; 2]; 32], 0);
+        let (mut table, mut tag) = ([[(0, 0); 2]; 32], 0);
         while tag < table.len() {
             let [first, second] = targets(Tag::from_byte(tag as u8));
-            table[tag] = [set(first), set(second)];
+            table[tag] = [rule(first), rule(second)];
             tag += 1;
         }
         table
     };
-    let last = pool.count().saturating_sub(1);
-    // Slot 0 is unusable, and stands in for every index past the end.
-    let tag_at = |index: usize| {
-        pool.slots[core::hint::select_unpredictable(index <= last, index, 0)].tag_byte()
+    let fits = |index: PoolIndex, (mask, tag): (u16, u8)| {
+        pool.slot(PoolIndex(index.0 & mask)).tag_byte() == tag
     };
-    let fits = pool.slots.iter().fold(1, |fits, &slot| {
-        let [first_allowed, second_allowed] = ALLOWED[usize::from(slot.tag_byte())];
-        let (first, second) = pool.pair(slot);
-        fits & first_allowed >> tag_at(first.index()) & second_allowed >> tag_at(second.index())
-    });
-    fits == 1
+    pool.slots.iter().all(|&slot| {
+        let ([first_rule, second_rule], (first, second)) =
+            (RULES[usize::from(slot.tag_byte())], pool.pair(slot));
+        fits(first, first_rule) && fits(second, second_rule)
+    })
 }
 
 fn check_constant(pool: Pool<'_>, slot: Slot) -> Result<()> {
