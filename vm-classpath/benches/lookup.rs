@@ -1,4 +1,4 @@
-//! Arguments: a scratch directory, then jars. Prints `name=nanoseconds` for `cargo xtask bench`,
+//! Arguments: a scratch directory, then jars. Prints names and nanoseconds for `cargo xtask bench`,
 //! and leaves the names that it looked up in the directory, for the Java peer.
 
 use std::fs::{self, File};
@@ -19,7 +19,7 @@ fn time(name: &str, rounds: usize, operations: usize, mut run: impl FnMut()) {
         start.elapsed()
     };
     let best = (0..rounds).map(round).min().unwrap();
-    println!("{name}={}", best.as_nanos() as f64 / operations as f64);
+    println!("{name} {}", best.as_nanos() as f64 / operations as f64);
 }
 
 fn builder(jars: &[PathBuf]) -> ClassPathBuilder {

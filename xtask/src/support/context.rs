@@ -130,8 +130,23 @@ impl Context {
 
     /// `cargo bench` for one benchmark of one package.
     pub fn cargo_bench(&self, package: &str, bench: &str) -> Command {
+        self.cargo_bench_as("bench", package, bench)
+    }
+
+    /// The same with another Cargo profile.
+    pub fn cargo_bench_as(&self, profile: &str, package: &str, bench: &str) -> Command {
         let mut command = cargo();
-        command.args(["bench", "--quiet", "-p", package, "--bench", bench, "--"]);
+        command.args([
+            "bench",
+            "--quiet",
+            "--profile",
+            profile,
+            "-p",
+            package,
+            "--bench",
+            bench,
+            "--",
+        ]);
         command
     }
 }

@@ -9,5 +9,5 @@ mod report;
 pub use context::{Context, Options, root, target_dir};
 pub use hotspot::hotspot;
 pub use jdk::Jdk;
-pub use process::{Usage, cargo, hand_over, measure, stdout_of};
+pub use process::{Measured, Usage, cargo, hand_over, measure, stdout_of};
 pub use report::{Report, Target};

@@ -38,10 +38,26 @@ pub fn stdout_of(command: &mut Command) -> Result<String> {
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
+/// What a benchmark has printed, as lines of a name, a space and a number.
+pub struct Measured(String);
+
+impl Measured {
+    pub fn of(benchmark: &mut Command) -> Result<Self> {
+        stdout_of(benchmark).map(Self)
+    }
+
+    pub fn get(&self, name: &str) -> Result<f64> {
+        let mut rows = self.0.lines().filter_map(|line| line.rsplit_once(' '));
+        let value = rows.find_map(|(known, value)| (known == name).then_some(value));
+        Ok(value.with_context(|| format!("no figure for {name}"))?.parse()?)
+    }
+}
+
 /// What a whole process cost.
 pub struct Usage {
     pub wall: Duration,
     pub cpu: Duration,
+    /// Never less than what xtask itself held when it started the process.
     pub peak_mib: f64,
     /// `None` if a signal ended it.
     pub exit_status: Option<i32>,
@@ -51,6 +67,8 @@ pub struct Usage {
 /// Runs a command to its end. Its standard error is dropped.
 #[allow(unsafe_code)]
 pub fn measure(command: &mut Command) -> Result<Usage> {
+    // Linux hands our own peak down to a child. This lowers it to what we hold now.
+    let _ = std::fs::write("/proc/self/clear_refs", "5");
     let start = Instant::now();
     let spawned = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
     let mut child = spawned.with_context(|| format!("cannot run {command:?}"))?;

@@ -1,8 +1,8 @@
 //! Lookups and start-up on Spark's jars.
 
-use anyhow::{Context as _, Result};
+use anyhow::Result;
 
-use crate::support::{Context, Report, Target, stdout_of};
+use crate::support::{Context, Measured, Report, Target, stdout_of};
 
 pub fn bench(context: &Context, report: &mut Report) -> Result<()> {
     let Some(jars) = context.corpus_jars("spark") else {
@@ -10,11 +10,9 @@ pub fn bench(context: &Context, report: &mut Report) -> Result<()> {
         return Ok(());
     };
     let scratch = context.scratch("classpath-bench")?;
-    let said = stdout_of(context.cargo_bench("vm-classpath", "lookup").arg(&scratch).args(&jars))?;
-    let nanos = |key: &str| -> Result<f64> {
-        let value = said.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix('='));
-        Ok(value.with_context(|| format!("no figure for {key}"))?.parse()?)
-    };
+    let figures =
+        Measured::of(context.cargo_bench("vm-classpath", "lookup").arg(&scratch).args(&jars))?;
+    let nanos = |name: &str| figures.get(name);
 
     for kind in ["present", "absent"] {
         let (all, one) = (nanos(&format!("{kind} all"))?, nanos(&format!("{kind} one"))?);

@@ -9,7 +9,7 @@ use anyhow::{Context as _, Result};
 
 use super::NO_GCVIEWER;
 use super::figures::{Figures, gcviewer, summary};
-use crate::support::{Context, Report, Target, measure, stdout_of};
+use crate::support::{Context, Measured, Report, Target, measure};
 
 pub fn bench(context: &Context, report: &mut Report) -> Result<()> {
     reporting(context, report)?;
@@ -24,14 +24,13 @@ pub fn bench(context: &Context, report: &mut Report) -> Result<()> {
 }
 
 fn reporting(context: &Context, report: &mut Report) -> Result<()> {
-    let output = stdout_of(&mut context.cargo_bench("vm-gc-verbose", "report"))?;
+    let figures = Measured::of(&mut context.cargo_bench("vm-gc-verbose", "report"))?;
     for (key, name, bound) in [
-        ("no-agent ", "ns for an event with no agent", 2.0),
-        ("simple ", "ns for a pause of 3 events", 2000.0),
-        ("detailed ", "ns for a pause of 10 events", 2000.0),
+        ("no-agent", "ns for an event with no agent", 2.0),
+        ("simple", "ns for a pause of 3 events", 2000.0),
+        ("detailed", "ns for a pause of 10 events", 2000.0),
     ] {
-        let nanos = output.lines().find_map(|line| line.strip_prefix(key)).context(key)?;
-        report.target(name, nanos.parse()?, Target::AtMost(bound), "median of 21 bursts");
+        report.target(name, figures.get(key)?, Target::AtMost(bound), "median of 21 bursts");
     }
     Ok(())
 }

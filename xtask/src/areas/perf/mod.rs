@@ -5,9 +5,9 @@ mod saved;
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context as _, Result};
+use anyhow::Result;
 
-use crate::support::{Context, Report, Target, stdout_of};
+use crate::support::{Context, Measured, Report, Target};
 
 pub fn conformance(context: &Context, report: &mut Report) -> Result<()> {
     if context.jdks.is_empty() {
@@ -21,11 +21,8 @@ pub fn conformance(context: &Context, report: &mut Report) -> Result<()> {
 }
 
 pub fn bench(context: &Context, report: &mut Report) -> Result<()> {
-    let output = stdout_of(&mut context.cargo_bench("vm-perf", "overhead"))?;
-    let figures: BTreeMap<_, _> = output.lines().filter_map(|line| line.split_once(' ')).collect();
-    let nanos = |name: &str| -> Result<f64> {
-        Ok(figures.get(name).with_context(|| format!("no figure for {name}"))?.parse()?)
-    };
+    let figures = Measured::of(&mut context.cargo_bench("vm-perf", "overhead"))?;
+    let nanos = |name| figures.get(name);
 
     let (ours, bare) = (nanos("increment")?, nanos("atomic_add")?);
     let basis = format!("{ours} ns against {bare} ns");

@@ -8,7 +8,7 @@ use std::process::Command;
 use anyhow::{Context as _, Result, ensure};
 use vm_stackwalk::{Frame, FrameSlice, MethodFlags, WalkOptions, Walker};
 
-use crate::support::{Context, Report, Target, stdout_of};
+use crate::support::{Context, Measured, Report, Target, stdout_of};
 
 pub fn conformance(context: &Context, report: &mut Report) -> Result<()> {
     if context.jdks.is_empty() {
@@ -60,12 +60,8 @@ fn nullable(field: &str) -> Option<&str> {
 }
 
 pub fn bench(context: &Context, report: &mut Report) -> Result<()> {
-    let output = stdout_of(&mut context.cargo_bench("vm-stackwalk", "walk"))?;
-    let nanos = |name: &str, depth: u16| -> Result<f64> {
-        let prefix = format!("{name}_{depth} ");
-        let figure = output.lines().find_map(|line| line.strip_prefix(&prefix));
-        Ok(figure.with_context(|| format!("no figure for {prefix}"))?.parse()?)
-    };
+    let figures = Measured::of(&mut context.cargo_bench("vm-stackwalk", "walk"))?;
+    let nanos = |name: &str, depth: u16| figures.get(&format!("{name}_{depth}"));
     let java = context.jdk(17).map(|jdk| jdk.compile("stackwalk").map(|classes| (jdk, classes)));
     let java = java.transpose()?;
 

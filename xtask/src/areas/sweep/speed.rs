@@ -7,7 +7,7 @@ use std::process::Command;
 use anyhow::{Context as _, Result, ensure};
 
 use super::{hotspot, summary_of, verify};
-use crate::support::{Context, Jdk, Report, Target, Usage, measure};
+use crate::support::{Context, Jdk, Measured, Report, Target, Usage, measure};
 
 pub fn bench(context: &Context, report: &mut Report) -> Result<()> {
     let Some(jdk) = context.jdk(17).or(context.jdks.first()) else {
@@ -22,6 +22,23 @@ pub fn bench(context: &Context, report: &mut Report) -> Result<()> {
         Some(jars) => race.run(report, "Spark", &jars, 2)?,
         None => report.skip("Spark", "no corpus"),
     }
+    against_noak(context, report, jdk)
+}
+
+fn against_noak(context: &Context, report: &mut Report, jdk: &Jdk) -> Result<()> {
+    let mut bench = context.cargo_bench_as("peers", "vm-classpath", "parsers");
+    let figures = Measured::of(bench.arg(&jdk.home))?;
+    let [classes, parse, check, verify, noak] =
+        ["classes", "parse", "check", "verify", "noak"].map(|name| figures.get(name));
+    let (classes, parse, check, verify, noak) = (classes?, parse?, check?, verify?, noak?);
+    let times = format!(
+        "{verify:.3} s against {noak:.3} s for {classes} classes; parsing alone {parse:.3} s, \
+         with the format check {check:.3} s"
+    );
+    report.figure(
+        "CPU time to parse and verify, over noak's to parse",
+        format_args!("{:.2} ({times})", verify / noak),
+    );
     Ok(())
 }
 

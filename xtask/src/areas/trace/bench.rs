@@ -1,16 +1,13 @@
 //! The cost of a tracepoint, beside the clock, JFR and `tracing`.
 
-use std::collections::HashMap;
-
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Result, ensure};
 
 use crate::support::Target::AtMost;
-use crate::support::{Context, Report, stdout_of};
+use crate::support::{Context, Measured, Report, stdout_of};
 
 pub fn bench(context: &Context, report: &mut Report) -> Result<()> {
-    let output = stdout_of(&mut context.cargo_bench("vm-trace", "tracepoint"))?;
-    let figures: HashMap<_, _> = output.lines().filter_map(|line| line.split_once(' ')).collect();
-    let figure = |name| -> Result<f64> { Ok(figures.get(name).context(name)?.parse()?) };
+    let figures = Measured::of(&mut context.cargo_bench("vm-trace", "tracepoint"))?;
+    let figure = |name| figures.get(name);
     let (clock, ring, file) = (figure("clock")?, figure("ring")?, figure("file")?);
     ensure!(
         figure("file-lost")? == 0.0,
