@@ -1,7 +1,7 @@
 //! How commands are told where classes are, and which one is meant.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use vm_classpath::{ClassPath, ClassPathBuilder, Jdk, Opened, Options, SearchPath};
@@ -54,6 +54,14 @@ impl PathOptions {
             builder = builder.archive(file);
         }
         Ok(builder)
+    }
+
+    /// The files behind a class path that was opened with these options, skipped ones too.
+    pub(crate) fn inputs<'a>(&'a self, opened: &'a Opened) -> impl Iterator<Item = &'a Path> {
+        let argfile = self.cp.as_ref().and_then(|value| value.to_str()?.strip_prefix('@'));
+        let skipped = opened.warnings.iter().map(|warning| warning.cause().path());
+        let entries = opened.path.entries().map(|entry| entry.path());
+        entries.chain(skipped).chain(argfile.map(Path::new))
     }
 
     /// Opens the JDK and `--cp`, and prints the warnings.

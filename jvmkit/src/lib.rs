@@ -6,6 +6,7 @@
 mod class_path;
 mod commands;
 mod outcome;
+mod output;
 mod sweep;
 mod text;
 /// The tracepoints of `sweep.tdf`.

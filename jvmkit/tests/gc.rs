@@ -76,3 +76,13 @@ fn logs_convert_and_plot() {
     }
     assert!(gc(&dir, "plot gc.log --output -").1.contains("Pauses: 2, total 40.500 ms"));
 }
+
+#[test]
+fn a_log_on_standard_input_is_not_overwritten() {
+    let dir = directory();
+    let log = dir.path().join("gc.log");
+    let mut convert = Command::new(env!("CARGO_BIN_EXE_jvmkit"));
+    convert.args(["gc", "convert", "-", "-o"]).arg(&log).stdin(fs::File::open(&log).unwrap());
+    assert_eq!(convert.output().unwrap().status.code(), Some(2));
+    assert_eq!(fs::read_to_string(log).unwrap(), LOG);
+}

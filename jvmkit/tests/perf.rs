@@ -80,3 +80,15 @@ fn a_process_can_be_listed_and_read_while_it_publishes() {
     let (status, _, errors) = perf(&args);
     assert!(status == 2 && errors.contains("publishes no counters"), "{errors}");
 }
+
+#[test]
+fn saved_counters_never_replace_a_target() {
+    let (dir, sample) = (tempfile::tempdir().unwrap(), include_bytes!("../sample/sample.jar"));
+    let jar = dir.path().join("app.jar");
+    std::fs::write(&jar, sample).unwrap();
+    let mut verify = Command::new(env!("CARGO_BIN_EXE_jvmkit"));
+    verify.env_clear().arg("verify").arg(&jar).arg("--perf-file").arg(&jar);
+    let errors = String::from_utf8(verify.output().unwrap().stderr).unwrap();
+    assert!(errors.ends_with("the output would overwrite an input\n"), "{errors}");
+    assert!(std::fs::read(jar).unwrap() == sample);
+}

@@ -61,7 +61,14 @@ fn a_nested_class_written_with_dots_gets_a_hint() {
 fn the_output_never_replaces_a_jar_on_the_path() {
     let (dir, jar) = (tempfile::tempdir().unwrap(), include_bytes!("../sample/sample.jar"));
     fs::write(dir.path().join("app.jar"), jar).unwrap();
-    let (status, _, errors) = which(dir.path(), "shapes.Box --cp app.jar --output ./app.jar");
-    assert_eq!((status, &*errors), (2, "error: ./app.jar: the output would overwrite an input\n"));
-    assert!(fs::read(dir.path().join("app.jar")).unwrap() == jar);
+    fs::hard_link(dir.path().join("app.jar"), dir.path().join("link")).unwrap();
+    fs::write(dir.path().join("skipped.jar"), "no zip").unwrap();
+    fs::write(dir.path().join("args"), "-cp skipped.jar:app.jar").unwrap();
+    for output in ["./app.jar", "link", "skipped.jar", "args"] {
+        let before = fs::read(dir.path().join(output)).unwrap();
+        let (status, _, errors) = which(dir.path(), &format!("shapes.Box --cp @args -o {output}"));
+        let refusal = format!("error: {output}: the output would overwrite an input\n");
+        assert!(status == 2 && errors.ends_with(&refusal), "{errors}");
+        assert!(fs::read(dir.path().join(output)).unwrap() == before);
+    }
 }

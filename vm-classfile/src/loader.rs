@@ -38,7 +38,7 @@ pub struct Loader<S> {
 
 struct Defined {
     file: OwnedClass,
-    /// Copies, as verifying asks for these of classes whose files are not in the cache.
+    /// Copies, which spare the verifier a look into the file of each class that it asks about.
     name: JavaString,
     flags: AccessFlags,
     superclass: Option<ClassId>,

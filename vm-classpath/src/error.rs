@@ -25,7 +25,7 @@ struct Details {
 pub enum ErrorKind {
     /// The file does not exist.
     NotFound,
-    /// The operating system refused to read or write.
+    /// The operating system refused to read or write. A missing file is never this, but `NotFound`.
     Io(io::ErrorKind),
     /// The file is damaged, or is not what it was given as.
     Malformed,

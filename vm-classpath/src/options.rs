@@ -33,7 +33,8 @@ impl Options {
     }
 
     /// Chooses among the versions in multi-release jars as this Java release does. Default: the
-    /// release of the [`ClassPathBuilder`](crate::ClassPathBuilder)'s JDK, or else the newest version in each jar.
+    /// release of the [`ClassPathBuilder`](crate::ClassPathBuilder)'s JDK, or else the newest
+    /// version in each jar.
     #[must_use]
     pub fn release(mut self, release: u16) -> Self {
         self.release = Some(release);

@@ -90,7 +90,7 @@ fn main() {
         engine(&format!("maximal=all,output={}", directory.path().join("bench.trc").display()));
     let thread = file.attach_thread("main");
     report("file", || {
-        file.flush();
+        file.flush().unwrap();
         pairs(&thread)
     });
     let _ = file.shutdown();

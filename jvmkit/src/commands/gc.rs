@@ -98,7 +98,7 @@ impl Logs {
         if output == "-" {
             return Ok(BufWriter::new(Box::new(io::stdout())));
         }
-        Ok(BufWriter::new(Box::new(super::output::create(output, &self.paths)?)))
+        Ok(BufWriter::new(Box::new(crate::output::create(output, &self.paths)?)))
     }
 
     fn title(&self) -> String {

@@ -8,7 +8,7 @@ mod ctw;
 mod dump;
 #[cfg(feature = "gc")]
 mod gc;
-mod output;
+
 #[cfg(feature = "perf")]
 mod perf;
 #[cfg(test)]

@@ -51,7 +51,7 @@ fn every_command_shows_an_example() {
 )]
 fn the_reference_lists_exactly_the_options_of_each_command() {
     let page = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/commands.md");
-    let page = fs::read_to_string(page).unwrap();
+    let page = fs::read_to_string(page).expect("this test needs the repository's manual");
     for (name, command) in commands() {
         let is_about_it = |section: &&str| {
             section.lines().next().is_some_and(|heading| heading.contains(&format!("`{name}`")))

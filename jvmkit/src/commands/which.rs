@@ -26,13 +26,13 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> Result<Outcome> {
     let jdk = args.path.jdk()?;
-    let Opened { path, jdk_positions, .. } = args.path.open(jdk.as_ref())?;
+    let opened @ Opened { path, jdk_positions, .. } = &args.path.open(jdk.as_ref())?;
     let class = internal_name(&args.class);
     let file = format!("{class}.class");
 
     let copies = path.class_copies(&class)?;
     let Some(found) = path.find_class(&class)? else {
-        let hint = match nested_class(&path, &class) {
+        let hint = match nested_class(path, &class) {
             Some(nested) => format!("; did you mean '{}'?", nested.replace('/', ".")),
             None if jdk.is_none() => ", and no JDK was found (use --jdk)".to_owned(),
             None => String::new(),
@@ -41,7 +41,7 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
         return Ok(Outcome::Failed);
     };
     if let Some(output) = &args.output {
-        let mut file = super::output::create(output, path.entries().map(|entry| entry.path()))?;
+        let mut file = crate::output::create(output, args.path.inputs(opened))?;
         file.write_all(&found.bytes).with_context(|| output.display().to_string())?;
     }
     let package = class.rsplit_once('/').map_or("", |(package, _)| package);

@@ -27,6 +27,7 @@ use record::Record;
 use report::Report;
 
 use crate::outcome::{Outcome, is_closed_pipe, warn};
+use crate::output;
 
 /// Built from the sources beside it.
 const SAMPLE: &[u8] = include_bytes!("../../sample/sample.jar");
@@ -46,6 +47,9 @@ pub(crate) fn run(options: &SweepOptions, backend: &impl Backend) -> Result<Outc
     let instruments = Instruments::start(&options.instruments)?;
     let mut report = Report::new(options, backend.compiles());
     let opened = ManuallyDrop::new(open(options, options.threads(), |text| warn(text))?);
+    if let Some(file) = options.instruments.output() {
+        output::spare(file, options.path.inputs(&opened))?;
+    }
     let sweep = select(&opened, options, &wants).threads(options.threads());
     let plan = ManuallyDrop::new(instruments.observe(sweep).plan()?);
 

@@ -59,7 +59,7 @@ const fn targets(tag: Option<Tag>) -> [Option<Tag>; 2] {
     }
 }
 
-/// The verdict of [`check_constant`] on the whole pool, without a branch on each tag.
+/// The verdict of [`check_constant`] on the whole pool, with no branch that depends on a tag.
 fn all_constants_fit(pool: Pool<'_>) -> bool {
     /// For each tag and each of its two indices: a mask, and the tag that the index must lead to.
     /// What is no index is masked to 0, which is an unusable slot.

@@ -107,6 +107,25 @@ mod tests {
     }
 
     #[test]
+    fn no_number_in_a_pool_is_taken_for_text() {
+        let constants: [&[u8]; 8] = [
+            b"\x01\0\x01A",
+            b"\x07\0\x01",
+            b"\x05\xff\0\xff\0\xff\0\xff\0",
+            b"\x01\0\0",
+            b"\x03\xff\0\xff\0",
+            b"\x0f\0\0\0",
+            b"\x0c\0\x01\0\x01",
+            b"\x01\0\x02\xc3\xa9",
+        ];
+        let rest = b"\0\0\0\x02\0\0\0\0\0\0\0\0\0\0";
+        let file = [&b"\xca\xfe\xba\xbe\0\0\0\x34\0\x0a"[..], &constants.concat(), rest].concat();
+        let (class, mut joined) = (crate::ClassFile::parse(&file).unwrap(), Vec::new());
+        let expected = b"aaA\x07aa\x05aaaaaaaa\x01aa\x03aaaa\x0faaa\x0caaaa\x01aa\xc3\xa9";
+        assert_eq!(join(class.pool(), &mut joined), Some(&expected[..]));
+    }
+
+    #[test]
     fn the_masks_agree_with_the_decoder_wherever_a_block_ends() {
         const EDGES: [u8; 14] =
             [0, 1, 0x7f, 0x80, 0x81, 0x9f, 0xa0, 0xbf, 0xc0, 0xc1, 0xdf, 0xe0, 0xef, 0xf0];

@@ -63,6 +63,9 @@ impl Refusal {
     }
 
     /// The name of the class that is refused, or that declares the member.
+    ///
+    /// An error holds no handle. A class that declares a member may belong to a loader that its
+    /// user cannot see: look for it among the supertypes of the receiver, or of the named class.
     pub fn class(&self) -> JavaStr<'_> {
         self.class.as_java_str()
     }

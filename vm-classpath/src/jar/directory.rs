@@ -15,6 +15,8 @@ use crate::{Error, ErrorKind, Result};
 
 const END_SIGNATURE: &[u8] = b"PK\x05\x06";
 const END_LEN: usize = 22;
+/// Where an end record has the length of the directory, and then its offset.
+const END_DIRECTORY_LEN: usize = 12;
 const ZIP64_LOCATOR_SIGNATURE: &[u8] = b"PK\x06\x07";
 const ZIP64_LOCATOR_LEN: usize = 20;
 
@@ -63,7 +65,6 @@ impl Zip {
             } else {
                 copy_directory(&path, &archive, 0)?
             };
-
         drop(archive);
         Ok(Self { path, source, prefix_len, size_limit, names, members })
     }
@@ -92,16 +93,16 @@ fn directory_and_prefix(source: &Source, zip: &ZipArchive<Cursor<'_>>) -> Result
     if !zip.is_empty() {
         return Ok(found);
     }
-    let (end, mut record) = (source.len().saturating_sub(end_len(zip)), [0; END_LEN]);
-    source.read_at(&mut record, end)?;
-    let field = |at: usize| u64::from((&record[at..]).get_u32_le());
-    let start = end.checked_sub(field(12)).filter(|_| record.starts_with(END_SIGNATURE));
-    Ok(start.and_then(|start| Some((start, start.checked_sub(field(16))?))).unwrap_or(found))
-}
-
-/// The length of the end record with its comment.
-fn end_len(zip: &ZipArchive<Cursor<'_>>) -> u64 {
-    (END_LEN + zip.comment().len()) as u64
+    let mut tail = vec![0; END_LEN + (1 << 16)];
+    let tail_start = source.len().saturating_sub(tail.len() as u64);
+    let tail = source.read_at(&mut tail, tail_start)?;
+    let located = |at: usize| {
+        let mut fields = tail.get(at..at + END_LEN)?.get(END_DIRECTORY_LEN..)?;
+        let (len, offset) = (fields.get_u32_le(), fields.get_u32_le());
+        let start = (tail_start + at as u64).checked_sub(len.into())?;
+        Some((start, start.checked_sub(offset.into())?))
+    };
+    Ok(memchr::memmem::rfind_iter(tail, END_SIGNATURE).find_map(located).unwrap_or(found))
 }
 
 /// The names, back to back, and the members. Their local headers lie `shift` bytes further on.
@@ -145,8 +146,9 @@ fn copy_directory(
 
 /// `zip` finds a zip64 directory that has been shifted or has bytes after it. `java` does not.
 fn misplaced_zip64(source: &Source, zip: &ZipArchive<Cursor<'_>>) -> Result<Option<&'static str>> {
+    let end_len = (END_LEN + zip.comment().len()) as u64;
     let mut signature = [0; END_SIGNATURE.len()];
-    let signature = source.read_at(&mut signature, source.len().saturating_sub(end_len(zip)))?;
+    let signature = source.read_at(&mut signature, source.len().saturating_sub(end_len))?;
     let why = match (signature == END_SIGNATURE, zip.offset()) {
         (true, 0) => return Ok(None),
         (true, _) => "whose offsets ignore the bytes in front of it",

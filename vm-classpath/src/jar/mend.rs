@@ -37,7 +37,6 @@ pub(super) fn mended_directory(
         let Some(len) = len else { break };
         directory.extend_from_slice(&header);
         let [name_len, extra_len, _] = lengths(&header);
-
         let name = directory.len();
         directory.resize(name + len - HEADER_LEN, 0);
         input.read_exact(&mut directory[name..])?;

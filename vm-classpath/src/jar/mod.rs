@@ -6,7 +6,6 @@ mod manifest;
 mod mend;
 mod nested;
 mod read;
-
 mod source;
 mod view;
 

@@ -48,7 +48,7 @@ pub trait Backend: Sync {
     }
 }
 
-/// The backend that does nothing, so that a sweep only verifies.
+/// The backend that does nothing, so that a sweep only verifies. It has no options, and never will.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct VerifyOnly;
 

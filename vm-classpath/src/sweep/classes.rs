@@ -3,7 +3,6 @@
 use std::fmt;
 
 use bytes::Bytes;
-
 use vm_classfile::format::FormatChecker;
 use vm_classfile::{AccessFlags, ClassFile, ErrorKind, Hierarchy, JavaStr, Options, OwnedClass};
 

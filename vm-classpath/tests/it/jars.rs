@@ -197,7 +197,8 @@ fn damaged_jars_cause_no_panic() {
 #[test]
 fn members_past_the_count_in_the_end_record_are_found() {
     for (prefix, uncounted) in [("", 3), ("#!/bin/sh\n", 3), ("", 4), ("#!/bin/sh\n", 4)] {
-        let zip = Zip { prefix: prefix.into(), uncounted, ..Zip::new() };
+        let trailing = vec![1; prefix.len()];
+        let zip = Zip { prefix: prefix.into(), uncounted, trailing, ..Zip::new() };
         let zip = zip.file("a", "old").file("b", "b").file("c", "c").file("a", "a");
         let jar = open(&zip, &Options::new()).unwrap();
         assert_eq!(jar.contents().unwrap().len(), 3);

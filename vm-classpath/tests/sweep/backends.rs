@@ -44,7 +44,8 @@ impl Backend for Obedient {
             }
             "miss" => class.report(Problem::missing(JavaStr::new(b"Gone"))),
             "copies" => {
-                let (id, classes) = (class.id(), class.classes());
+                let (kept, id, classes) = (class.keep_file(), class.id(), class.classes());
+                assert!(std::ptr::eq(kept, classes.file(id)?));
                 let base = classes.load(&id, JavaStr::new(b"Base"))?;
                 let copies = classes.other_copies(base)?;
                 let jar = classes.source(copies[0]).path().file_name().unwrap();

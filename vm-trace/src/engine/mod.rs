@@ -112,8 +112,16 @@ impl Engine {
     }
 
     /// Waits until every thread's records so far have been written to the streams.
-    pub fn flush(&self) {
+    ///
+    /// # Errors
+    /// The first failure to write, since the engine started. Tracing goes on after it.
+    pub fn flush(&self) -> Result<(), Error> {
         self.core.flush(None);
+        self.write_failure()
+    }
+
+    fn write_failure(&self) -> Result<(), Error> {
+        self.core.streams().find_map(|stream| stream.first_error().cloned()).map_or(Ok(()), Err)
     }
 
     /// The records that a slow or failing output has cost so far.
@@ -139,16 +147,17 @@ impl Engine {
             }
         }
         self.core.flush(None);
-        let mut errors: Vec<_> = self.core.streams().filter_map(|stream| stream.close()).collect();
-        if !counts.is_empty() {
-            let save =
-                |path: PathBuf| fs::write(&path, counts).map_err(|error| Error::io(&path, error));
-            errors.extend(self.core.dump_path("utTrcCounters").and_then(save).err());
-        }
-        match (errors.into_iter().next(), self.lost_records()) {
-            (Some(error), _) => Err(error),
-            (None, 0) => Ok(()),
-            (None, lost) => {
+        self.core.streams().for_each(|stream| stream.close());
+        let save =
+            |path: PathBuf| fs::write(&path, &counts).map_err(|error| Error::io(&path, error));
+        let saved = match counts.is_empty() {
+            true => Ok(()),
+            false => self.core.dump_path("utTrcCounters").and_then(save),
+        };
+        self.write_failure().and(saved)?;
+        match self.lost_records() {
+            0 => Ok(()),
+            lost => {
                 let message = format_args!("the trace lost {lost} of its records");
                 Err(Error::new(ErrorKind::RecordsLost, message))
             }

@@ -117,7 +117,7 @@ fn a_record_in_several_snaps_or_in_the_stream_too_is_read_once() {
         for number in 1..=200 {
             trace::Pair!(thread, number, 0);
             if number % 7 == 0 {
-                engine.flush();
+                engine.flush().unwrap();
             }
             if number % 10 == 0 {
                 engine.snap().unwrap();

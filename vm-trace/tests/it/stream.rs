@@ -22,7 +22,7 @@ fn nothing_is_lost_when_threads_end_panic_or_outlive_the_engine() {
     let _running = work("running");
     thread::scope(|scope| {
         scope.spawn(|| drop(work("ending")));
-        scope.spawn(|| (0..20).for_each(|_| engine.flush()));
+        scope.spawn(|| (0..20).for_each(|_| engine.flush().unwrap()));
         let panicking = scope.spawn(|| {
             let _thread = work("panicking");
             std::panic::resume_unwind(Box::new(()));
@@ -167,11 +167,13 @@ fn a_disk_that_fills_and_is_freed_leaves_a_gap_that_is_accounted_for() {
             turn.builder("maximal=all,buffers=1k").sink(Filling(free.clone(), file.clone()));
         let engine = builder.build().unwrap();
         (0..1000).for_each(|number| trace::PairHere!(number, 0));
-        engine.flush();
+        let full = ErrorKind::Io(io::ErrorKind::StorageFull);
+        assert_eq!(engine.flush().unwrap_err().kind(), full);
         free.store(usize::MAX, Relaxed);
         trace::PairHere!(1000, 0);
-        let full = ErrorKind::Io(io::ErrorKind::StorageFull);
-        assert_eq!(engine.shutdown().unwrap_err().kind(), full);
+        for _ in ["the VM's own call", "its exit hook"] {
+            assert_eq!(engine.shutdown().unwrap_err().kind(), full);
+        }
         let contents = Contents::of_bytes(file.bytes());
         assert_eq!(contents.numbers().last(), Some(&1000));
         assert_eq!(contents.lost(), engine.lost_records());

@@ -1,10 +1,11 @@
 //! `cargo xtask package`: uses the packages as a stranger would, outside the checkout.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::{Crate, published_crates};
 use crate::support::{Jdk, Report, cargo, root, stdout_of, target_dir};
@@ -34,6 +35,16 @@ pub fn run() -> Result<ExitCode> {
         }
     }
     Ok(report.finish())
+}
+
+/// Whether a library, with its default features, has any business with a sibling or a heavy crate.
+fn may_use(library: &str, used: &str) -> bool {
+    match used {
+        "vm-classfile" => matches!(library, "vm-classpath" | "vm-cranelift"),
+        "dashmap" | "libdeflater" | "rayon" | "zip" => library == "vm-classpath",
+        "cranelift-codegen" => library == "vm-cranelift",
+        _ => used != "clap" && !used.starts_with("vm-"),
+    }
 }
 
 /// A directory with the unpacked packages, in which cargo takes those for the registry's.
@@ -87,15 +98,17 @@ impl<'a> Place<'a> {
         let tests = stdout_of(self.cargo(&project).args(["test", "--doc"]))?;
         let examples = tests.lines().filter(|line| line.ends_with("... ok")).count();
         ensure!(examples > 0, "its README has no example");
-        let tree = stdout_of(self.cargo(&project).args([
-            "tree",
-            "--prefix=none",
-            "--edges=normal",
-            "--depth=2",
-        ]))?;
-        let direct: Vec<_> =
-            tree.lines().skip(2).filter_map(|line| line.split(' ').next()).collect();
-        Ok(format!("{examples} README examples pass; it uses [{}]", direct.join(", ")))
+        let tree =
+            stdout_of(self.cargo(&project).args(["tree", "--prefix=none", "--edges=normal"]))?;
+        let names = tree.lines().skip(1).filter_map(|line| line.split(' ').next());
+        let used: BTreeSet<_> = names.filter(|used| used != name).collect();
+        if let Some(unwanted) = used.iter().find(|used| !may_use(name, used)) {
+            bail!("it pulls in {unwanted}");
+        }
+        Ok(format!(
+            "{examples} README examples pass; it uses [{}]",
+            Vec::from_iter(used).join(", ")
+        ))
     }
 
     fn install_and_sweep(&self, source: &[String], jdk: &Jdk) -> Result<String> {

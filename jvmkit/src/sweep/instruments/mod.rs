@@ -5,6 +5,8 @@ mod perf;
 #[cfg(feature = "trace")]
 mod trace;
 
+use std::path::Path;
+
 use anyhow::Result;
 use vm_classpath::sweep::{Observer, Sweep};
 
@@ -16,6 +18,16 @@ pub(crate) struct InstrumentOptions {
     #[cfg(feature = "trace")]
     #[command(flatten)]
     trace: trace::TraceOptions,
+}
+
+impl InstrumentOptions {
+    /// The file that is written at the end.
+    pub(super) fn output(&self) -> Option<&Path> {
+        cfg_select! {
+            feature = "perf" => self.perf.perf_file.as_deref(),
+            _ => None,
+        }
+    }
 }
 
 trait Instrument {

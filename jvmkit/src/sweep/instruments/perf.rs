@@ -21,7 +21,7 @@ pub(super) struct PerfOptions {
     perf: bool,
     /// Save the counters in hsperfdata format at the end.
     #[arg(long, value_name = "FILE", conflicts_with = "isolate", help_heading = "Running")]
-    perf_file: Option<PathBuf>,
+    pub perf_file: Option<PathBuf>,
 }
 
 impl PerfOptions {

@@ -151,3 +151,19 @@ fn the_pool_holds_65534_indices() {
     class.constant(0);
     assert_eq!(refusal(&class), "the constants need more than 65534 indices");
 }
+
+#[test]
+fn interfaces_and_handlers_can_be_removed() {
+    let mut class = with_method("()V", |code| {
+        let [start, end] = [code.label(), code.label()];
+        code.place(start).op(Return).place(end).op(Athrow).catch_all(start, end, end);
+    });
+    let bytes = class.interface("I").interface("J").build().unwrap();
+    let mut class = ClassBuilder::from(&ClassFile::parse(&bytes).unwrap());
+    class.remove_interface("I");
+    class.edit_method("f", "()V", |method| _ = method.edit_code(|code| _ = code.remove_handlers()));
+    let bytes = class.build().unwrap();
+    let class = ClassFile::parse(&bytes).unwrap();
+    assert!(class.interface_names().eq(["J"]));
+    assert!(class.method(0).unwrap().code().unwrap().handlers().is_empty());
+}

@@ -4,7 +4,7 @@ pub(super) mod output;
 mod queue;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::thread::{self, JoinHandle};
 use std::{io, slice};
 
@@ -18,31 +18,39 @@ use crate::layout::high_half;
 
 pub(super) struct Stream {
     pub queue: Arc<Queue>,
-    writer: Mutex<Option<JoinHandle<Option<Error>>>>,
+    writer: Mutex<Option<JoinHandle<()>>>,
+    first_error: Arc<OnceLock<Error>>,
 }
 
 impl Stream {
     /// `pages` makes the writer's own pages, which tell of losses.
     pub fn start(output: Box<dyn Output>, limit: usize, pages: Pages) -> Result<Self, Error> {
-        let queue = Arc::new(Queue::new(limit));
+        let (queue, first_error) = (Arc::new(Queue::new(limit)), Arc::default());
         let writer = Writer {
             queue: queue.clone(),
             output,
             pages,
             unreported_loss: 0,
             last: None,
-            first_error: None,
+            first_error: Arc::clone(&first_error),
         };
         let writer =
             thread::Builder::new().name("vm-trace writer".into()).spawn(|| writer.run())?;
-        Ok(Self { queue, writer: Mutex::new(Some(writer)) })
+        Ok(Self { queue, writer: Mutex::new(Some(writer)), first_error })
     }
 
-    /// Writes what is queued and ends the thread. Returns the first error that it met.
-    pub fn close(&self) -> Option<Error> {
+    pub fn first_error(&self) -> Option<&Error> {
+        self.first_error.get()
+    }
+
+    /// Writes what is queued and ends the thread.
+    pub fn close(&self) {
         self.queue.close();
-        let writer = unpoisoned(self.writer.lock()).take()?;
-        writer.join().ok()?
+        // Held, so that a second caller waits too.
+        let mut writer = unpoisoned(self.writer.lock());
+        if let Some(writer) = writer.take() {
+            let _ = writer.join();
+        }
     }
 }
 
@@ -58,7 +66,7 @@ struct Writer {
     pages: Pages,
     unreported_loss: u64,
     last: Option<Written>,
-    first_error: Option<Error>,
+    first_error: Arc<OnceLock<Error>>,
 }
 
 /// What would be lost if a chunk in the file were overwritten.
@@ -69,7 +77,7 @@ struct Written {
 }
 
 impl Writer {
-    fn run(mut self) -> Option<Error> {
+    fn run(mut self) {
         // The header goes out at once, so that the file is a trace whenever the VM dies.
         self.append(&[]);
         loop {
@@ -84,7 +92,7 @@ impl Writer {
             }
             self.queue.finish(batch.chunks);
             if is_last {
-                return self.first_error;
+                return;
             }
         }
     }
@@ -109,7 +117,7 @@ impl Writer {
         // Threads wait for this one, so it must outlive a sink that panics.
         let result = catch_unwind(AssertUnwindSafe(|| self.output.append(chunks)))
             .unwrap_or_else(|_| Err(io::Error::other("the trace sink panicked").into()));
-        result.map_err(|error| _ = self.first_error.get_or_insert(error)).ok()
+        result.map_err(|error| _ = self.first_error.set(error)).ok()
     }
 
     fn lose(&mut self, records: u64, reported_loss: u64) {

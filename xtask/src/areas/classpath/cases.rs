@@ -60,6 +60,7 @@ fn odd_jars() -> Vec<(&'static str, bool, Zip)> {
         ),
         ("count of 0", false, Zip { uncounted: 1, ..a() }),
         ("count of 0, script", false, Zip { uncounted: 1, prefix: script(), ..a() }),
+        ("count of 0, trailing", false, Zip { uncounted: 1, trailing: vec![1; 10], ..a() }),
         ("Unicode Path away", false, a().unicode_path("a/C.class")),
         ("Unicode Path hither", false, Zip::new().file("a/C.class", copy("a")).unicode_path(FILE)),
         ("no members", false, Zip::new()),

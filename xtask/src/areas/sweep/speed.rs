@@ -32,11 +32,11 @@ fn against_noak(context: &Context, report: &mut Report, jdk: &Jdk) -> Result<()>
         ["classes", "parse", "check", "verify", "noak"].map(|name| figures.get(name));
     let (classes, parse, check, verify, noak) = (classes?, parse?, check?, verify?, noak?);
     let times = format!(
-        "{verify:.3} s against {noak:.3} s for {classes} classes; parsing alone {parse:.3} s, \
+        "{verify:.3} s against {noak:.3} s for {classes} classes; our index alone {parse:.3} s, \
          with the format check {check:.3} s"
     );
     report.figure(
-        "CPU time to parse and verify, over noak's to parse",
+        &format!("JDK {}, CPU time to parse, check and verify over noak's to decode", jdk.release),
         format_args!("{:.2} ({times})", verify / noak),
     );
     Ok(())
