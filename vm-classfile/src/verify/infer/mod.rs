@@ -48,8 +48,19 @@ impl TypeInference {
         let parameter_slots = cx.signature(method.descriptor_index())?.slots().len()
             + usize::from(!method.flags().is_static());
         self.survey.take(cx, code, parameter_slots, rules)?;
-        self.read_handlers(cx, code, rules)?;
+        self.follow_paths(cx, method, code, rules, observe)
+    }
 
+    fn follow_paths(
+        &mut self,
+        cx: &mut Context<'_>,
+        method: Method<'_>,
+        code: &Code<'_>,
+        rules: Rules,
+        observe: Option<Observer<'_>>,
+    ) -> Result<()> {
+        self.read_handlers(cx, code, rules)?;
+        let may_join_more = rules == Rules::Inference && !self.survey.joins_everywhere;
         let joins = self.survey.joins.len();
         let frame = Frame::new(&mut self.frame_slots, self.survey.locals.len(), code.max_stack());
         let driver = Paths {
@@ -70,6 +81,12 @@ impl TypeInference {
                 if machine.driver.states.states[join].as_ref().is_some_and(|state| state.pending) {
                     run_from(&mut machine, join, &mut |_, _| Ok(()))?;
                     again = true;
+                }
+                // HotSpot keeps a state at every instruction, and merges there too. That loads
+                // other classes only in this rare case, so only then do we pay for it.
+                if may_join_more && machine.driver.states.widened_unloaded {
+                    self.survey.join_everywhere(code);
+                    return self.follow_paths(cx, method, code, rules, observe);
                 }
             }
         }
@@ -118,7 +135,7 @@ fn run_from(
 ) -> Result<()> {
     let Machine { frame, driver, .. } = machine;
     let Some(state) = &mut driver.states.states[join] else { return Ok(()) };
-    state.pending = false;
+    (state.pending, state.was_run) = (false, true);
     let slots = &driver.states.slots;
     frame.adopt(
         slots.get(state.locals),

@@ -21,6 +21,7 @@ pub(super) struct State {
     pub construction: Construction,
     /// Whether it has changed since the code after it was last run.
     pub pending: bool,
+    pub was_run: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -47,6 +48,8 @@ pub(super) struct States<'a> {
     /// The locals that were stored last. The next join often has the same.
     last_locals: Span,
     nesting_words: usize,
+    /// Whether code that has been run will run again with a type whose class no merge has loaded.
+    pub widened_unloaded: bool,
 }
 
 impl<'a> States<'a> {
@@ -58,6 +61,7 @@ impl<'a> States<'a> {
             rules,
             last_locals: Span::default(),
             nesting_words: 0,
+            widened_unloaded: false,
         }
     }
 
@@ -76,9 +80,14 @@ impl<'a> States<'a> {
         };
         let changed =
             (stack, locals, construction) != (state.stack, state.locals, state.construction);
+        if changed && state.was_run {
+            self.widened_unloaded |= [(state.stack, arrival.stack), (state.locals, arrival.locals)]
+                .into_iter()
+                .flat_map(|(known, arriving)| self.slots.get(known).iter().zip(arriving))
+                .any(|(&known, &arriving)| merge_loads_nothing(known, arriving));
+        }
         let pending = state.nesting.merge(arrival.nesting) | changed | state.pending;
-        self.states[join] =
-            Some(State { locals, stack, construction, pending, nesting: state.nesting });
+        self.states[join] = Some(State { locals, stack, construction, pending, ..state });
         Ok(())
     }
 
@@ -98,6 +107,7 @@ impl<'a> States<'a> {
             nesting: arrival.nesting.clone(),
             construction: arrival.construction,
             pending: true,
+            was_run: false,
         });
         Ok(())
     }
@@ -186,4 +196,10 @@ impl<'a> States<'a> {
         self.slots.0.truncate(merged.start as usize);
         known
     }
+}
+
+/// Whether these become objects, or arrays of them, without a look at the known type's class.
+fn merge_loads_nothing(known: Type, arriving: Type) -> bool {
+    let has_class = known.element().class_name().is_some() && known.element() != Type::OBJECT;
+    has_class && arriving.dimensions() > known.dimensions()
 }

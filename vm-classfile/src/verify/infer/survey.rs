@@ -19,6 +19,7 @@ pub(super) struct Survey {
     pub boundaries: Boundaries,
     /// The offsets at which a state is kept, ascending.
     pub joins: Vec<u16>,
+    pub joins_everywhere: bool,
     /// The locals that the method uses, ascending. A frame holds only these, so that a high
     /// `max_locals` costs nothing.
     pub locals: Vec<u16>,
@@ -46,6 +47,7 @@ impl Survey {
         self.boundaries.scan(code.bytecode())?;
         self.joins.clear();
         self.joins.push(0);
+        self.joins_everywhere = false;
         self.joins.extend(code.handlers().map(|handler| handler.target.0 as u16));
         self.locals.clear();
         self.locals.extend(0..parameter_slots.min(code.max_locals()) as u16);
@@ -62,6 +64,15 @@ impl Survey {
             list.dedup();
         }
         Ok(())
+    }
+
+    /// Makes every instruction a join.
+    pub fn join_everywhere(&mut self, code: &Code<'_>) {
+        let offsets = 0..code.bytecode().len() as u16;
+        self.joins.clear();
+        self.joins.extend(offsets.filter(|&offset| self.boundaries.is_start(offset.into())));
+        self.joins_everywhere = true;
+        self.calls.iter_mut().for_each(|call| call.returned_by = None);
     }
 
     #[inline]

@@ -138,3 +138,21 @@ fn inference_loads_the_classes_that_it_merges() {
     merge("Lp/Base;", "Lno/Such;", "Ljava/lang/Object;").needs_the_missing_class();
     merge("Ljava/lang/Object;", "Lno/Such;", "Ljava/lang/Object;").passes();
 }
+
+/// The array reaches the loop's head once its body has run with the missing class.
+#[test]
+fn inference_loads_a_class_that_an_array_displaces_in_code_that_has_run() {
+    let displace = |descriptor: &str| {
+        let case = code(descriptor, |c| {
+            let head = c.here();
+            c.ops([Aload1, Astore0]).jump(Goto, head)
+        });
+        case.inferred()
+    };
+    displace("(Lno/Such;[Lp/Base;)V").needs_the_missing_class();
+    displace("(Lno/Such;[I)V").needs_the_missing_class();
+    displace("([Lno/Such;[[Lp/Base;)V").needs_the_missing_class();
+    displace("([Lno/Such;[I)V").passes();
+    displace("([[Lno/Such;[Lp/Base;)V").passes();
+    displace("(Lp/Base;[Lno/Such;)V").passes();
+}
