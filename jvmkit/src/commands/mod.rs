@@ -8,7 +8,6 @@ mod ctw;
 mod dump;
 #[cfg(feature = "gc")]
 mod gc;
-
 #[cfg(feature = "perf")]
 mod perf;
 #[cfg(test)]

@@ -30,15 +30,14 @@ pub(super) fn mended_directory(
     let (mut directory, mut count, mut renamed) = (Vec::new(), 0, false);
     let mut header = [0; HEADER_LEN];
     loop {
-        let len = match input.read_exact(&mut header) {
-            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => None,
-            read => read.map(|()| header_len(&header))?,
-        };
-        let Some(len) = len else { break };
+        match input.read_exact(&mut header) {
+            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => break,
+            read => read?,
+        }
+        let Some([name_len, extra_len, comment_len]) = lengths(&header) else { break };
         directory.extend_from_slice(&header);
-        let [name_len, extra_len, _] = lengths(&header);
         let name = directory.len();
-        directory.resize(name + len - HEADER_LEN, 0);
+        directory.resize(name + name_len + extra_len + comment_len, 0);
         input.read_exact(&mut directory[name..])?;
         renamed |= hide_other_names(&mut directory[name + name_len..][..extra_len]);
         count += 1;
@@ -47,15 +46,10 @@ pub(super) fn mended_directory(
     Ok((count > known || renamed).then(|| Source::Memory(directory.into())))
 }
 
-/// The whole length of the header that `bytes` start with, if they do.
-fn header_len(bytes: &[u8]) -> Option<usize> {
-    let header = bytes.first_chunk::<HEADER_LEN>().filter(|it| it.starts_with(HEADER_SIGNATURE))?;
-    Some(HEADER_LEN + lengths(header).into_iter().sum::<usize>())
-}
-
-/// The lengths of the name, the extra fields and the comment.
-fn lengths(header: &[u8; HEADER_LEN]) -> [usize; 3] {
-    [28, 30, 32].map(|at| usize::from(u16::from_le_bytes([header[at], header[at + 1]])))
+/// The lengths of the name, the extra fields and the comment, if this is a header.
+fn lengths(header: &[u8; HEADER_LEN]) -> Option<[usize; 3]> {
+    let field = |at: usize| usize::from(u16::from_le_bytes([header[at], header[at + 1]]));
+    header.starts_with(HEADER_SIGNATURE).then(|| [28, 30, 32].map(field))
 }
 
 /// Whether there was one.

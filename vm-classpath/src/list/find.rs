@@ -51,30 +51,27 @@ impl ClassPath {
 
     /// The position of the entry that supplies a file. The file is not read.
     pub fn locate_resource(&self, name: impl AsRef<[u8]>) -> Result<Option<usize>> {
-        self.holders(name.as_ref()).next().transpose()
+        self.holders(name.as_ref(), usize::MAX).next().transpose()
     }
 
     /// Whether an entry before `position` has a class.
     #[cfg(feature = "sweep")]
     pub(crate) fn has_class_before(&self, class: &[u8], position: usize) -> Result<bool> {
-        with_file_name(class, |name| {
-            let earlier = self.candidates(name).take_while(|it| it.0 < position);
-            earlier
-                .map(|it| it.1.contains(name))
-                .find(|it| !matches!(it, Ok(false)))
-                .unwrap_or(Ok(false))
-        })
+        with_file_name(class, |name| Ok(self.holders(name, position).next().transpose()?.is_some()))
     }
 
     /// The positions of all entries that have a class. The first shadows the others.
     pub fn class_copies(&self, class: impl AsRef<[u8]>) -> Result<Vec<usize>> {
-        with_file_name(class.as_ref(), |name| self.holders(name).collect())
+        with_file_name(class.as_ref(), |name| self.holders(name, usize::MAX).collect())
     }
 
-    fn holders(&self, name: &[u8]) -> impl Iterator<Item = Result<usize>> {
-        self.candidates(name).filter_map(move |(position, entry)| {
-            entry.contains(name).map(|has_it| has_it.then_some(position)).transpose()
-        })
+    /// The positions before `end` of the entries that have a name.
+    fn holders(&self, name: &[u8], end: usize) -> impl Iterator<Item = Result<usize>> {
+        self.candidates(name).take_while(move |it| it.0 < end).filter_map(
+            move |(position, entry)| {
+                entry.contains(name).map(|has_it| has_it.then_some(position)).transpose()
+            },
+        )
     }
 
     /// The entries that may have a name, in order.

@@ -1,6 +1,7 @@
 //! One worker's view of the sweep's classes.
 
 use std::fmt;
+use std::sync::Arc;
 
 use bytes::Bytes;
 use vm_classfile::format::FormatChecker;
@@ -134,7 +135,7 @@ impl<'a> Classes<'a> {
     fn file_for_now(&self, class: ClassId) -> Result<OwnedClass, Problem> {
         match self.world.slot(class).kept_file() {
             Some(file) => Ok(file),
-            None => Ok(OwnedClass::parse(read(self.world, class, &mut ReadBuffer::new())?)?),
+            None => Ok(OwnedClass::parse(read(self.world, class)?)?),
         }
     }
 
@@ -150,21 +151,26 @@ impl<'a> Classes<'a> {
     #[inline]
     fn members(&self, class: ClassId) -> &'a Members {
         let collect = || self.file_again(class).map(|file| Members::of(&file)).unwrap_or_default();
-        self.world.slot(class).members.get_or_init(|| Box::new(collect()))
+        self.world.slot(class).members.get_or_init(|| Arc::new(collect()))
     }
 }
 
-pub(super) fn read(
+/// Like [`read`], with a worker's inflater: a copy costs less than a new one.
+pub(super) fn read_with(
     world: &World<'_>,
     class: ClassId,
     buffer: &mut ReadBuffer,
 ) -> crate::Result<Bytes> {
     let entry = world.source(class).entry;
+    match world.listing(class).filter(|_| entry.kind() == EntryKind::Jar) {
+        Some(listed) => entry.read_listed_into(listed, buffer).map(Bytes::copy_from_slice),
+        None => read(world, class),
+    }
+}
+
+fn read(world: &World<'_>, class: ClassId) -> crate::Result<Bytes> {
+    let entry = world.source(class).entry;
     match world.listing(class) {
-        Some(listed) if entry.kind() == EntryKind::Jar => {
-            // A copy costs less than a new inflater.
-            entry.read_listed_into(listed, buffer).map(Bytes::copy_from_slice)
-        }
         Some(listed) => entry.read_listed(listed),
         None => with_file_name(world.name(class).as_bytes(), |name| {
             entry.read(name)?.ok_or_else(|| not_listed(entry.path(), name))

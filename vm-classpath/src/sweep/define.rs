@@ -7,7 +7,7 @@ use hashbrown::HashSet;
 use vm_classfile::format::Diagnosis;
 use vm_classfile::{ClassFile, ErrorKind, JavaString, Method, OwnedClass, check_supertypes};
 
-use super::classes::read;
+use super::classes::read_with;
 use super::trouble::Trouble;
 use super::world::{Shape, World};
 use super::{ClassId, Classes, Event, Problem};
@@ -141,7 +141,7 @@ impl<'a> Classes<'a> {
         let world = self.world;
         match self.read_and_check(
             class,
-            |buffer| read(world, class, buffer),
+            |buffer| read_with(world, class, buffer),
             OwnedClass::parse,
             |it| it,
         ) {

@@ -3,7 +3,7 @@
 //! All that is stored here follows from the class path alone. So it does not matter which worker
 //! finds it out first, and the report does not depend on the number of threads.
 
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use hashbrown::{HashMap, HashSet};
 use vm_classfile::{AccessFlags, JavaStr, JavaString, Options, OwnedClass};
@@ -61,7 +61,7 @@ pub(super) struct Slot {
     pub defined: OnceLock<Trouble>,
     /// `None` inside if the class and its supertypes are fine.
     pub verified: OnceLock<Option<Box<Verified>>>,
-    pub members: OnceLock<Box<Members>>,
+    pub members: OnceLock<Arc<Members>>,
     pub linked: OnceLock<Box<Linked>>,
     /// The file of a class that was loaded for another's sake, until its own turn is over.
     early_file: Mutex<Option<OwnedClass>>,

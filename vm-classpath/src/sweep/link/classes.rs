@@ -69,13 +69,17 @@ impl<'a> Classes<'a> {
 
     /// Spares reading a class again for its members, while its file is at hand.
     pub(super) fn remember_members(&self, class: ClassId, file: &ClassFile<'_>) {
-        self.world.slot(class).linked.get_or_init(|| Linked::new(Declarations::of(file)));
+        let slot = self.world.slot(class);
+        slot.linked.get_or_init(|| Linked::new(Declarations::of(file, slot)));
     }
 
     #[inline]
     fn linked(&self, class: ClassId) -> &'a Linked {
-        self.world.slot(class).linked.get_or_init(|| {
-            Linked::new(self.file_again(class).map(|it| Declarations::of(&it)).unwrap_or_default())
+        let slot = self.world.slot(class);
+        slot.linked.get_or_init(|| {
+            Linked::new(
+                self.file_again(class).map(|it| Declarations::of(&it, slot)).unwrap_or_default(),
+            )
         })
     }
 
