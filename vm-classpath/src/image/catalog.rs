@@ -27,7 +27,7 @@ impl Catalog {
         for slot in 0..index.slots() {
             let location = index.location(slot)?;
             module_offsets.insert(location.module);
-            if index.string(location.extension)? == b"class" {
+            if index.string(location.extension)? == b"class" && !index.is_preview(&location) {
                 directories.insert((location.module, location.parent));
             }
         }

@@ -4,6 +4,8 @@ use bytes::Bytes;
 
 pub(crate) const MAGIC: u32 = 0xcafe_dada;
 const MAJOR_VERSION: u32 = 1;
+/// From version 1.1 on, a module keeps here what replaces its files under `--enable-preview`.
+const PREVIEW_FOLDER: &[u8] = b"META-INF/preview";
 const HEADER_LEN: usize = 28;
 const HASH_PRIME: u32 = 0x0100_0193;
 /// The longest string of a class file, with its NUL.
@@ -13,6 +15,7 @@ const MAX_ATTRIBUTES: usize = 32;
 
 pub(super) struct Index {
     big_endian: bool,
+    has_previews: bool,
     redirects: Bytes,
     offsets: Bytes,
     locations: Bytes,
@@ -53,6 +56,7 @@ impl Index {
         let (slots, locations_len, strings_len) = (field(4), field(5), field(6));
         Ok(Self {
             big_endian,
+            has_previews: minor >= 1,
             redirects: take(slots * 4)?,
             offsets: take(slots * 4)?,
             locations: take(locations_len)?,
@@ -114,6 +118,12 @@ impl Index {
         None
     }
 
+    /// Whether a resource counts only under `--enable-preview`, and then by another name.
+    pub(super) fn is_preview(&self, location: &Location) -> bool {
+        let below = || self.string(location.parent)?.strip_prefix(PREVIEW_FOLDER);
+        self.has_previews && matches!(below(), Some([] | [b'/', ..]))
+    }
+
     /// The name of a resource within its module, in pieces.
     pub(super) fn name(&self, location: &Location) -> Option<[&[u8]; 5]> {
         let (parent, extension) = (self.string(location.parent)?, self.string(location.extension)?);
@@ -135,8 +145,8 @@ impl Index {
         };
         // An absent name lands on some other resource.
         let location = self.location(slot)?;
-        (self.is_named(&location, name) && self.string(location.module)? == module)
-            .then_some(location)
+        let is_it = self.is_named(&location, name) && self.string(location.module)? == module;
+        (is_it && !self.is_preview(&location)).then_some(location)
     }
 
     pub(super) fn is_named(&self, location: &Location, name: &[u8]) -> bool {

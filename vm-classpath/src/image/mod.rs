@@ -91,7 +91,9 @@ impl Image {
         let mut budget = NameBudget::of(&self.index);
         let visited = (0..self.index.slots()).try_for_each(|slot| {
             let location = self.index.location(slot)?;
-            if let Some(module) = self.catalog.module_at(&location) {
+            if let Some(module) = self.catalog.module_at(&location)
+                && !self.index.is_preview(&location)
+            {
                 name.clear();
                 self.index.name(&location)?.iter().for_each(|piece| name.extend_from_slice(piece));
                 budget.spend(name.len())?;

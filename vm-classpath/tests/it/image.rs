@@ -100,6 +100,30 @@ fn a_jdk_knows_its_modules_packages_and_classes() {
 }
 
 #[test]
+fn preview_members_are_neither_classes_nor_resources() {
+    let mut image = Builder::default();
+    image.add(["packages", "", "node"], b"", 0);
+    image.add(["m", "p", "B"], b"plain", 5);
+    image.add(["m", "META-INF/preview/p", "B"], b"preview", 7);
+    let image = Image::from_bytes("modules", image.bytes().into(), &Options::new()).unwrap();
+    assert_eq!(image.read(b"p/B.class").unwrap().unwrap(), "plain");
+    assert_eq!(image.contents().unwrap().len(), 1);
+    assert_eq!(image.module_of_package("META-INF/preview/p"), None);
+    assert_eq!(image.read_in_module("m", "META-INF/preview/p/B.class").unwrap(), None);
+}
+
+#[test]
+fn a_jdk_newer_than_any_we_know_keeps_its_own_release() {
+    let (home, mut image) = (tempdir().unwrap(), sample());
+    image[4] = 9; // The minor version.
+    write(home.path().join("lib/modules"), image);
+    for (version, release) in [("26.0.2.1", 26), ("27", 27), ("40-ea", 40)] {
+        write(home.path().join("release"), format!("JAVA_VERSION=\"{version}\"\n"));
+        assert_eq!(Jdk::open(home.path()).unwrap().release(), release);
+    }
+}
+
+#[test]
 fn damaged_images_cause_no_panic() {
     let (bytes, mut random, mut opened) = (sample(), fastrand::Rng::with_seed(4), 0);
     for _ in 0..2000 {
