@@ -11,14 +11,15 @@ pub struct Options {
 
 impl Options {
     /// The newest Java release whose class files this crate knows.
-    pub const NEWEST_RELEASE: u16 = 25;
+    pub const NEWEST_RELEASE: u16 = 27;
 
     /// The defaults.
     pub const fn new() -> Self {
         Self { release: Self::NEWEST_RELEASE, preview: false, trusted: false }
     }
 
-    /// Behaves as this Java release: newer class versions are refused.
+    /// Behaves as this Java release: newer class versions are refused. A release past
+    /// [the newest](Self::NEWEST_RELEASE) accepts its own versions, under the newest rules.
     pub const fn release(mut self, release: u16) -> Self {
         self.release = release;
         self

@@ -16,7 +16,7 @@ pub fn check_version(bytes: &[u8], options: Options) -> Result<()> {
         return Ok(());
     };
     let version = Version { major, minor };
-    let (own, ours) = (version.release(), options.release.min(Options::NEWEST_RELEASE));
+    let (own, ours) = (version.release(), options.release);
     ensure!(own >= 1, UnsupportedClassVersion, "class version {version} is older than Java");
     ensure!(
         own <= ours,

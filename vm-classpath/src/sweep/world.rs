@@ -6,7 +6,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use hashbrown::{HashMap, HashSet};
-use vm_classfile::{AccessFlags, JavaStr, JavaString, Options, OwnedClass};
+use vm_classfile::{AccessFlags, ClassFile, JavaStr, JavaString, Options, OwnedClass};
 
 use super::link::Linked;
 use super::members::Members;
@@ -129,7 +129,7 @@ impl<'p> World<'p> {
                 (_, _, Some(jdk)) if is_jdk => Options::new().release(jdk.release()).preview(true),
                 (Loader::Application, Some(release), _) => Options::new().release(release),
                 (Loader::Application, None, _) => Options::new(),
-                _ => Options::new().preview(true),
+                _ => Options::new().release(release_of_stand_in(&**entry)?).preview(true),
             };
             let (entry, classes) = (&**entry, ClassList::default());
             sources.push(Source { entry, loader, options, is_jdk, classes, first_class: 0 });
@@ -282,4 +282,15 @@ impl<'p> World<'p> {
 fn stands_in_for_jdk(entry: &dyn Entry) -> Result<bool> {
     let is_reserved = |module: &str| module.starts_with("java.") || module.starts_with("jdk.");
     Ok(entry.is_runtime()? || entry.module_of(b"module-info.class").is_some_and(is_reserved))
+}
+
+/// The release of the JDK that a target is a part of, which may be newer than any that we know.
+fn release_of_stand_in(entry: &dyn Entry) -> Result<u16> {
+    let telling = match entry.read(b"java/lang/Object.class")? {
+        Some(object) => Some(object),
+        None => entry.read(b"module-info.class")?,
+    };
+    let release =
+        telling.and_then(|bytes| Some(ClassFile::parse(&bytes).ok()?.version().release()));
+    Ok(release.unwrap_or(0).max(Options::NEWEST_RELEASE))
 }

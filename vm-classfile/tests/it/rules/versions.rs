@@ -41,6 +41,17 @@ fn the_release_limits_the_version() {
 }
 
 #[test]
+fn versions_70_and_71_are_known_and_a_later_release_accepts_its_own() {
+    let of = |major, options| empty().version(major, 0).verdict(options).map_err(|it| it.kind());
+    assert_eq!(of(70, Options::new()), Ok(()));
+    assert_eq!(of(71, Options::new()), Ok(()));
+    let next = Options::NEWEST_RELEASE + 1;
+    assert_eq!(of(next + 44, Options::new()), Err(UnsupportedClassVersion));
+    assert_eq!(of(next + 44, Options::new().release(next)), Ok(()));
+    assert_eq!(of(next + 45, Options::new().release(next)), Err(UnsupportedClassVersion));
+}
+
+#[test]
 fn preview_classes_need_their_own_release_and_the_switch() {
     let with = |options| empty().version(65, u16::MAX).verdict(options).map_err(|it| it.kind());
     assert_eq!(with(Options::new().release(21).preview(true)), Ok(()));
