@@ -3,12 +3,12 @@
 //! As a library, with `default-features = false`, it is the command line of the sweep for a
 //! [`Backend`] of your own: see [`SweepCommand`].
 
+mod escape;
 mod class_path;
 mod commands;
 mod outcome;
 mod output;
 mod sweep;
-mod text;
 /// The tracepoints of `sweep.tdf`.
 #[cfg(feature = "trace")]
 mod trace {

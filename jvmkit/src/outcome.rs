@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
 
-use crate::text::Escaped;
+use crate::escape::Escaped;
 
 /// What a command that ran to its end has found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -7,6 +7,7 @@ mod assemble;
 mod chain;
 mod clock;
 mod error;
+mod escape;
 pub mod event;
 mod format;
 mod log;

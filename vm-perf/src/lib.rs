@@ -5,6 +5,7 @@ mod catalog;
 mod clock;
 mod entry;
 mod error;
+mod escape;
 mod format;
 mod handles;
 mod os;

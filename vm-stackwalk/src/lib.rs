@@ -12,6 +12,7 @@ mod caller;
 mod capture;
 mod cursor;
 mod error;
+mod escape;
 mod frame;
 mod iter;
 mod live;

@@ -7,6 +7,7 @@
     doc = "OpenJ9-style tracepoints for Rust VMs, from .tdf file to formatted trace."
 )]
 
+mod escape;
 pub mod catalog;
 #[cfg(feature = "codegen")]
 pub mod codegen;

@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use crate::escape::{Escaped, is_unsafe_to_show};
 use crate::{Error, ErrorKind};
 
 const MAX_FILE_MIB: u64 = 16;
@@ -53,20 +54,7 @@ pub(crate) fn excerpt(text: &str) -> Cow<'_, str> {
 
 /// Spells out the characters that could drive a terminal or forge a line.
 pub(crate) fn escape_controls(text: &str) -> Cow<'_, str> {
-    let is_unsafe =
-        |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    if !text.contains(is_unsafe) {
-        return text.into();
-    }
-    let mut escaped = String::new();
-    for c in text.chars() {
-        if is_unsafe(c) {
-            escaped += &format!("\\u{:04x}", u32::from(c));
-        } else {
-            escaped.push(c);
-        }
-    }
-    escaped.into()
+    if text.contains(is_unsafe_to_show) { Escaped(text).to_string().into() } else { text.into() }
 }
 
 /// The hour, minute and second, in UTC, of a time in seconds since 1970.

@@ -9,8 +9,8 @@ use serde_json::{Map, Value, json};
 use vm_gc_verbose::read::{Converter, Reader, Summary, Tally};
 use vm_gc_verbose::{Format, Plot};
 
+use crate::escape::Escaped;
 use crate::outcome::{Outcome, warn};
-use crate::text::Escaped;
 
 const PERCENTILES: [f64; 5] = [50.0, 90.0, 95.0, 99.0, 99.9];
 
@@ -216,7 +216,12 @@ fn print_tallies(
     writeln!(out, "\n{heading:<32} {:>8} {:>14} {:>12}", "pauses", "total ms", "max ms")?;
     for (name, tally) in rows {
         let (total, max) = (millis(tally.total()), millis(tally.max()));
-        writeln!(out, "{:<32} {:>8} {total:>14.3} {max:>12.3}", Escaped(name), tally.count())?;
+        writeln!(
+            out,
+            "{:<32} {:>8} {total:>14.3} {max:>12.3}",
+            Escaped(name).to_string(),
+            tally.count()
+        )?;
     }
     Ok(())
 }

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use serde_json::{Map, json};
 use vm_perf::{Entry, Process, Snapshot, Unit, Value};
 
+use crate::escape::Escaped;
 use crate::outcome::{Outcome, warn};
-use crate::text::Escaped;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -87,7 +87,7 @@ fn print_table(out: &mut impl Write, snapshot: &Snapshot, entries: &[&Entry]) ->
     let longest = entries.iter().map(|entry| entry.name().chars().count()).max();
     let width = longest.unwrap_or_default().min(MAX_NAME_COLUMN);
     for entry in entries {
-        write!(out, "{:width$}  ", Escaped(entry.name()))?;
+        write!(out, "{:width$}  ", Escaped(entry.name()).to_string())?;
         match (entry.value(), entry.unit(), snapshot.duration(entry.name())) {
             (Value::Text(text), ..) => writeln!(out, "\"{}\"", Escaped(text))?,
             (number, Unit::None | Unit::Events, _) => writeln!(out, "{number:>14}")?,

@@ -7,9 +7,9 @@ use anyhow::{Context, Result};
 use vm_trace::catalog::Catalog;
 use vm_trace::format::{self, Formatter, Trace};
 
+use crate::escape::Escaped;
 use crate::outcome::{Outcome, warn};
 use crate::output;
-use crate::text::Escaped;
 
 /// Work with OpenJ9-style tracepoints and traces.
 #[derive(clap::Args)]

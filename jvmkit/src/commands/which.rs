@@ -7,8 +7,8 @@ use anyhow::{Context, Result};
 use vm_classpath::{ClassPath, Entry, Opened};
 
 use crate::class_path::{PathOptions, internal_name};
+use crate::escape::Escaped;
 use crate::outcome::{Outcome, warn};
-use crate::text::Escaped;
 
 /// Show which entry supplies a class, and every copy that it shadows.
 #[derive(clap::Args)]

@@ -10,7 +10,7 @@ use vm_classpath::sweep::Status;
 use super::groups::Groups;
 use super::record::{Problem, Record, Totals};
 use super::repeat;
-use crate::text::Escaped;
+use crate::escape::Escaped;
 
 /// Without `--all`, lists are cut to these lengths.
 const MISSING_SHOWN: usize = 20;

@@ -13,8 +13,8 @@ use super::human::{Human, counted};
 use super::options::Format;
 use super::record::{Record, Totals};
 use super::{SweepOptions, json};
+use crate::escape::Escaped;
 use crate::outcome::{Outcome, warn};
-use crate::text::Escaped;
 
 const PROGRESS: &str = "{wide_bar} {human_pos}/{human_len} classes, {eta} left";
 const CANNOT_WRITE: &str = "cannot write the report";

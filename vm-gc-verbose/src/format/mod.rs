@@ -11,6 +11,7 @@ use std::fmt::{self, Display};
 use std::time::Duration;
 
 use crate::clock::Calendar;
+use crate::escape::{SpelledOut, is_unsafe_to_show};
 use crate::record::Block;
 
 /// The format of a log.
@@ -82,10 +83,9 @@ pub(crate) use put;
 
 /// Whether a character could break a line, drive a terminal or make XML ill-formed.
 fn needs_spelling_out(c: char) -> bool {
-    let reorders_or_breaks = matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    c.is_control() || reorders_or_breaks || matches!(c, '\u{fffe}' | '\u{ffff}')
+    is_unsafe_to_show(c) || matches!(c, '\u{fffe}' | '\u{ffff}')
 }
 
 fn spell_out(out: &mut String, c: char) {
-    put!(out, "\\u{:04x}", u32::from(c));
+    put!(out, "{}", SpelledOut(c));
 }

@@ -5,6 +5,7 @@ use std::fmt;
 use std::time::Duration;
 
 use crate::Timer;
+use crate::escape::Escaped;
 
 /// The timers that were used, by falling self time. Print it with `{}`.
 ///
@@ -55,7 +56,7 @@ impl TimeTable {
         lines.extend(self.rows.iter().map(|row| {
             let share = row.self_time.div_duration_f64(total.max(Duration::from_nanos(1)));
             [
-                row.label.replace(char::is_control, " "),
+                Escaped(&row.label).to_string(),
                 row.count.to_string(),
                 millis(row.self_time),
                 format!("{:.1}%", share * 100.0),

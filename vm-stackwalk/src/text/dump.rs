@@ -2,6 +2,7 @@
 
 use core::fmt::{self, Display, Write};
 
+use crate::escape::Escaping;
 use crate::{LockObject, StackTraceElement, ThreadInfo};
 
 /// HotSpot shows only the page of the newest frame.
@@ -66,7 +67,7 @@ impl<W: Write> ThreadDump<W> {
     ) -> Result<ThreadStack<'a, W>, fmt::Error> {
         let ThreadInfo { name, id, priority, os_priority, os_id, address, .. } = *thread;
         let (status, state) = thread.state.words();
-        let out = &mut Inert(&mut self.out);
+        let out = &mut Escaping(&mut self.out);
         write!(out, "\"{name}\" #{id} ")?;
         if self.style == DumpStyle::Jdk25 {
             write!(out, "[{os_id}] ")?;
@@ -91,7 +92,7 @@ impl<W: Write> ThreadDump<W> {
 
     fn line(&mut self, start: &'static str, rest: impl Display) -> fmt::Result {
         self.out.write_str(start)?;
-        write!(Inert(&mut self.out), "{rest}")?;
+        write!(Escaping(&mut self.out), "{rest}")?;
         self.out.write_char('\n')
     }
 }
@@ -128,17 +129,5 @@ impl<W: Write> ThreadStack<'_, W> {
         }
         owned.try_for_each(|lock| self.dump.line("\t- ", lock))?;
         self.finish()
-    }
-}
-
-/// Spells out control characters.
-struct Inert<W>(W);
-
-impl<W: Write> Write for Inert<W> {
-    fn write_str(&mut self, text: &str) -> fmt::Result {
-        text.chars().try_for_each(|c| match c.is_control() {
-            true => write!(self.0, "\\u{:04x}", u32::from(c)),
-            false => self.0.write_char(c),
-        })
     }
 }
