@@ -9,6 +9,7 @@ extern crate alloc;
 pub mod attribute;
 #[cfg(feature = "write")]
 pub mod build;
+pub mod define;
 pub mod descriptor;
 pub mod format;
 #[cfg(feature = "link")]
@@ -16,6 +17,7 @@ pub mod frames;
 pub mod instruction;
 #[cfg(feature = "link")]
 pub mod link;
+pub mod module;
 pub mod pool;
 #[cfg(feature = "print")]
 pub mod print;
@@ -33,12 +35,12 @@ mod numbers;
 mod options;
 mod reader;
 mod string;
-mod supertypes;
 mod text;
 
 pub use bytes::Bytes;
 
 pub use self::class::{ClassFile, Field, Method, OwnedClass};
+pub use self::define::check_supertypes;
 pub use self::error::{Error, ErrorKind, Failure, Result};
 pub use self::flags::AccessFlags;
 pub use self::hierarchy::Hierarchy;
@@ -46,4 +48,3 @@ pub use self::loader::{ClassId, Loader};
 pub use self::numbers::{CodeOffset, LocalSlot, PoolIndex, Version};
 pub use self::options::Options;
 pub use self::string::{JavaStr, JavaString};
-pub use self::supertypes::check_supertypes;

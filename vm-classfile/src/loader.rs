@@ -6,12 +6,13 @@ use core::fmt;
 use bytes::Bytes;
 use hashbrown::{HashMap, HashSet};
 
+use crate::define::{Definition, Outline, circularity};
 use crate::error::error;
-use crate::format::{Diagnosis, FormatChecker};
+use crate::format::FormatChecker;
 #[cfg(feature = "link")]
 use crate::link::{Declaration, Members, is_nest_host};
 use crate::{AccessFlags, Hierarchy, JavaStr, JavaString, Options, OwnedClass, Result};
-use crate::{Error, check_supertypes};
+use crate::{Error, Failure};
 
 /// A class that a [`Loader`] has defined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -47,29 +48,6 @@ struct Defined {
     superclass_with_final_methods: Option<ClassId>,
 }
 
-/// A class that waits for its supertypes.
-struct Pending {
-    name: JavaString,
-    file: Result<OwnedClass, Diagnosis>,
-    /// Those loaded so far: the interfaces, then the superclass.
-    supertypes: Vec<ClassId>,
-}
-
-impl Pending {
-    fn next_interface(&self) -> Option<JavaStr<'_>> {
-        match &self.file {
-            Ok(file) => file.interface_names().nth(self.supertypes.len()),
-            Err(diagnosis) => diagnosis.interfaces().nth(self.supertypes.len()),
-        }
-    }
-
-    fn next_supertype(&self) -> Option<JavaStr<'_>> {
-        let file = self.file.as_ref().ok();
-        let waits = file.filter(|file| file.interfaces().len() == self.supertypes.len());
-        self.next_interface().or_else(|| waits?.superclass_name())
-    }
-}
-
 impl<S: FnMut(JavaStr<'_>) -> Option<Bytes>> Loader<S> {
     /// `source` gives the class file for an internal name such as `java/lang/Object`.
     pub fn new(source: S) -> Self {
@@ -91,74 +69,56 @@ impl<S: FnMut(JavaStr<'_>) -> Option<Bytes>> Loader<S> {
             return Ok(known);
         }
         let mut waiting = Vec::new();
-        let mut waiting_names = HashSet::<JavaString>::from([name.into()]);
-        let mut current = self.read(name)?;
+        let mut started = HashSet::<JavaString>::from([name.into()]);
+        let mut current = self.start(name)?;
         loop {
-            if let Some(supertype) = current.next_supertype() {
-                if let Some(known) = self.loaded_class(supertype) {
-                    // HotSpot notices this before it loads the next one, which may be missing.
-                    let fits =
-                        current.next_interface().is_none() || self.flags(&known).is_interface();
-                    if !fits {
-                        let error =
-                            error!(IncompatibleClassChange, "it implements the class {supertype}");
-                        return Err(error.in_class(current.name.as_java_str()));
-                    }
-                    current.supertypes.push(known);
-                    continue;
-                }
-                if !waiting_names.insert(supertype.into()) {
-                    return Err(
-                        error!(ClassCircularity, "it is its own supertype").in_class(supertype)
-                    );
-                }
-                let next = self.read(supertype)?;
-                waiting.push(core::mem::replace(&mut current, next));
-            } else {
-                let defined = self.define(current)?;
+            let Some(name) = current.needs() else {
+                let defined = self.finish(&current)?;
                 let Some(subtype) = waiting.pop() else { return Ok(defined) };
                 current = subtype;
+                continue;
+            };
+            if let Some(supertype) = self.loaded_class(name) {
+                current.resume(self, supertype)?;
+            } else if started.insert(name.into()) {
+                let supertype = self.start(name)?;
+                waiting.push(core::mem::replace(&mut current, supertype));
+            } else {
+                return Err(circularity(name));
             }
         }
     }
 
-    fn read(&mut self, name: JavaStr<'_>) -> Result<Pending> {
+    fn start(&mut self, name: JavaStr<'_>) -> Result<Definition<'static, ClassId>> {
         let bytes = (self.source)(name).ok_or_else(|| error!(NoClassDefFound, "{name}"))?;
-        let (checker, options) = (&mut self.checker, self.options);
-        let checked = OwnedClass::parse(bytes.clone())
-            .and_then(|file| checker.check(&file, Some(name), options).map(|()| file));
-        let file = match checked {
-            Ok(file) => Ok(file),
-            Err(error) => Err(checker.diagnose(&bytes, Some(name), options).ok_or(error)?),
-        };
-        Ok(Pending { name: name.into(), file, supertypes: Vec::new() })
+        Ok(Definition::start_owned(&mut self.checker, bytes, Some(name), self.options))
     }
 
-    fn define(&mut self, pending: Pending) -> Result<ClassId> {
-        let (file, mut interfaces) =
-            (pending.file.map_err(Diagnosis::into_error)?, pending.supertypes);
-        let id = ClassId(self.classes.len() as u32);
-        let superclass = file.superclass().and_then(|_| interfaces.pop());
-        let has_final_methods = file.methods().any(|method| method.raw_flags().is_final());
+    fn finish(&mut self, definition: &Definition<'_, ClassId>) -> Result<ClassId> {
+        let count = self.classes.len();
+        let finished = definition.finish(self, |loader, outline| Ok(loader.create(&outline)));
+        let class =
+            finished.inspect_err(|_| self.classes.truncate(count)).map_err(Failure::flatten)?;
+        self.by_name.insert(definition.name().into(), class);
+        Ok(class)
+    }
+
+    fn create(&mut self, outline: &Outline<'_, ClassId>) -> ClassId {
+        let superclass = outline.superclass().copied();
         let superclass_with_final_methods = superclass.and_then(|id| {
             let above = &self.classes[id.index()];
             if above.has_final_methods { Some(id) } else { above.superclass_with_final_methods }
         });
         self.classes.push(Defined {
-            file: file.clone(),
-            name: file.name().into(),
-            flags: file.flags(),
+            file: outline.owned_file(),
+            name: outline.file().name().into(),
+            flags: outline.file().flags(),
             superclass,
-            interfaces,
-            has_final_methods,
+            interfaces: outline.interfaces().into(),
+            has_final_methods: outline.has_final_methods(),
             superclass_with_final_methods,
         });
-        if let Err(error) = check_supertypes(&file, &id, self, self.options) {
-            self.classes.pop();
-            return Err(error);
-        }
-        self.by_name.insert(file.name().into(), id);
-        Ok(id)
+        ClassId(self.classes.len() as u32 - 1)
     }
 }
 

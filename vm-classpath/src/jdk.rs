@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::{env, fs};
 
 use bytes::Bytes;
+use vm_classfile::module::{Declaration, Observable};
 
 use crate::error::At;
 use crate::options::SizeLimit;
@@ -117,6 +118,17 @@ impl Jdk {
     /// The bytes of a module's `module-info.class`.
     pub fn module_info(&self, module: &str) -> Result<Option<Bytes>> {
         self.image().map_or(Ok(None), |image| image.read_in_module(module, "module-info.class"))
+    }
+
+    /// What the modules declare, and so which of them `java` resolves. JDK 8 has none.
+    pub fn declared_modules(&self) -> Result<Observable> {
+        let declared = |name| {
+            let Some(bytes) = self.module_info(name)? else { return Ok(Declaration::new(name)) };
+            Declaration::parse(&bytes).map_err(|error| {
+                Error::malformed(&self.home, format_args!("the module {name} is damaged: {error}"))
+            })
+        };
+        self.modules().map(declared).collect()
     }
 
     fn declared_release(&self) -> Option<u16> {

@@ -3,9 +3,9 @@
 mod attributes;
 mod code;
 mod constants;
-mod diagnosis;
 mod flags;
 mod inner_classes;
+mod malformed;
 mod members;
 mod names;
 mod utf8;
@@ -13,7 +13,7 @@ mod version;
 
 use alloc::vec::Vec;
 
-pub use self::diagnosis::Diagnosis;
+pub use self::malformed::Malformed;
 use self::names::{Role, Spelling};
 pub use self::version::check_version;
 use crate::attribute::AttributeKind;

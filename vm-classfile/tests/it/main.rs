@@ -1,6 +1,8 @@
 //! Tests of the public API. Their classes come from the builder.
 
+mod defining;
 mod linking;
+mod modules;
 mod parsing;
 mod rules;
 mod writing;

@@ -4,10 +4,10 @@ use std::fmt;
 use std::sync::Arc;
 
 use bytes::Bytes;
+use vm_classfile::define::Definition;
 use vm_classfile::format::FormatChecker;
 use vm_classfile::{AccessFlags, ClassFile, ErrorKind, Hierarchy, JavaStr, Options, OwnedClass};
 
-use super::define::Refusal;
 use super::known_names::KnownNames;
 use super::members::Members;
 use super::modules::Module;
@@ -91,29 +91,29 @@ impl<'a> Classes<'a> {
     }
 
     /// Reads a class for the first time, with `read`, and checks all that needs no other class.
-    pub(super) fn read_and_check<B: AsRef<[u8]> + Clone, F>(
+    pub(super) fn start<'f, B: AsRef<[u8]>>(
         &mut self,
         class: ClassId,
         read: impl FnOnce(&mut ReadBuffer) -> crate::Result<B>,
-        parse: impl FnOnce(B) -> vm_classfile::Result<F>,
-        view: impl FnOnce(&F) -> &ClassFile<'_>,
-    ) -> Result<F, Refusal> {
+        start: impl FnOnce(
+            &mut FormatChecker,
+            B,
+            Option<JavaStr<'_>>,
+            Options,
+        ) -> Definition<'f, ClassId>,
+    ) -> Result<Definition<'f, ClassId>, Problem> {
         self.admit(class)?;
         let (name, options) = (self.world.name(class), self.options(class));
         let from_jdk = self.is_from_jdk(class);
         let Scratch { listeners, checker, buffer, .. } = self.scratch;
         listeners.tell(Event::ReadStarted { name, from_jdk });
-        let checked = read(buffer).map_err(|error| Problem::from(error).into()).and_then(|bytes| {
+        let started = read(buffer).map(|bytes| {
             listeners.tell(Event::ParseStarted { size: bytes.as_ref().len() });
-            let checked = parse(bytes.clone())
-                .and_then(|file| checker.check(view(&file), Some(name), options).map(|()| file));
-            checked.map_err(|error| match checker.diagnose(bytes.as_ref(), Some(name), options) {
-                Some(diagnosis) => diagnosis.into(),
-                None => Problem::from(error).into(),
-            })
+            start(checker, bytes, Some(name), options)
         });
-        listeners.tell(Event::ReadFinished { well_formed: checked.is_ok() });
-        checked
+        let well_formed = started.as_ref().is_ok_and(|it| it.file().is_some());
+        listeners.tell(Event::ReadFinished { well_formed });
+        Ok(started?)
     }
 
     /// What can be said against a class without reading it.
@@ -186,7 +186,7 @@ impl Hierarchy for Classes<'_> {
         let class = self.find(*from, name)?;
         match self.define(class).first() {
             None => Ok(class),
-            Some(fault) => Err(fault.problem.met_in(self.world.name(fault.culprit))),
+            Some(blamed) => Err(blamed.problem.met_in(self.world.name(blamed.culprit))),
         }
     }
 
@@ -249,7 +249,7 @@ impl Hierarchy for Classes<'_> {
 
     fn is_exported_to(&self, class: &ClassId, user: &ClassId) -> bool {
         let [owner, user] = [class, user].map(|class| self.world.shape(*class).module);
-        self.world.modules.exports(owner, self.name(class), user)
+        self.world.modules.allow(user, owner, self.name(class).package())
     }
 }
 

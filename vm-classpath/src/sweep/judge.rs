@@ -4,10 +4,12 @@ use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
+use vm_classfile::Method;
+use vm_classfile::define::Definition;
 use vm_classfile::verify::Verifier;
-use vm_classfile::{ClassFile, Method};
 
 use super::classes::Scratch;
+use super::define::Pending;
 use super::observe::Listeners;
 use super::plan::Job;
 use super::verdict::{Findings, Slowest};
@@ -55,32 +57,27 @@ impl<'a, B: Backend> Judge<'a, B> {
     fn examine(&mut self, job: Job, findings: &mut Findings) {
         let (world, class) = (&self.plan.world, job.class);
         let mut classes = Classes::new(world, &mut self.scratch);
-        let (kept, fresh);
-        let (file, trouble) = match (world.slot(class).defined.get(), world.listing(class)) {
+        let (kept, mut fresh);
+        let (file, inherited) = match (world.slot(class).defined.get(), world.listing(class)) {
             (None, Some(listed)) => {
                 let (entry, buffer) = (world.source(class).entry, &mut self.buffer);
-                let checked = classes.read_and_check(
+                let started = classes.start(
                     class,
                     |_| entry.read_listed_into(listed, buffer),
-                    ClassFile::parse,
-                    |it| it,
+                    Definition::start,
                 );
-                match checked {
-                    Ok(file) => {
-                        fresh = file;
-                        (Some(&fresh), classes.define_file(class, &fresh))
-                    }
-                    Err(refusal) => (None, classes.refuse(class, refusal)),
-                }
+                fresh = Pending::new(class, started);
+                let inherited = classes.complete(&mut fresh);
+                (fresh.file(), inherited)
             }
             _ => {
-                let trouble = classes.define(class);
-                kept = if trouble.is_broken() { None } else { classes.file_again(class) };
-                (kept.as_deref(), trouble)
+                let inherited = classes.define(class);
+                kept = if inherited.is_broken() { None } else { classes.file_again(class) };
+                (kept.as_deref(), inherited)
             }
         };
-        let Some(file) = file.filter(|_| !trouble.is_broken()) else {
-            findings.problems = trouble.problems_of(class, world);
+        let Some(file) = file.filter(|_| !inherited.is_broken()) else {
+            findings.problems = inherited.problems_of(class, world);
             return;
         };
         match classes.verify(&mut self.verifier, class, file) {

@@ -32,7 +32,7 @@ mod options;
 mod plan;
 mod problem;
 mod schedule;
-mod trouble;
+mod inherited;
 mod verdict;
 mod verify;
 mod world;

@@ -123,7 +123,7 @@ fn check_modules(sweep: &Sweep<'_>, world: &World<'_>) -> Result<()> {
     let opened = sweep.opened;
     for name in &sweep.modules {
         let has_it = |class| world.listing(class).and_then(ListedClass::module) == Some(name);
-        let is_empty_one = opened.targets.is_empty() && world.modules.number(name).is_some();
+        let is_empty_one = opened.targets.is_empty() && world.modules.contains(name);
         if !is_empty_one && !world.listed_classes().any(has_it) {
             let target = opened.targets.first().and_then(|&it| opened.path.entry(it));
             let place = target.map(|it| it.path()).or(opened.jdk.as_ref().map(Jdk::home));

@@ -10,21 +10,21 @@ use hashbrown::HashSet;
 use vm_classfile::verify::Verifier;
 use vm_classfile::{ClassFile, Failure};
 
-use super::trouble::Trouble;
+use super::inherited::Inherited;
 use super::world::World;
 use super::{ClassId, Classes, Event, Problem};
 
 /// What is wrong with a class whose definition is not broken.
 pub(super) struct Verified {
     /// From its definition and its supertypes.
-    before: Trouble,
+    before: Inherited,
     own: Vec<Problem>,
     /// Both together.
-    passed_on: Trouble,
+    passed_on: Inherited,
 }
 
 impl Verified {
-    fn new(class: ClassId, before: Trouble, own: Vec<Problem>) -> Option<Box<Self>> {
+    fn new(class: ClassId, before: Inherited, own: Vec<Problem>) -> Option<Box<Self>> {
         if before.first().is_none() && own.is_empty() {
             return None;
         }
@@ -48,7 +48,7 @@ struct Pending {
     class: ClassId,
     /// How many of the supertypes are dealt with.
     done: usize,
-    trouble: Trouble,
+    inherited: Inherited,
 }
 
 impl Pending {
@@ -56,7 +56,7 @@ impl Pending {
         Self {
             class,
             done: 0,
-            trouble: world.slot(class).defined.get().cloned().unwrap_or_default(),
+            inherited: world.slot(class).defined.get().cloned().unwrap_or_default(),
         }
     }
 
@@ -65,9 +65,9 @@ impl Pending {
         let shape = world.shape(self.class);
         for &supertype in shape.superclass.iter().chain(&shape.interfaces).skip(self.done) {
             match world.slot(supertype).verified.get() {
-                _ if self.trouble.is_broken() => break,
+                _ if self.inherited.is_broken() => break,
                 None => return Some(supertype),
-                Some(Some(verified)) => self.trouble.absorb(&verified.passed_on),
+                Some(Some(verified)) => self.inherited.absorb(&verified.passed_on),
                 Some(None) => {}
             }
             self.done += 1;
@@ -101,18 +101,18 @@ impl<'a> Classes<'a> {
     fn verify_once(
         &mut self,
         verifier: &mut Verifier,
-        Pending { class, trouble, .. }: Pending,
+        Pending { class, inherited, .. }: Pending,
         file: Option<&ClassFile<'_>>,
     ) -> Option<&'a Verified> {
         let slot = self.world.slot(class);
         let verified = slot.verified.get_or_init(|| {
             let is_loaded = slot.defined.get().is_some_and(|it| it.first().is_none());
             let own = match file {
-                _ if trouble.is_broken() || !is_loaded => None,
+                _ if inherited.is_broken() || !is_loaded => None,
                 Some(file) => Some(self.verify_methods(verifier, class, file)),
                 None => self.file_again(class).map(|it| self.verify_methods(verifier, class, &it)),
             };
-            Verified::new(class, trouble, own.unwrap_or_default())
+            Verified::new(class, inherited, own.unwrap_or_default())
         });
         verified.as_deref()
     }

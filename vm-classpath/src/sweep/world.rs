@@ -8,10 +8,10 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use hashbrown::{HashMap, HashSet};
 use vm_classfile::{AccessFlags, ClassFile, JavaStr, JavaString, Options, OwnedClass};
 
+use super::inherited::Inherited;
 use super::link::Linked;
 use super::members::Members;
 use super::modules::{Module, Modules};
-use super::trouble::Trouble;
 use super::verify::Verified;
 use crate::sync::AppendList;
 use crate::{ClassList, ClassPath, Entry, Error, Jdk, ListedClass, Opened, Result};
@@ -56,9 +56,9 @@ pub(super) struct Source<'p> {
 #[derive(Default)]
 pub(super) struct Slot {
     position: u32,
-    /// Set for each class that passes the format check, before `defined`.
+    /// Set before `defined`, unless the class is broken by then.
     pub shape: OnceLock<Shape>,
-    pub defined: OnceLock<Trouble>,
+    pub defined: OnceLock<Inherited>,
     /// `None` inside if the class and its supertypes are fine.
     pub verified: OnceLock<Option<Box<Verified>>>,
     pub members: OnceLock<Arc<Members>>,
@@ -95,7 +95,7 @@ pub(super) struct Shape {
 pub(super) struct World<'p> {
     path: &'p ClassPath,
     pub jdk: Option<&'p Jdk>,
-    pub modules: Modules<'p>,
+    pub modules: Modules,
     sources: Vec<Source<'p>>,
     /// For each loader, the first position that it does not see.
     horizons: [usize; Loader::COUNT],
@@ -145,7 +145,7 @@ impl<'p> World<'p> {
         Ok(Self {
             path: &opened.path,
             jdk,
-            modules: jdk.map(Modules::of).transpose()?.unwrap_or_default(),
+            modules: Modules::new(&jdk.map(Jdk::declared_modules).transpose()?.unwrap_or_default()),
             horizons: [opened.jdk_positions.end, extensions_end, sources.len()],
             sources,
             listed,
@@ -197,12 +197,11 @@ impl<'p> World<'p> {
     pub(super) fn module(&self, class: ClassId) -> Module {
         let source = self.source(class);
         match source.loader {
-            Loader::Application | Loader::Extension => Module::Unnamed,
+            Loader::Application | Loader::Extension => self.modules.get(None),
             Loader::Jdk if !source.is_jdk => Module::Unchecked,
             Loader::Jdk => {
                 let listed = self.listing(class).and_then(ListedClass::module);
-                let name = listed.or_else(|| self.module_of_package(self.name(class)));
-                name.and_then(|it| self.modules.number(it)).map_or(Module::Unnamed, Module::Named)
+                self.modules.get(listed.or_else(|| self.module_of_package(self.name(class))))
             }
         }
     }

@@ -4,11 +4,12 @@ use std::cell::{Cell, OnceCell};
 use std::collections::HashMap;
 
 use vm_classfile::build::ClassBuilder;
+use vm_classfile::define::{Definition, circularity};
 use vm_classfile::descriptor::{FieldType, Primitive};
 use vm_classfile::format::FormatChecker;
 use vm_classfile::link::{ClassLayout, Declaration, LayoutOptions};
-use vm_classfile::{AccessFlags, JavaStr, JavaString, OwnedClass, PoolIndex, check_supertypes};
-use vm_classpath::{EntryKind, LoadError, Loaded};
+use vm_classfile::{AccessFlags, Bytes, JavaStr, JavaString, OwnedClass, PoolIndex};
+use vm_classpath::EntryKind;
 
 use super::{Class, ClassId, ClassRef, Field, Kind, Origin, State};
 use crate::memory::{Global, HEADER_SIZE, Ref, Storage};
@@ -88,7 +89,7 @@ impl Vm {
             return component.map(|component| self.array_of(component)).transpose();
         }
         if self.classes.loading.iter().any(|waiting| waiting.as_java_str() == name) {
-            return Err(self.throw("java/lang/ClassCircularityError", name));
+            return Err(self.throw(circularity(name).kind().class_name(), name));
         }
         self.classes.loading.push(name.into());
         let class = self.timed(|telemetry| &telemetry.classes.load, |vm| vm.read_class(name));
@@ -97,16 +98,11 @@ impl Vm {
     }
 
     fn read_class(&mut self, name: JavaStr<'_>) -> Result<Option<ClassRef>> {
-        let (file, origin) = match self.class_path.load_classfile(name) {
-            Ok(Some(Loaded { class, entry, .. })) if entry.kind() == EntryKind::Image => {
-                (class, Origin::Library)
-            }
-            Ok(Some(Loaded { class, .. })) => (class, Origin::Application),
-            Err(LoadError::Class(error)) => return Err(self.throw_linkage(error)),
-            // To `java` too, a class that cannot be read is not there.
-            Ok(None) | Err(_) => return Ok(None),
-        };
-        let class = self.define(file, Kind::Named, origin)?;
+        // To `java` too, a class that cannot be read is not there.
+        let Ok(Some(found)) = self.class_path.find_class(name) else { return Ok(None) };
+        let is_library = found.entry.kind() == EntryKind::Image;
+        let origin = if is_library { Origin::Library } else { Origin::Application };
+        let class = self.define(found.bytes, Some(name), Kind::Named, origin)?;
         self.classes.named.insert(class.name().as_bytes(), class);
         Ok(Some(class))
     }
@@ -150,25 +146,57 @@ impl Vm {
 impl Vm {
     /// Defines a class that the VM has built.
     pub fn define_built(&mut self, file: &ClassBuilder, kind: Kind) -> Result<ClassRef> {
-        let file = file.build().and_then(OwnedClass::parse);
-        let file = file.map_err(|error| self.throw_linkage(error))?;
-        let origin = if let Kind::Hidden { host } = kind { host.origin } else { Origin::Library };
-        self.define(file, kind, origin)
-    }
-
-    fn define(&mut self, file: OwnedClass, kind: Kind, origin: Origin) -> Result<ClassRef> {
-        // No real class file could describe an array or a primitive type.
-        let is_real = matches!(kind, Kind::Named | Kind::Hidden { .. });
-        if is_real {
-            let checked = FormatChecker::new().check(&file, None, origin.checks());
-            checked.map_err(|error| self.throw_linkage(error))?;
+        let bytes = file.build().map_err(|error| self.throw_linkage(error))?;
+        if let Kind::Hidden { host } = kind {
+            return self.define(bytes.into(), None, kind, host.origin);
         }
-        let file: &'static OwnedClass = Box::leak(Box::new(file));
-
+        // No real class file could describe an array or a primitive type, so nothing is checked.
+        let file = OwnedClass::parse(bytes).map_err(|error| self.throw_linkage(error))?;
         let interfaces = file.interface_names().map(|name| self.load_class(name));
         let interfaces = interfaces.collect::<Result<_>>()?;
         let superclass = file.superclass_name().map(|name| self.load_class(name)).transpose()?;
+        self.create(file, superclass, interfaces, kind, Origin::Library)
+    }
 
+    fn define(
+        &mut self,
+        bytes: Bytes,
+        name: Option<JavaStr<'_>>,
+        kind: Kind,
+        origin: Origin,
+    ) -> Result<ClassRef> {
+        let checker = &mut FormatChecker::new();
+        let mut definition = Definition::start_owned(checker, bytes, name, origin.checks());
+        while let Some(name) = definition.needs() {
+            let supertype = self.load_class(name)?;
+            definition.resume(self, supertype).map_err(|error| self.throw_linkage(error))?;
+        }
+        let finished = definition.finish(self, |vm, it| {
+            vm.create(
+                it.owned_file(),
+                it.superclass().copied(),
+                it.interfaces().into(),
+                kind,
+                origin,
+            )
+        });
+        let class = finished.map_err(|failure| self.throw_linkage(failure))?;
+        let size = class.file.bytes().len();
+        self.telemetry.classes.loaded_classes.increment();
+        self.telemetry.classes.loaded_bytes.add(size as u64);
+        trace::Trc_VM_classLoaded!(self.telemetry.trace, class.name().as_bytes(), size);
+        Ok(class)
+    }
+
+    fn create(
+        &mut self,
+        file: OwnedClass,
+        superclass: Option<ClassRef>,
+        interfaces: Vec<ClassRef>,
+        kind: Kind,
+        origin: Origin,
+    ) -> Result<ClassRef> {
+        let file: &'static OwnedClass = Box::leak(Box::new(file));
         let (layout, fields) = lay_out(file, superclass).map_err(|e| self.throw_linkage(e))?;
         let references = [&[0], layout.statics().references()].concat();
         let statics = self.heap.take_permanent(layout.statics().size() as usize, &references);
@@ -189,14 +217,6 @@ impl Vm {
             known_supertype: Cell::new(None),
         }));
         self.classes.all.push(class);
-        if is_real {
-            let checked = check_supertypes(file, &class, self, origin.checks());
-            checked.map_err(|error| self.throw_linkage(error))?;
-            self.telemetry.classes.loaded_classes.increment();
-            self.telemetry.classes.loaded_bytes.add(file.bytes().len() as u64);
-            let name = class.name().as_bytes();
-            trace::Trc_VM_classLoaded!(self.telemetry.trace, name, file.bytes().len());
-        }
         if let Some(jit) = self.jit {
             self.add_record(jit, class)?;
         }

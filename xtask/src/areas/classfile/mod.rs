@@ -1,6 +1,7 @@
 //! The writer, the builder and `jvmkit dump`, on real classes and against a real JDK.
 
 mod javap;
+mod modules;
 mod round_trip;
 mod stack_maps;
 
@@ -19,6 +20,7 @@ pub fn conformance(context: &Context, report: &mut Report) -> Result<()> {
         let classes = classes_of(jdk, context.quick)?;
         report.check(&name("round trip"), round_trip::jdk(&classes));
         report.check(&name("dump"), javap::compare(context, jdk, &classes));
+        report.check(&name("module graph"), modules::compare(jdk));
         stack_maps::check(context, jdk, &classes, report)?;
     }
     Ok(())

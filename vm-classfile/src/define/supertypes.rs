@@ -6,9 +6,8 @@ use crate::{ClassFile, Error, ErrorKind, Hierarchy, Options, Result};
 
 /// Checks a class against its supertypes, as a VM must before it publishes the class.
 ///
-/// `this` is the VM's handle on `class`, and already knows its supertypes. Loading those, and
-/// noticing a circle among them, is the VM's job: HotSpot loads the interfaces in order and then
-/// the superclass. This loads nothing.
+/// This is the last step of a [`Definition`](super::Definition), for a VM that takes the others by
+/// itself. `this` is the VM's handle on `class`, and already knows its supertypes. It loads nothing.
 pub fn check_supertypes<H: Hierarchy>(
     class: &ClassFile<'_>,
     this: &H::Class,
@@ -16,6 +15,18 @@ pub fn check_supertypes<H: Hierarchy>(
     options: Options,
 ) -> Result<()> {
     Check { class, this, vm, options }.all().map_err(|error| error.in_class(class.name()))
+}
+
+#[inline]
+pub(super) fn check_is_interface<H: Hierarchy>(vm: &H, implemented: &H::Class) -> Result<()> {
+    let is_interface = vm.flags(implemented).is_interface();
+    ensure!(
+        is_interface,
+        IncompatibleClassChange,
+        "it implements the class {}",
+        vm.name(implemented)
+    );
+    Ok(())
 }
 
 struct Check<'a, H: Hierarchy> {
@@ -28,14 +39,7 @@ struct Check<'a, H: Hierarchy> {
 impl<H: Hierarchy> Check<'_, H> {
     fn all(&self) -> Result<()> {
         let vm = self.vm;
-        for interface in vm.interfaces(self.this) {
-            let (name, flags) = (vm.name(&interface), vm.flags(&interface));
-            ensure!(
-                flags.is_interface(),
-                IncompatibleClassChange,
-                "it implements the class {name}"
-            );
-        }
+        vm.interfaces(self.this).try_for_each(|interface| check_is_interface(vm, &interface))?;
         if let Some(superclass) = vm.superclass(self.this) {
             let (name, flags) = (vm.name(&superclass), vm.flags(&superclass));
             ensure!(

@@ -10,15 +10,23 @@ use crate::{ClassFile, Error, JavaStr, JavaString, Options};
 /// HotSpot loads the superinterfaces in the middle of parsing. If one of them cannot be loaded, or
 /// is no interface, it throws for that and never sees a fault further on in the file.
 #[derive(Clone, Debug)]
-pub struct Diagnosis {
+pub struct Malformed {
     error: Error,
     interfaces: Vec<JavaString>,
 }
 
-impl Diagnosis {
+impl Malformed {
     /// The superinterfaces that come before the fault, in the order of loading.
     pub fn interfaces(&self) -> impl ExactSizeIterator<Item = JavaStr<'_>> {
         self.interfaces.iter().map(JavaString::as_java_str)
+    }
+
+    pub(crate) fn interface(&self, position: usize) -> Option<JavaStr<'_>> {
+        self.interfaces.get(position).map(JavaString::as_java_str)
+    }
+
+    pub(crate) fn class(&self) -> JavaStr<'_> {
+        self.error.class().unwrap_or_default()
     }
 
     /// What to throw if all of those are fine.
@@ -27,18 +35,25 @@ impl Diagnosis {
     }
 }
 
+/// An error that comes before any interface.
+impl From<Error> for Malformed {
+    fn from(error: Error) -> Self {
+        Self { error, interfaces: Vec::new() }
+    }
+}
+
 impl FormatChecker {
     /// Explains bytes that did not parse, or failed [`check`](Self::check). `None` if they pass.
     ///
-    /// Only a VM that must throw the same error as HotSpot for a class with several faults needs
-    /// this. It reads the class again.
+    /// A [`Definition`](crate::define::Definition) calls this, to throw the same error as HotSpot
+    /// for a class with several faults. It reads the class again.
     #[cold]
     pub fn diagnose(
         &mut self,
         bytes: &[u8],
         name: Option<JavaStr<'_>>,
         options: Options,
-    ) -> Option<Diagnosis> {
+    ) -> Option<Malformed> {
         let (class, unparsed) = ClassFile::parse_partly(bytes);
         let start = match &unparsed {
             Some(error) if !class.has_sound_start() => {
@@ -53,7 +68,7 @@ impl FormatChecker {
                 (error, interfaces_before_fault(&class))
             }
         };
-        Some(Diagnosis { error: error.in_class(name.unwrap_or(class.name())), interfaces })
+        Some(Malformed { error: error.in_class(name.unwrap_or(class.name())), interfaces })
     }
 }
 

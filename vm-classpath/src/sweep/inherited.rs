@@ -6,30 +6,30 @@ use super::world::World;
 use super::{ClassId, Problem};
 
 /// A problem, and the class that has it first.
-pub(super) struct Fault {
+pub(super) struct Blamed {
     pub culprit: ClassId,
     pub problem: Problem,
 }
 
-/// The first missing class and the first fault of any other sort, in the order that HotSpot
+/// The first missing class and the first problem of any other sort, in the order that HotSpot
 /// would meet them. Work goes on past a missing class, since only that tells `unresolved` from
 /// `failed`, and stops at anything else.
 #[derive(Clone, Default)]
-pub(super) struct Trouble {
-    missing: Option<Arc<Fault>>,
-    broken: Option<Arc<Fault>>,
+pub(super) struct Inherited {
+    missing: Option<Arc<Blamed>>,
+    broken: Option<Arc<Blamed>>,
 }
 
-impl Trouble {
+impl Inherited {
     pub(super) fn add(&mut self, culprit: ClassId, problem: Problem) {
         if !self.is_broken() {
             let is_missing = problem.missing_class().is_some();
             let first = if is_missing { &mut self.missing } else { &mut self.broken };
-            first.get_or_insert_with(|| Arc::new(Fault { culprit, problem }));
+            first.get_or_insert_with(|| Arc::new(Blamed { culprit, problem }));
         }
     }
 
-    /// Adds trouble that is met after this.
+    /// Adds what is met after this.
     pub(super) fn absorb(&mut self, later: &Self) {
         if !self.is_broken() {
             if self.missing.is_none() {
@@ -44,19 +44,19 @@ impl Trouble {
     }
 
     /// What HotSpot throws.
-    pub(super) fn first(&self) -> Option<&Fault> {
+    pub(super) fn first(&self) -> Option<&Blamed> {
         self.missing.as_deref().or(self.broken.as_deref())
     }
 
-    /// The trouble, worded for the report on `class`.
+    /// Both, worded for the report on `class`.
     pub(super) fn problems_of(&self, class: ClassId, world: &World<'_>) -> Vec<Problem> {
-        let word = |fault: &Arc<Fault>| {
-            if fault.culprit == class {
-                return fault.problem.clone();
+        let word = |blamed: &Arc<Blamed>| {
+            if blamed.culprit == class {
+                return blamed.problem.clone();
             }
-            let (name, source) = (world.name(fault.culprit), world.source(fault.culprit));
+            let (name, source) = (world.name(blamed.culprit), world.source(blamed.culprit));
             let place = format_args!("{name} is in {}", source.entry.path().display());
-            fault.problem.inherited_from(name).with_detail(place)
+            blamed.problem.inherited_from(name).with_detail(place)
         };
         self.missing.iter().chain(&self.broken).map(word).collect()
     }
