@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-use crate::os;
+use crate::ticks::Ticker;
 
 const NANOS_PER_SECOND: u64 = 1_000_000_000;
 
@@ -44,45 +44,34 @@ impl Clock for MonotonicClock {
 /// that last microseconds. Where the system does not trust that counter, it is the monotonic clock.
 #[derive(Clone, Copy, Debug)]
 pub struct CycleClock {
-    cycles_per_second: Option<u64>,
-    monotonic: MonotonicClock,
+    ticker: Ticker,
+    frequency: u64,
 }
 
 impl CycleClock {
     /// Measures the counter's frequency, which takes a quarter of a millisecond.
     pub fn calibrate() -> Self {
-        let cycles_per_second = os::has_steady_cycle_counter().then(|| {
-            let (first_cycles, start) = simultaneous_readings();
-            while start.elapsed() < Duration::from_micros(250) {
-                std::hint::spin_loop();
-            }
-            let (last_cycles, end) = simultaneous_readings();
-            (last_cycles.saturating_sub(first_cycles) as f64 / (end - start).as_secs_f64()) as u64
-        });
-        Self { cycles_per_second, monotonic: MonotonicClock::default() }
+        let ticker = Ticker::new();
+        if !ticker.counts_cycles() {
+            return Self { ticker, frequency: NANOS_PER_SECOND };
+        }
+        let first = ticker.reading();
+        while first.instant.elapsed() < Duration::from_micros(250) {
+            std::hint::spin_loop();
+        }
+        let last = ticker.reading();
+        let (cycles, time) = (last.ticks.saturating_sub(first.ticks), last.instant - first.instant);
+        Self { ticker, frequency: (cycles as f64 / time.as_secs_f64()) as u64 }
     }
-}
-
-/// Reads both clocks several times, and keeps the pair that was least disturbed.
-fn simultaneous_readings() -> (u64, Instant) {
-    let read = || {
-        let (before, instant, after) = (os::cycles(), Instant::now(), os::cycles());
-        (after.wrapping_sub(before), before.midpoint(after), instant)
-    };
-    let (_gap, cycles, instant) = (0..8).fold(read(), |best, _| best.min(read()));
-    (cycles, instant)
 }
 
 impl Clock for CycleClock {
     fn now(&self) -> u64 {
-        match self.cycles_per_second {
-            Some(_) => os::cycles(),
-            None => self.monotonic.now(),
-        }
+        self.ticker.now()
     }
 
     fn frequency(&self) -> u64 {
-        self.cycles_per_second.unwrap_or(NANOS_PER_SECOND)
+        self.frequency
     }
 }
 

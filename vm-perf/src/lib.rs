@@ -11,11 +11,15 @@ mod handles;
 mod os;
 #[cfg(feature = "read")]
 mod reader;
+#[cfg(feature = "read")]
+mod process;
 mod region;
 mod registry;
+mod replace;
 mod sets;
 mod snapshot;
 mod sync;
+mod ticks;
 mod timing;
 
 pub use builder::RegistryBuilder;
@@ -24,7 +28,7 @@ pub use entry::{Entry, Unit, Value, Variability};
 pub use error::{Error, ErrorKind};
 pub use handles::{Counter, TextVariable, Variable};
 #[cfg(feature = "read")]
-pub use reader::Process;
+pub use process::Process;
 pub use registry::Registry;
 pub use sets::{ClassLoading, Compilation, GarbageCollection, Space};
 pub use snapshot::Snapshot;

@@ -1,14 +1,13 @@
 //! Reading other JVMs' counters from their files.
 
-use std::cmp::Reverse;
-use std::fs::{self, DirEntry, File};
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::fs::File;
+use std::io::{self, Read, Seek};
+use std::path::Path;
 use std::thread;
 use std::time::Duration;
 
 use crate::format::PROLOGUE_LEN;
-use crate::{Error, ErrorKind, Snapshot, os};
+use crate::{Error, ErrorKind, Snapshot};
 
 /// HotSpot's own limit is 2 MiB.
 const MAX_FILE_LEN: usize = 16 << 20;
@@ -19,27 +18,47 @@ impl Snapshot {
     /// Reads an hsperfdata file, saved or live.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let mut result = read_once(path);
-        // HotSpot announces an entry before it writes it, so a live file can look corrupt.
-        for _ in 0..RETRIES {
-            if result.as_ref().is_err_and(|e| e.kind() == ErrorKind::Malformed) && path.is_file() {
-                thread::sleep(RETRY_DELAY);
-                result = read_once(path);
-            }
-        }
-        result.map_err(|error| error.in_file(path))
+        let retries = if path.is_file() { RETRIES } else { 0 };
+        read_settled(|| File::open(path), retries).map_err(|error| error.in_file(path))
     }
 }
 
+/// Reads again while the file looks as if someone were in the middle of writing it.
+fn read_settled<F: Read + Seek>(
+    mut open: impl FnMut() -> io::Result<F>,
+    retries: usize,
+) -> Result<Snapshot, Error> {
+    for _ in 0..retries {
+        let mut file = open().map_err(Error::io)?;
+        let bytes = copy(&mut file).map_err(Error::io)?;
+        // The prologue of one version may announce only a part of the next one's entries.
+        let mut prologue = Vec::new();
+        let again = file.rewind().and(file.take(PROLOGUE_LEN as u64).read_to_end(&mut prologue));
+        again.map_err(Error::io)?;
+        match parse(&bytes) {
+            // HotSpot announces an entry before it writes it, so a live file can look corrupt.
+            Err(error) if matches!(error.kind(), ErrorKind::Malformed | ErrorKind::Truncated) => {}
+            result if bytes.get(..PROLOGUE_LEN) == Some(&prologue) => return result,
+            _ => {}
+        }
+        thread::sleep(RETRY_DELAY);
+    }
+    // A live VM may go on adding entries. Those that it has announced are whole.
+    parse(&open().and_then(copy).map_err(Error::io)?)
+}
+
 /// Copies rather than maps, so that a file that shrinks cannot raise SIGBUS.
-fn read_once(path: &Path) -> Result<Snapshot, Error> {
-    let file = File::open(path).map_err(Error::io)?;
+fn copy(mut file: impl Read) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     // The prologue is read on its own and first: what it announces is then whole in the rest.
     for len in [PROLOGUE_LEN, MAX_FILE_LEN] {
-        (&file).take(len as u64).read_to_end(&mut bytes).map_err(Error::io)?;
+        file.by_ref().take(len as u64).read_to_end(&mut bytes)?;
     }
-    match Snapshot::parse(&bytes) {
+    Ok(bytes)
+}
+
+fn parse(bytes: &[u8]) -> Result<Snapshot, Error> {
+    match Snapshot::parse(bytes) {
         Err(error) if error.kind() == ErrorKind::NotPerfData => Err(error),
         _ if bytes.len() > MAX_FILE_LEN => {
             let message = format!("larger than the limit of {} MiB", MAX_FILE_LEN >> 20);
@@ -49,70 +68,42 @@ fn read_once(path: &Path) -> Result<Snapshot, Error> {
     }
 }
 
-/// A running process that publishes counters. Finding and reading one sends it no signal.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Process {
-    pid: u32,
-    path: PathBuf,
-}
+#[cfg(all(test, not(loom)))]
+mod tests {
+    use std::io::{Cursor, SeekFrom};
 
-impl Process {
-    /// The processes that `jps` would find, by rising id.
-    pub fn list() -> Vec<Self> {
-        Self::list_in(os::temp_dir())
+    use super::*;
+    use crate::{Entry, Unit, Value, Variability};
+
+    /// A file that gets other contents as soon as its prologue has been read.
+    struct Rewritten(Cursor<Vec<u8>>, Vec<u8>);
+
+    impl Read for Rewritten {
+        fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+            let count = self.0.read(buffer)?;
+            if self.0.position() >= PROLOGUE_LEN as u64 {
+                self.0.get_mut().clone_from(&self.1);
+            }
+            Ok(count)
+        }
     }
 
-    /// The processes with a file in one of `temp_dir`'s `hsperfdata_*` directories.
-    pub fn list_in(temp_dir: impl AsRef<Path>) -> Vec<Self> {
-        let of_a_user = |dir: &DirEntry| {
-            dir.file_name().to_string_lossy().starts_with(os::DIRECTORY_PREFIX)
-                && dir.file_type().is_ok_and(|kind| kind.is_dir())
-        };
-        let directories = children(temp_dir.as_ref()).filter(of_a_user);
-        let files = directories.flat_map(|dir| children(&dir.path()));
-        let mut found: Vec<_> = files.filter_map(|file| Self::owning(&file)).collect();
-        // A dead process of another user may have left a file with the same id.
-        found.sort_by_cached_key(|process| {
-            (process.pid, Reverse(process.path.metadata().and_then(|m| m.modified()).ok()))
-        });
-        found.dedup_by_key(|process| process.pid);
-        found
+    impl Seek for Rewritten {
+        fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+            self.0.seek(to)
+        }
     }
 
-    fn owning(file: &DirEntry) -> Option<Self> {
-        let pid = file.file_name().to_str()?.parse().ok()?;
-        (file.file_type().ok()?.is_file() && os::may_be_running(pid))
-            .then(|| Self { pid, path: file.path() })
+    #[test]
+    fn a_file_that_is_rewritten_while_it_is_read_gives_one_whole_version() {
+        let entry = |n| Entry::new(n, Unit::None, Variability::Constant, Value::Number(1));
+        let short = Snapshot::new(["a"].map(entry).into());
+        let long = Snapshot::new(["b", "c", "d"].map(entry).into());
+        for (old, new) in [(&short, &long), (&long, &short)] {
+            let mut versions = [old].into_iter().chain(std::iter::repeat(new));
+            let open =
+                || Ok(Rewritten(Cursor::new(versions.next().unwrap().to_bytes()), new.to_bytes()));
+            assert_eq!(&read_settled(open, RETRIES).unwrap(), new);
+        }
     }
-
-    /// The process with this id.
-    pub fn find(pid: u32) -> Result<Self, Error> {
-        Self::list().into_iter().find(|process| process.pid == pid).ok_or_else(|| {
-            let why = if os::may_be_running(pid) {
-                "publishes no counters: it is not a JVM, or runs with -XX:-UsePerfData"
-            } else {
-                "is not running"
-            };
-            Error::new(ErrorKind::NoSuchProcess, format_args!("process {pid} {why}"))
-        })
-    }
-
-    /// The process id.
-    pub fn pid(&self) -> u32 {
-        self.pid
-    }
-
-    /// Its hsperfdata file.
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
-
-    /// Reads its counters as they are now.
-    pub fn snapshot(&self) -> Result<Snapshot, Error> {
-        Snapshot::read(&self.path)
-    }
-}
-
-fn children(directory: &Path) -> impl Iterator<Item = DirEntry> + use<> {
-    fs::read_dir(directory).into_iter().flatten().flatten()
 }

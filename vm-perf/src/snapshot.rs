@@ -1,12 +1,12 @@
 //! All of a JVM's values at one moment.
 
 use std::fs::{File, TryLockError};
-use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
 
 use crate::clock::{FREQUENCY_NAME, Frequency};
 use crate::format::{self, PROLOGUE_LEN, Prologue};
+use crate::replace::replace;
 use crate::{Entry, Error, ErrorKind, Unit, Value};
 
 /// A copy of the entries of a registry or of an hsperfdata file, sorted by name.
@@ -73,25 +73,24 @@ impl Snapshot {
         bytes
     }
 
-    /// Writes a file that `jstat -class file://PATH` can read. A running VM's own file is refused
-    /// with [`ErrorKind::Locked`], as shortening it would crash that VM.
+    /// Writes a file that `jstat -class file://PATH` can read. If that fails, an earlier file
+    /// stays as it was. A running VM's own file is refused with [`ErrorKind::Locked`].
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let path = path.as_ref();
-        write_unless_locked(path, &self.to_bytes()).map_err(|error| error.in_file(path))
+        let saved = match is_locked(path) {
+            true => Err(Error::new(ErrorKind::Locked, "a running VM keeps its counters here")),
+            false => replace(path, &self.to_bytes()).map_err(Error::io),
+        };
+        saved.map_err(|error| error.in_file(path))
     }
 }
 
-fn write_unless_locked(path: &Path, bytes: &[u8]) -> Result<(), Error> {
-    let file = File::options().write(true).create(true).truncate(false).open(path);
-    let mut file = file.map_err(Error::io)?;
-    if file.metadata().map_err(Error::io)?.is_file() {
-        // Where the file system has no locks, no VM holds one.
-        if let Err(TryLockError::WouldBlock) = file.try_lock() {
-            return Err(Error::new(ErrorKind::Locked, "a running VM keeps its counters here"));
-        }
-        file.set_len(0).map_err(Error::io)?;
-        // A child that is being spawned shares the descriptor, and would prolong the lock.
-        let _ = file.unlock();
-    }
-    file.write_all(bytes).map_err(Error::io)
+/// Where the file system has no locks, no VM holds one.
+fn is_locked(path: &Path) -> bool {
+    // Opening a pipe may wait.
+    let Some(Ok(file)) = path.is_file().then(|| File::open(path)) else { return false };
+    let is_locked = matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock));
+    // A child that is being spawned shares the descriptor, and would prolong our lock.
+    let _ = file.unlock();
+    is_locked
 }

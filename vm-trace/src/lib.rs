@@ -20,11 +20,16 @@ mod kind;
 // The writer and the reader each use a part of the layout, and the parser a part of the templates.
 #[cfg_attr(not(all(feature = "engine", feature = "format")), allow(dead_code))]
 mod layout;
+mod replace;
 pub mod tdf;
 #[cfg_attr(not(all(feature = "engine", feature = "format")), allow(dead_code, unused_imports))]
 mod template;
 #[cfg_attr(not(all(feature = "engine", feature = "format")), allow(dead_code))]
 mod text;
+#[cfg(feature = "engine")]
+mod ticks;
+#[cfg_attr(not(feature = "format"), allow(dead_code))]
+mod version;
 
 #[cfg(feature = "engine")]
 #[doc(hidden)]

@@ -2,10 +2,12 @@
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::Path;
 
 use crate::escape::{Escaped, is_unsafe_to_show};
+use crate::replace::replace;
+use crate::version::Version;
 use crate::{Error, ErrorKind};
 
 const MAX_FILE_MIB: u64 = 16;
@@ -14,9 +16,8 @@ const MAX_FILE_MIB: u64 = 16;
 /// of the given kind.
 pub(crate) fn read(path: &Path, kind: ErrorKind) -> Result<String, Error> {
     let limit = MAX_FILE_MIB << 20;
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
+    let bytes = File::open(path)
+        .and_then(|file| read_settled(&file, |bytes| (&file).take(limit + 1).read_to_end(bytes)))
         .map_err(|error| Error::io(path, error))?;
     if bytes.len() as u64 > limit {
         return Err(Error::new(kind, format!("larger than {MAX_FILE_MIB} MiB")).in_file(path));
@@ -26,6 +27,25 @@ pub(crate) fn read(path: &Path, kind: ErrorKind) -> Result<String, Error> {
         [0xfe, 0xff, rest @ ..] => from_utf16(rest, u16::from_be_bytes),
         _ => String::from_utf8_lossy(&bytes).into_owned(),
     })
+}
+
+/// Fails if someone wrote to the file meanwhile: a part of it, or parts of two versions, could
+/// well pass for a whole one.
+fn read_settled(
+    file: &File,
+    read: impl FnOnce(&mut Vec<u8>) -> io::Result<usize>,
+) -> io::Result<Vec<u8>> {
+    let (version, mut bytes) = (Version::of(file)?, Vec::new());
+    read(&mut bytes)?;
+    match version.change_to(Version::of(file)?) {
+        Some(change) => Err(io::Error::other(change.to_string())),
+        None => Ok(bytes),
+    }
+}
+
+/// Writes a whole file, or leaves the earlier one as it was.
+pub(crate) fn save(path: &Path, text: &str) -> Result<(), Error> {
+    replace(path, text.as_bytes()).map_err(|error| Error::io(path, error))
 }
 
 pub(crate) fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {
@@ -60,4 +80,20 @@ pub(crate) fn escape_controls(text: &str) -> Cow<'_, str> {
 /// The hour, minute and second, in UTC, of a time in seconds since 1970.
 pub(crate) fn time_of_day(seconds: u64) -> [u64; 3] {
     [seconds / 3600 % 24, seconds / 60 % 60, seconds % 60]
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::{Read, Seek, Write};
+
+    #[test]
+    fn a_file_that_changes_while_it_is_read_is_refused() {
+        for (length, what) in [(3, "was cut"), (30, "grew")] {
+            let mut file = tempfile::tempfile().unwrap();
+            file.write_all(b"Executable=vm\n").and_then(|()| file.rewind()).unwrap();
+            let read = |bytes: &mut _| file.set_len(length).and((&file).read_to_end(bytes));
+            let error = super::read_settled(&file, read).unwrap_err();
+            assert_eq!(error.to_string(), format!("the file {what} while it was read"));
+        }
+    }
 }

@@ -13,11 +13,12 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex, Once, Weak};
-use std::{process, ptr, slice};
+use std::time::Duration;
+use std::{process, ptr, slice, thread};
 
 use memmap2::MmapRaw;
-use rustix::fs::{AtFlags, Mode, OFlags};
-use rustix::process::geteuid;
+use rustix::fs::{AtFlags, Dir, Mode, OFlags};
+use rustix::process::{Pid, geteuid, test_kill_process};
 
 use super::DIRECTORY_PREFIX;
 use crate::format::WORD;
@@ -43,6 +44,7 @@ impl PublishedFile {
         name.push(user_name());
         let directory_path = temp_dir.join(name);
         let directory = open_directory(&directory_path).map_err(|e| e.in_file(&directory_path))?;
+        remove_stale_files(&directory);
 
         let pid = process::id();
         let path = directory_path.join(pid.to_string());
@@ -118,25 +120,61 @@ fn open_directory(path: &Path) -> Result<File, Error> {
     Ok(directory)
 }
 
-/// Opens without truncating: the file may belong to a process in another pid namespace.
+/// Clears away what killed VMs have left, as each starting HotSpot does. Unlike HotSpot, we leave
+/// what is not named by a number.
+fn remove_stale_files(directory: &File) {
+    for entry in Dir::read_from(directory).into_iter().flatten().map_while(Result::ok) {
+        let pid = entry.file_name().to_str().ok().and_then(|name| name.parse().ok());
+        // Older JVMs take no lock. An id that we may not signal has passed to another user.
+        let is_gone = |pid| test_kill_process(pid).is_err();
+        if pid.filter(|&pid| pid > 0).and_then(Pid::from_raw).is_some_and(is_gone) {
+            // What cannot be removed does no harm.
+            let _ = remove_unless_locked(directory, entry.file_name());
+        }
+    }
+}
+
+/// A VM in another pid namespace seems gone, but holds its lock.
+fn remove_unless_locked(directory: &File, name: &CStr) -> io::Result<()> {
+    let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
+    let file = File::from(rustix::fs::openat(directory, name, flags, Mode::empty())?);
+    file.try_lock()?;
+    // If another VM has removed it just now, the name may be that of a new file.
+    let facts = file.metadata()?;
+    if facts.is_file() && facts.nlink() == 1 {
+        rustix::fs::unlinkat(directory, name, AtFlags::empty())?;
+    }
+    Ok(())
+}
+
+/// A VM in another pid namespace may clear our file away between its making and its locking.
 fn open_locked(directory: &File, path: &Path, pid: u32) -> Result<File, Error> {
+    const ATTEMPTS: usize = 3;
+    for _ in 0..ATTEMPTS {
+        let file = open_own_file(directory, path, pid)?;
+        match file.try_lock() {
+            Ok(()) if file.metadata().map_err(Error::io)?.nlink() > 0 => return Ok(file),
+            Ok(()) => {}
+            Err(TryLockError::WouldBlock) => thread::sleep(Duration::from_millis(1)),
+            Err(TryLockError::Error(cause)) => return Err(Error::io(cause)),
+        }
+    }
+    Err(Error::new(ErrorKind::Locked, "another VM publishes under this process id"))
+}
+
+/// Opens without truncating: the file may belong to a process in another pid namespace.
+fn open_own_file(directory: &File, path: &Path, pid: u32) -> Result<File, Error> {
     let flags = OFlags::RDWR | OFlags::CREATE | OFlags::NOFOLLOW | OFlags::CLOEXEC;
     let file = rustix::fs::openat(directory, pid.to_string(), flags, Mode::RUSR | Mode::WUSR);
     let file = File::from(file.map_err(|cause| refusal(path, cause))?);
     let facts = file.metadata().map_err(Error::io)?;
-    if !facts.is_file() || facts.nlink() != 1 {
+    if !facts.is_file() || facts.nlink() > 1 {
         return Err(unsafe_path("it is not a plain file with a single name"));
     }
     if facts.uid() != geteuid().as_raw() {
         return Err(unsafe_path("it belongs to another user"));
     }
-    match file.try_lock() {
-        Ok(()) => Ok(file),
-        Err(TryLockError::Error(cause)) => Err(Error::io(cause)),
-        Err(TryLockError::WouldBlock) => {
-            Err(Error::new(ErrorKind::Locked, "another VM publishes under this process id"))
-        }
-    }
+    Ok(file)
 }
 
 /// The effective user's name. The tools accept any name, so the id will do where there is none.

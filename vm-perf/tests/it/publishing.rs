@@ -59,10 +59,36 @@ fn a_stale_file_is_taken_over() {
 
 #[test]
 #[cfg(target_os = "linux")]
-fn files_of_dead_processes_are_not_listed() {
+fn files_of_dead_processes_are_not_listed_even_if_their_id_is_used_again() {
     let (temp, path) = prepared();
-    fs::write(path.with_file_name("4000000000"), "").unwrap();
+    let mut heir = Command::new("cat").stdin(process::Stdio::piped()).spawn().unwrap();
+    for pid in [4_000_000_000, heir.id()] {
+        fs::write(path.with_file_name(pid.to_string()), "").unwrap();
+    }
     assert_eq!(Process::list_in(&temp), []);
+    heir.wait().unwrap();
+}
+
+#[test]
+fn a_starting_vm_clears_away_the_files_of_dead_ones_and_nothing_else() {
+    let (temp, path) = prepared();
+    let file = |name: &str| path.with_file_name(name);
+    // No system has ids as high as these.
+    let [dead, locked, link, folder] = ["2000000001", "2000000002", "2000000003", "2000000004"];
+    let living = std::os::unix::process::parent_id().to_string();
+    for name in [dead, locked, &living, "notes", "-5"] {
+        fs::write(file(name), "counters").unwrap();
+    }
+    symlink(file("notes"), file(link)).unwrap();
+    fs::create_dir(file(folder)).unwrap();
+    let in_another_namespace = fs::File::open(file(locked)).unwrap();
+    in_another_namespace.lock().unwrap();
+
+    assert_eq!(error_kinds(&publish(&temp)), []);
+    assert!(!file(dead).exists());
+    for name in [locked, link, folder, &living, "notes", "-5"] {
+        assert!(file(name).exists(), "{name}");
+    }
 }
 
 #[test]
@@ -139,6 +165,18 @@ fn saving_replaces_a_copy_but_not_a_live_file() {
 }
 
 #[test]
+fn saving_follows_links_and_keeps_permissions() {
+    let (temp, snapshot) = (tempdir().unwrap(), Registry::new().snapshot());
+    let (link, file) = (temp.path().join("link"), temp.path().join("file"));
+    symlink("file", &link).unwrap();
+    Snapshot::default().save(&link).unwrap();
+    fs::set_permissions(&file, fs::Permissions::from_mode(0o640)).unwrap();
+    snapshot.save(&link).unwrap();
+    assert_eq!((link.is_symlink(), mode(&file)), (true, 0o640));
+    assert_eq!(Snapshot::read(file).unwrap(), snapshot);
+}
+
+#[test]
 fn a_file_that_was_written_over_causes_no_panic() {
     for filler in [0x7f7f_7f7f_u32, 1, 8, 64] {
         let temp = tempdir().unwrap();
@@ -169,7 +207,19 @@ fn no_room_on_the_disk() {
         return run_in_child("no_room_on_the_disk", "trap '' XFSZ; ulimit -f 8");
     };
     let registry = Registry::builder().publish_in(dir).build();
-    assert_works_in_memory(&registry, ErrorKind::Io(io::ErrorKind::FileTooLarge));
+    let no_room = ErrorKind::Io(io::ErrorKind::FileTooLarge);
+    assert_works_in_memory(&registry, no_room);
+
+    let (saved, earlier) = (tempdir().unwrap(), registry.snapshot());
+    let [old, empty, new] = ["old", "empty", "new"].map(|name| saved.path().join(name));
+    earlier.save(&old).unwrap();
+    fs::write(&empty, "").unwrap();
+    registry.text_constant("long", &"x".repeat(8 << 10));
+    for path in [&old, &empty, &new] {
+        assert_eq!(registry.snapshot().save(path).unwrap_err().kind(), no_room);
+    }
+    assert_eq!(Snapshot::read(old).unwrap(), earlier);
+    assert_eq!((fs::read(empty).unwrap().len(), fs::read_dir(&saved).unwrap().count()), (0, 2));
 }
 
 #[test]

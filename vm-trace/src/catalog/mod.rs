@@ -72,6 +72,11 @@ impl Catalog {
         Ok(catalog)
     }
 
+    /// Writes it as a .dat file. If that fails, an earlier file stays as it was.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        text::save(path.as_ref(), &self.to_string())
+    }
+
     /// Adds a component at the end. An earlier one of the same name is dropped.
     pub fn add(&mut self, tdf: &Tdf) {
         let entries = tdf.tracepoints().iter().map(|tracepoint| {

@@ -21,12 +21,12 @@ mod assertion;
 mod call;
 mod module;
 
+use std::env;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use crate::catalog::Catalog;
 use crate::tdf::Tdf;
-use crate::{Error, ErrorKind, Warning};
+use crate::{Error, ErrorKind, Warning, text};
 
 /// Turns .tdf files into one Rust module.
 #[derive(Clone, Debug)]
@@ -95,11 +95,9 @@ impl Generator {
             println!("cargo::warning={warning}");
         }
         let stem = self.module.rsplit("::").next().unwrap_or_default();
-        for (extension, text) in [("dat", generated.catalog.to_string()), ("rs", generated.code)] {
-            let path = Path::new(&directory).join(stem).with_extension(extension);
-            fs::write(&path, text).map_err(|error| Error::io(&path, error))?;
-        }
-        Ok(())
+        let path = Path::new(&directory).join(stem);
+        generated.catalog.save(path.with_extension("dat"))?;
+        text::save(&path.with_extension("rs"), &generated.code)
     }
 
     /// Makes the code and the catalogue, without writing or printing anything.

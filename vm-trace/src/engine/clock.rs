@@ -1,12 +1,13 @@
-//! Time stamps: the CPU's counter where it ticks evenly, else the system's monotonic clock.
+//! Time stamps, and what lets a reader turn them into times of day.
 
 use std::time::{Instant, SystemTime};
 
 use crate::text::time_of_day;
+use crate::ticks::{Reading, Ticker};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Clock {
-    has_counter: bool,
+    ticker: Ticker,
     start: Instant,
     pub start_ticks: u64,
     pub start_millis: u64,
@@ -14,26 +15,14 @@ pub(super) struct Clock {
 
 impl Clock {
     pub fn start() -> Self {
-        let mut clock = Self {
-            // A model must take the same steps in each run, so time stands still in one.
-            has_counter: !cfg!(loom) && counter::is_steady(),
-            start: Instant::now(),
-            start_ticks: 0,
-            start_millis: epoch_millis(),
-        };
-        (clock.start_ticks, clock.start) = clock.sample();
-        clock
+        let ticker = Ticker::new();
+        let (start_millis, Reading { ticks, instant }) = (epoch_millis(), ticker.reading());
+        Self { ticker, start: instant, start_ticks: ticks, start_millis }
     }
 
     #[inline(always)]
     pub fn ticks(&self) -> u64 {
-        if self.has_counter { counter::read() } else { self.ticks_without_counter() }
-    }
-
-    fn ticks_without_counter(&self) -> u64 {
-        // OpenJ9's formatter takes a start at 0 ticks for a missing one.
-        const ORIGIN: u64 = 1 << 32;
-        if cfg!(loom) { ORIGIN } else { ORIGIN + self.start.elapsed().as_nanos() as u64 }
+        self.ticker.now()
     }
 
     /// The ticks at the next whole millisecond since the start, and that millisecond since 1970.
@@ -41,21 +30,11 @@ impl Clock {
     /// Readers get the clock's rate by dividing one such pair. Were the milliseconds merely
     /// rounded, every time in a short trace would be off by a large factor.
     pub fn calibration(&self) -> (u64, u64) {
-        let (ticks, now) = self.sample();
+        let Reading { ticks, instant: now } = self.ticker.reading();
         let nanos = now.duration_since(self.start).as_nanos().max(1);
         let millis = nanos.div_ceil(1_000_000);
         let ticks = u128::from(ticks.saturating_sub(self.start_ticks)) * millis * 1_000_000 / nanos;
         (self.start_ticks + (ticks as u64).max(millis as u64), self.start_millis + millis as u64)
-    }
-
-    /// Both clocks at one moment. A thread that lost its CPU between the two tries again.
-    fn sample(&self) -> (u64, Instant) {
-        const CLOSE_ENOUGH: u64 = 2000;
-        let attempt = || (self.ticks(), Instant::now(), self.ticks());
-        let mut attempts = std::iter::repeat_with(attempt).take(4);
-        let close = attempts.find(|(before, _, after)| after.wrapping_sub(*before) < CLOSE_ENOUGH);
-        let (_, now, ticks) = close.unwrap_or_else(attempt);
-        (ticks, now)
     }
 }
 
@@ -82,36 +61,6 @@ pub(super) fn date_and_time(epoch_millis: u64) -> (String, String) {
     }
     let [hour, minute, second] = time_of_day(epoch_millis / 1000);
     (format!("{year}{month:02}{:02}", day + 1), format!("{hour:02}{minute:02}{second:02}"))
-}
-
-#[cfg(all(target_arch = "x86_64", not(miri)))]
-#[allow(unsafe_code)]
-mod counter {
-    use std::arch::x86_64::{__cpuid, _rdtsc};
-
-    /// Whether the time-stamp counter keeps its rate through changes of frequency and sleep.
-    pub fn is_steady() -> bool {
-        const POWER_LEAF: u32 = 0x8000_0007;
-        const INVARIANT_TSC: u32 = 1 << 8;
-        __cpuid(0x8000_0000).eax >= POWER_LEAF && __cpuid(POWER_LEAF).edx & INVARIANT_TSC != 0
-    }
-
-    #[inline(always)]
-    pub fn read() -> u64 {
-        // SAFETY: every x86-64 CPU has the instruction, and it touches no memory.
-        unsafe { _rdtsc() }
-    }
-}
-
-#[cfg(not(all(target_arch = "x86_64", not(miri))))]
-mod counter {
-    pub fn is_steady() -> bool {
-        false
-    }
-
-    pub fn read() -> u64 {
-        0
-    }
 }
 
 #[cfg(test)]

@@ -30,11 +30,11 @@ mod tape;
 mod thread;
 mod trigger;
 
+use std::fmt;
 use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::{fmt, fs};
 
 pub use args::{Address, Text};
 pub use builder::EngineBuilder;
@@ -45,7 +45,7 @@ pub use thread::{ThreadTrace, UnmountedTrace};
 use self::core::{Core, Numbering};
 use self::options::Setting;
 use self::sync::unpoisoned;
-use crate::{Error, ErrorKind};
+use crate::{Error, ErrorKind, text};
 
 /// Decides where tracepoints go, and takes them there. Threads share it by reference or in an `Arc`.
 ///
@@ -148,11 +148,9 @@ impl Engine {
         }
         self.core.flush(None);
         self.core.streams().for_each(|stream| stream.close());
-        let save =
-            |path: PathBuf| fs::write(&path, &counts).map_err(|error| Error::io(&path, error));
         let saved = match counts.is_empty() {
             true => Ok(()),
-            false => self.core.dump_path("utTrcCounters").and_then(save),
+            false => self.core.dump_path("utTrcCounters").and_then(|it| text::save(&it, &counts)),
         };
         self.write_failure().and(saved)?;
         match self.lost_records() {

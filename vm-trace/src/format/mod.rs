@@ -1,6 +1,7 @@
 //! Reading .trc files, ours or OpenJ9's, and formatting them.
 
 mod chrome;
+mod file;
 mod header;
 mod lines;
 mod openj9;

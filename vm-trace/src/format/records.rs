@@ -7,6 +7,7 @@ use std::sync::{Arc, LazyLock};
 use std::time::{Duration, SystemTime};
 
 use super::Trace;
+use super::file::TraceFile;
 use super::header::PageHeader;
 use super::trace::{PageRef, Warnings};
 use super::walk::{Page, Walker, split_label};
@@ -174,10 +175,11 @@ impl<'t, 'a> Records<'t, 'a> {
         }
     }
 
-    /// The damage, losses and unknown tracepoints that have been met so far.
+    /// The damage, losses, changes to the files and unknown tracepoints that have been met so far.
     pub fn warnings(&self) -> Vec<Warning> {
         let about_trace = |message: &str| Warning::new(&self.trace.files[0].path, None, message);
         let mut warnings = self.damage.shown.clone();
+        warnings.extend(self.trace.files.iter().filter_map(TraceFile::change));
         if self.has_gaps {
             warnings.push(about_trace("the VM had to drop records; look for dg.256"));
         }
@@ -199,8 +201,12 @@ impl<'t, 'a> Records<'t, 'a> {
             let index = cursor.pages_read;
             cursor.pages_read += 1;
             let file = &mut files[place.file as usize];
-            file.read_page(place.number, usize::MAX, &mut self.page)?;
-            let Some(header) = PageHeader::parse(&self.page, &file.header) else { continue };
+            file.read_page(place.number, (threads[thread].id, place.begun_ticks), &mut self.page)?;
+            let Some(header) = PageHeader::parse(&self.page, &file.header) else {
+                // A record that was begun before the gap does not go on after it.
+                cursor.walker = Walker::default();
+                continue;
+            };
             let mut neighbours =
                 pages[index.saturating_sub(1)..].iter().take(if index == 0 { 2 } else { 3 });
             let page = Page {
@@ -250,10 +256,14 @@ impl<'t, 'a> Records<'t, 'a> {
         while record.is_none()
             && let Some(Reverse(place)) = places.pop()
         {
-            if self.cursors[place.thread].is_none() {
-                self.peek(place.thread)?;
+            // A thread's first page is read twice, and may have gone in between.
+            if self.cursors[place.thread].is_some()
+                || self.peek(place.thread)?.as_ref() == Some(&place)
+            {
+                record = self.take(&place);
+            } else if self.cursors[place.thread].is_none() {
+                continue;
             }
-            record = self.take(&place);
             places.extend(self.peek(place.thread)?.map(Reverse));
         }
         self.next = Some(places);

@@ -2,12 +2,11 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::fmt;
-use std::fs::File;
-use std::io::{self, Cursor, Read, Seek, SeekFrom};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::Records;
-use super::header::{FileHeader, PageHeader};
+use super::file::TraceFile;
+use super::header::PageHeader;
 use crate::catalog::Catalog;
 use crate::{Error, ErrorKind, Warning};
 
@@ -17,21 +16,13 @@ const MAX_WARNINGS: usize = 100;
 /// of them hold is read once.
 ///
 /// It holds 16 bytes for each page. Records are read as they are asked for, a page per thread.
+/// A file that changes meanwhile gives the records that it had when it was opened, as far as they
+/// are still there, and a [warning](Records::warnings).
 pub struct Trace {
     pub(super) files: Vec<TraceFile>,
     pub(super) threads: Vec<Thread>,
     pub(super) runs: Vec<Run>,
     pub(super) warnings: Warnings,
-}
-
-trait Source: Read + Seek + Send {}
-
-impl<T: Read + Seek + Send> Source for T {}
-
-pub(super) struct TraceFile {
-    pub path: PathBuf,
-    pub header: FileHeader,
-    source: Box<dyn Source>,
 }
 
 /// The files that one process wrote share a clock.
@@ -65,17 +56,9 @@ pub(super) struct Warnings {
 impl Trace {
     /// Opens files. Damage is no error as long as a file's header can be read.
     pub fn open(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self, Error> {
-        let open = |path: &Path| {
-            let mut file = File::open(path).map_err(|error| Error::io(path, error))?;
-            if let Err(error) = file.rewind() {
-                let message = "a trace cannot be read from a pipe; save it to a file first";
-                return Err(Error::new(ErrorKind::Io(error.kind()), message).in_file(path));
-            }
-            TraceFile::open(path, Box::new(file))
-        };
         let (mut files, mut errors) = (Vec::new(), Vec::new());
         for path in paths {
-            match open(path.as_ref()) {
+            match TraceFile::open(path.as_ref()) {
                 Ok(file) => files.push(file),
                 // A VM that dies as it begins a generation leaves one such file among good ones.
                 Err(error) if error.kind() == ErrorKind::Trace => errors.push(error),
@@ -93,7 +76,7 @@ impl Trace {
 
     /// Reads a trace that is in memory, such as a snap.
     pub fn from_bytes(bytes: Vec<u8>) -> Result<Self, Error> {
-        Self::index(vec![TraceFile::open(Path::new("trace"), Box::new(Cursor::new(bytes)))?])
+        Self::index(vec![TraceFile::in_memory(bytes)?])
     }
 
     /// The records of all threads, merged by time.
@@ -112,13 +95,17 @@ impl Trace {
                 runs.push(Run { start, latest: start });
                 runs.len() - 1
             });
-            let (count, has_part) = file.count_pages()?;
+            let run_before = runs[run];
+            let (count, has_part) = file.count_pages();
             if has_part {
                 warnings.add(&file.path, "the file is cut off within its last buffer");
             }
             for number in 0..count {
-                file.read_page(number, PageHeader::MAX_LENGTH, &mut bytes)?;
+                let is_there = file.read_start(number, &mut bytes)?;
                 let page = PageHeader::parse(&bytes, &file.header);
+                if page.is_none() && !is_there {
+                    break;
+                }
                 let Some(page) = page.filter(|it| it.newest_ticks != 0 || !it.is_damaged) else {
                     if !has_part || number + 1 < count {
                         warnings.add(&file.path, file.about_page(number, "is unreadable"));
@@ -141,6 +128,11 @@ impl Trace {
                 names.insert(String::from_utf8_lossy(page.thread_name).into_owned());
                 pages.push(PageRef { begun_ticks: page.begun_ticks, file: file_number, number });
             }
+            // The pages of a later run must not be dated by this one's clock.
+            if !file.has_its_header()? {
+                threads.iter_mut().for_each(|it| it.pages.retain(|page| page.file != file_number));
+                runs[run] = run_before;
+            }
         }
         // Files that wrap, and generations, hold pages out of order.
         for thread in &mut threads {
@@ -155,59 +147,6 @@ impl fmt::Debug for Trace {
         let paths: Vec<_> = self.files.iter().map(|file| &file.path).collect();
         out.debug_struct("Trace").field("files", &paths).finish_non_exhaustive()
     }
-}
-
-impl TraceFile {
-    fn open(path: &Path, mut source: Box<dyn Source>) -> Result<Self, Error> {
-        let unreadable = |why| Error::new(ErrorKind::Trace, why).in_file(path);
-        let mut bytes = Vec::new();
-        let mut read = |length, bytes: &mut Vec<u8>| {
-            read_at(&mut *source, 0, length, bytes).map_err(|error| Error::io(path, error))
-        };
-        read(FileHeader::PREFIX, &mut bytes)?;
-        let (length, wire) = FileHeader::length(&bytes).map_err(unreadable)?;
-        read(length, &mut bytes)?;
-        if bytes.len() < length {
-            return Err(unreadable("the file ends within its header"));
-        }
-        let header =
-            FileHeader::parse(&bytes, wire).ok_or_else(|| unreadable("the header is damaged"))?;
-        Ok(Self { path: path.to_owned(), header, source })
-    }
-
-    /// The number of pages, and whether the last of them is only a part.
-    fn count_pages(&mut self) -> Result<(u32, bool), Error> {
-        let length =
-            self.source.seek(SeekFrom::End(0)).map_err(|error| Error::io(&self.path, error))?;
-        let (bytes, size) = (length.saturating_sub(self.offset(0)), self.header.page_size as u64);
-        Ok((u32::try_from(bytes.div_ceil(size)).unwrap_or(u32::MAX), bytes % size != 0))
-    }
-
-    fn offset(&self, page: u32) -> u64 {
-        self.header.length as u64 + u64::from(page) * self.header.page_size as u64
-    }
-
-    /// Reads up to `limit` bytes of a page.
-    pub fn read_page(&mut self, page: u32, limit: usize, bytes: &mut Vec<u8>) -> Result<(), Error> {
-        let (offset, length) = (self.offset(page), limit.min(self.header.page_size));
-        read_at(&mut *self.source, offset, length, bytes)
-            .map_err(|error| Error::io(&self.path, error))
-    }
-
-    pub fn about_page(&self, page: u32, what: &str) -> String {
-        format!("the buffer at offset {} {what}", self.offset(page))
-    }
-}
-
-fn read_at(
-    source: &mut dyn Source,
-    offset: u64,
-    length: usize,
-    bytes: &mut Vec<u8>,
-) -> io::Result<()> {
-    bytes.clear();
-    source.seek(SeekFrom::Start(offset))?;
-    source.take(length as u64).read_to_end(bytes).map(drop)
 }
 
 impl Run {

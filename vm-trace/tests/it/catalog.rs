@@ -58,3 +58,15 @@ fn a_component_without_tracepoints_is_compatible_with_its_own_catalogue() {
     let written = Catalog::parse(&empty.to_string(), "vm.dat").unwrap();
     assert!(empty.changes_in(&written).is_empty());
 }
+
+#[test]
+fn saving_puts_a_new_file_in_the_old_one_s_place() {
+    let directory = tempfile::tempdir().unwrap();
+    let (path, old, new) = (directory.path().join("c.dat"), catalog(&["A"]), catalog(&["A", "B"]));
+    old.save(&path).unwrap();
+    let reader = std::fs::File::open(&path).unwrap();
+    new.save(&path).unwrap();
+    assert_eq!(std::io::read_to_string(reader).unwrap(), old.to_string());
+    assert_eq!(std::fs::read_to_string(path).unwrap(), new.to_string());
+    assert_eq!(directory.path().read_dir().unwrap().count(), 1);
+}

@@ -1,3 +1,6 @@
+use std::fs;
+use std::path::Path;
+
 use vm_trace::ErrorKind;
 use vm_trace::format::{Formatter, Style, Trace};
 
@@ -50,6 +53,60 @@ fn a_file_cut_anywhere_gives_exactly_its_whole_records_and_a_warning() {
         assert_eq!(cut.messages(), whole[..length / PAGE * PER_PAGE + in_last_page], "{length}");
         assert_eq!(cut.warnings.len(), usize::from(length % PAGE != 0), "{:?}", cut.warnings);
     }
+}
+
+/// Reads a file that is changed once it is open and `records` have been read.
+fn read_around(file: &[u8], records: usize, change: impl FnOnce(&Path)) -> Contents {
+    let directory = tempfile::tempdir().unwrap();
+    let path = directory.path().join("t.trc");
+    fs::write(&path, file).unwrap();
+    let mut trace = Trace::open([&path]).unwrap();
+    let mut reader = trace.records(&CATALOG);
+    let mut records: Vec<_> = reader.by_ref().take(records).map(Result::unwrap).collect();
+    change(&path);
+    records.extend(reader.by_ref().map(Result::unwrap));
+    let prefix = format!("{}: ", path.display());
+    let warnings = reader.warnings().iter().map(|it| it.to_string().replace(&prefix, "")).collect();
+    Contents { records, warnings }
+}
+
+#[test]
+fn a_file_that_is_cut_while_it_is_read_gives_its_whole_records_and_a_warning() {
+    let file = sample_without_timer_wrap();
+    let second_page = header_length(&file) + PAGE;
+    for (read_before, length, records) in [
+        (0, 0, 0),
+        (0, second_page, PER_PAGE),
+        (1, 0, PER_PAGE),
+        (1, second_page + 10, PER_PAGE),
+        (1, second_page + FIRST_RECORD + 3 * RECORD + 5, PER_PAGE + 3),
+    ] {
+        let cut = read_around(&file, read_before, |path| fs::write(path, &file[..length]).unwrap());
+        assert_eq!(cut.numbers(), Vec::from_iter(0..records as i64));
+        assert_eq!(cut.warnings, ["the file was cut while it was read; records are missing"]);
+    }
+}
+
+#[test]
+fn the_pages_of_a_later_run_do_not_pass_for_those_that_they_replace() {
+    let (file, later) = (sample_without_timer_wrap(), sample_without_timer_wrap());
+    let read = read_around(&file, 1, |path| fs::write(path, later).unwrap());
+    assert_eq!(read.numbers(), Vec::from_iter(0..PER_PAGE as i64));
+    assert_eq!(read.warnings, ["the file was overwritten while it was read; records are missing"]);
+}
+
+#[test]
+fn a_file_that_grows_or_loses_its_name_is_read_as_it_was() {
+    let file = sample_without_timer_wrap();
+    let grown = read_around(&file[..file.len() - PAGE], 1, |path| fs::write(path, &file).unwrap());
+    assert_eq!(grown.numbers().len(), PER_PAGE);
+    assert_eq!(grown.warnings, ["the file grew while it was read; it is shown as it was"]);
+
+    let replaced = read_around(&file, 1, |path| {
+        fs::write(path.with_extension("new"), "other").unwrap();
+        fs::rename(path.with_extension("new"), path).unwrap();
+    });
+    assert_eq!((replaced.numbers().len(), replaced.warnings.len()), (2 * PER_PAGE, 0));
 }
 
 #[test]

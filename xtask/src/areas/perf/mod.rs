@@ -1,5 +1,6 @@
 //! The perf area: the JDK's tools read our counters, and we read a JVM's.
 
+mod containers;
 mod live;
 mod saved;
 
@@ -16,6 +17,9 @@ pub fn conformance(context: &Context, report: &mut Report) -> Result<()> {
     for jdk in &context.jdks {
         live::check(context, jdk, report)?;
         saved::check(context, jdk, report)?;
+        if !context.quick {
+            containers::check(context, jdk, report)?;
+        }
     }
     Ok(())
 }
