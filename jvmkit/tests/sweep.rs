@@ -143,11 +143,76 @@ fn unusable_input_is_one_line_and_status_2() {
 }
 
 #[test]
-fn a_run_that_judges_no_class_warns() {
-    for start in [5, 6] {
-        let (status, _, errors) =
-            jvmkit(&machine(), &format!("verify --jdk jdk app.jar --start-at {start}"));
-        assert!(status == 0 && errors.starts_with("warning: no class was judged"), "{errors}");
+fn a_run_that_checks_nothing_says_why_with_status_2() {
+    let dir = machine();
+    fs::create_dir(dir.path().join("empty")).unwrap();
+    for (arguments, cause) in [
+        ("--jdk jdk empty", "there is none in empty"),
+        ("--jdk jdk app.jar --start-at 6", "--start-at 6 lies past the end of 5 classes"),
+        ("--jdk jdk app.jar --start-at 5", "shadows them all"),
+        ("--jdk jdk --method nosuch", "--method matches no method"),
+        ("app.jar", "no JDK was found"),
+    ] {
+        for more in ["", " --isolate", " --shard 2/2", " --format json"] {
+            let (status, _, errors) = jvmkit(&dir, &format!("verify {arguments}{more}"));
+            let last = errors.lines().last().unwrap_or_default();
+            assert!(
+                last.starts_with("error: ") && last.contains(cause),
+                "{arguments}{more}: {errors}"
+            );
+            assert_eq!(status, 2);
+        }
+    }
+}
+
+#[test]
+fn a_shard_may_check_nothing_if_another_does() {
+    let dir = machine();
+    for arguments in [
+        "app.jar --start-at 2 --shard 9/9",
+        "app.jar --start-at 2 --shard 4/4",
+        "--method area --shard 1/10",
+        "--method area",
+    ] {
+        for more in ["", " --isolate"] {
+            let (status, _, errors) = jvmkit(&dir, &format!("verify --jdk jdk {arguments}{more}"));
+            assert_eq!(status, 0, "{arguments}{more}: {errors}");
+        }
+    }
+    // The one method of that name fails to verify, and that is the answer.
+    assert_eq!(jvmkit(&dir, "verify --jdk jdk app.jar --method f").0, 1);
+}
+
+#[test]
+fn a_cause_that_many_classes_share_is_told_once() {
+    let dir = machine();
+    for number in 100..200 {
+        let [new, heir, stray] = ["New", "Heir", "Stray"].map(|it| format!("p/{it}{number}"));
+        let path = |name| dir.path().join(format!("many/{name}.class"));
+        write(path(&new), ClassBuilder::new(&*new).release(11).build().unwrap());
+        write(path(&heir), class(&heir, &new));
+        write(path(&format!("x/{stray}")), class(&stray, "java/lang/Object"));
+    }
+    let (status, out, _) = jvmkit(&dir, "verify --jdk jdk --release 8 many");
+    assert_eq!((status, out.matches("Error").count()), (1, 2), "{out}");
+    assert!(
+        out.contains("199 more classes failed as p/Heir100 (#1) did\n  p/Heir101 (#2, many)\n")
+    );
+    assert!(out.contains("99 more classes failed as x/p/Stray100 (#201) did\n"), "{out}");
+    for (more, told) in [("--stop-at 20", 20), ("--stop-at 21", 1), ("--all", 300)] {
+        let (_, out, _) = jvmkit(&dir, &format!("verify --jdk jdk --release 8 many {more}"));
+        assert_eq!(out.matches("Error").count(), told, "{more}");
+    }
+}
+
+#[test]
+fn a_jdk_from_the_future_gets_one_notice() {
+    let dir = machine();
+    let newest = vm_classfile::Options::NEWEST_RELEASE;
+    for (release, notices) in [(newest, 0), (newest + 1, 1)] {
+        write(dir.path().join("jdk/release"), format!("JAVA_VERSION=\"{release}\""));
+        let (status, _, errors) = jvmkit(&dir, "verify --jdk jdk --isolate");
+        assert_eq!((status, errors.matches("is newer than this jvmkit").count()), (0, notices));
     }
 }
 

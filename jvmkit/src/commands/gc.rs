@@ -1,16 +1,17 @@
 //! `jvmkit gc`: summarise, plot and convert garbage-collection logs.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde_json::{Map, Value, json};
 use vm_gc_verbose::read::{Converter, Reader, Summary, Tally};
 use vm_gc_verbose::{Format, Plot};
 
 use crate::escape::Escaped;
 use crate::outcome::{Outcome, warn};
+use crate::output::{FileKind, Output};
 
 const PERCENTILES: [f64; 5] = [50.0, 90.0, 95.0, 99.0, 99.9];
 
@@ -93,14 +94,6 @@ impl Logs {
         })
     }
 
-    /// Creates the output, which must not destroy a log.
-    fn create(&self, output: &Path) -> Result<BufWriter<Box<dyn Write>>> {
-        if output == "-" {
-            return Ok(BufWriter::new(Box::new(io::stdout())));
-        }
-        Ok(BufWriter::new(Box::new(crate::output::create(output, &self.paths)?)))
-    }
-
     fn title(&self) -> String {
         let first = &self.paths[0];
         let name = first.file_name().unwrap_or(first.as_os_str()).display();
@@ -124,14 +117,14 @@ fn summarise(logs: &Logs, format: SummaryFormat) -> Result<()> {
 }
 
 fn plot(logs: &Logs, output: &Path) -> Result<()> {
+    let output = Output::new(output, FileKind::Report, &logs.paths)?;
     let mut reader = logs.open()?;
     let mut plot = Plot::new(logs.title());
     for entry in reader.by_ref() {
         plot.add(&entry?);
     }
     reader.warnings().iter().for_each(warn);
-    let mut out = logs.create(output)?;
-    write!(out, "{plot}").and_then(|()| out.flush()).with_context(|| output.display().to_string())
+    output.write(|out| Ok(write!(out, "{plot}")?))
 }
 
 fn convert(logs: &Logs, output: &Path, format: Option<ConvertFormat>) -> Result<()> {
@@ -142,15 +135,16 @@ fn convert(logs: &Logs, output: &Path, format: Option<ConvertFormat>) -> Result<
         }
         _ => Format::Unified,
     };
+    let output = Output::new(output, FileKind::ConvertedGcLog, &logs.paths)?;
     let mut reader = logs.open()?;
-    // If the input is no log, the output stays as it was.
-    let first = reader.next().transpose()?;
-    let name = || output.display().to_string();
-    let mut converter = Converter::new(format, logs.create(output)?).with_context(name)?;
-    for entry in first.map(Ok).into_iter().chain(reader.by_ref()) {
-        converter.write(&entry?).with_context(name)?;
-    }
-    converter.finish().with_context(name)?;
+    output.write(|out| {
+        let mut converter = Converter::new(format, out)?;
+        for entry in reader.by_ref() {
+            converter.write(&entry?)?;
+        }
+        converter.finish()?;
+        Ok(())
+    })?;
     reader.warnings().iter().for_each(warn);
     Ok(())
 }

@@ -3,13 +3,13 @@
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use vm_trace::catalog::Catalog;
 use vm_trace::format::{self, Formatter, Trace};
 
 use crate::escape::Escaped;
 use crate::outcome::{Outcome, warn};
-use crate::output;
+use crate::output::{FileKind, Output};
 
 /// Work with OpenJ9-style tracepoints and traces.
 #[derive(clap::Args)]
@@ -112,8 +112,7 @@ fn catalog(args: &CatalogArgs) -> Result<Outcome> {
             // A catalogue may be extended in place.
             let sources =
                 args.files.iter().filter(|it| it.extension().is_none_or(|it| it != "dat"));
-            let mut file = output::create(path, sources)?;
-            file.write_all(text.as_bytes()).with_context(|| path.display().to_string())?;
+            Output::new(path, FileKind::Catalog, sources)?.save(text.as_bytes())?;
         }
         None if io::stdout().is_terminal() => {
             text.lines().try_for_each(|line| writeln!(io::stdout(), "{}", Escaped(line)))?;
@@ -144,6 +143,8 @@ fn check(args: CheckArgs) -> Result<Outcome> {
 }
 
 fn format(args: &FormatArgs) -> Result<Outcome> {
+    let path = args.output.as_deref().unwrap_or(Path::new("-"));
+    let output = Output::new(path, FileKind::Report, args.files.iter().chain(&args.catalogs))?;
     let catalog = read_catalogs(&args.catalogs)?;
     let mut trace = Trace::open(&args.files)?;
     let mut formatter = Formatter::new(&catalog)
@@ -154,28 +155,11 @@ fn format(args: &FormatArgs) -> Result<Outcome> {
         })
         .indent(args.indent)
         .raw_time(args.raw_time)
-        .escape_controls(args.output.is_none() && io::stdout().is_terminal());
+        .escape_controls(path == "-" && io::stdout().is_terminal());
     formatter = args.threads.iter().fold(formatter, |it, thread| it.thread(thread));
     formatter = args.components.iter().fold(formatter, |it, name| it.component(name));
 
-    let written = match &args.output {
-        Some(path) => {
-            let file = output::create(path, args.files.iter().chain(&args.catalogs))?;
-            formatter.write(&mut trace, file)
-        }
-        None => formatter.write(&mut trace, io::stdout().lock()),
-    };
-    let formatted = match written {
-        Err(error) if error.kind() == vm_trace::ErrorKind::Io(io::ErrorKind::BrokenPipe) => {
-            return Ok(Outcome::Fine);
-        }
-        // Errors of reading name their file, and those of writing cannot.
-        Err(error) if error.path().is_none() => {
-            let output = args.output.as_deref().unwrap_or(Path::new("standard output"));
-            return Err(error).with_context(|| output.display().to_string());
-        }
-        written => written?,
-    };
+    let formatted = output.write(|out| Ok(formatter.write(&mut trace, out)?))?;
     formatted.warnings().iter().for_each(warn);
     if formatted.records() == 0 {
         let is_filtered = !args.threads.is_empty() || !args.components.is_empty();

@@ -3,12 +3,13 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use vm_classpath::{ClassPath, Entry, Opened};
 
 use crate::class_path::{PathOptions, internal_name};
 use crate::escape::Escaped;
 use crate::outcome::{Outcome, warn};
+use crate::output::{FileKind, Output};
 
 /// Show which entry supplies a class, and every copy that it shadows.
 #[derive(clap::Args)]
@@ -41,8 +42,7 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
         return Ok(Outcome::Failed);
     };
     if let Some(output) = &args.output {
-        let mut file = crate::output::create(output, args.path.inputs(opened))?;
-        file.write_all(&found.bytes).with_context(|| output.display().to_string())?;
+        Output::new(output, FileKind::Class, args.path.inputs(opened))?.save(&found.bytes)?;
     }
     let package = class.rsplit_once('/').map_or("", |(package, _)| package);
     if let Some(module) = jdk.as_ref().and_then(|jdk| jdk.module_of_package(package))

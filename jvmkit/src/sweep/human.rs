@@ -7,6 +7,7 @@ use anstyle::{AnsiColor, Style};
 use indicatif::HumanCount;
 use vm_classpath::sweep::Status;
 
+use super::alike::Alike;
 use super::groups::Groups;
 use super::record::{Problem, Record, Totals};
 use super::repeat;
@@ -22,36 +23,43 @@ pub(super) struct Human {
     /// By the class that is missing.
     missing: Groups,
     causes: Groups,
+    alike: Alike,
 }
 
 impl Human {
     pub(super) fn new(all: bool, colored: bool) -> Self {
         let causes = Groups::keeping(if all { usize::MAX } else { PLACES_SHOWN });
-        Self { all, colored, missing: Groups::keeping(1), causes }
+        Self { all, colored, missing: Groups::keeping(1), causes, alike: Alike::default() }
     }
 
     /// Prints a class, but keeps for the end the problems that others may share.
     pub(super) fn class(&mut self, out: &mut impl Write, record: &Record<'_>) -> io::Result<()> {
-        let mut has_own_problem = false;
         for problem in &record.problems {
             if let Some(missing) = &problem.missing {
                 self.missing.add(missing, record.index, &[], || record.class.to_string());
             } else if let Some(cause) = &problem.cause {
                 let place = || format!("{}{} ({})", record.class, Place(problem), record.source);
                 self.causes.add(cause, record.index, &problem.details, place);
-            } else {
-                has_own_problem = true;
             }
         }
-        if self.all || has_own_problem {
-            self.heading(out, record)?;
-            record.problems.iter().try_for_each(|problem| self.problem(out, problem))?;
-            if record.blames_backend() {
-                writeln!(out, "  repeat with: {}", Escaped(repeat::command(record.index)))?;
-            }
+        if self.all {
+            self.verdict(out, record)?;
+        } else if !record.problems.iter().all(Problem::is_shared) {
+            let mut report = Vec::new();
+            self.verdict(&mut report, record)?;
+            out.write_all(&self.alike.sift(record, report).unwrap_or_default())?;
         }
         let mut lines = record.output.lines();
         lines.try_for_each(|line| writeln!(out, "{}", Escaped(line.replace('\t', "    "))))
+    }
+
+    fn verdict(&self, out: &mut impl Write, record: &Record<'_>) -> io::Result<()> {
+        self.heading(out, record)?;
+        record.problems.iter().try_for_each(|problem| self.problem(out, problem))?;
+        if record.blames_backend() {
+            writeln!(out, "  repeat with: {}", Escaped(repeat::command(record.index)))?;
+        }
+        Ok(())
     }
 
     fn heading(&self, out: &mut impl Write, record: &Record<'_>) -> io::Result<()> {
@@ -76,6 +84,7 @@ impl Human {
     }
 
     pub(super) fn summary(&self, out: &mut impl Write, totals: &Totals) -> io::Result<()> {
+        self.alike(out)?;
         self.causes(out)?;
         self.missing_classes(out)?;
         let classes = counted(totals.classes, "class", "classes");
@@ -98,6 +107,25 @@ impl Human {
         let Some(code) = &totals.code else { return Ok(()) };
         let methods = counted(code.compiled, "method", "methods");
         writeln!(out, "{methods} compiled to {} bytes of code", HumanCount(code.code_bytes))
+    }
+
+    fn alike(&self, out: &mut impl Write) -> io::Result<()> {
+        let (small, large): (Vec<_>, _) =
+            self.alike.families().iter().partition(|it| it.is_small());
+        let mut held: Vec<_> = small.iter().flat_map(|family| &family.held).collect();
+        held.sort_by_key(|class| class.number);
+        held.iter().try_for_each(|class| out.write_all(&class.report))?;
+        let style = self.style_of(Status::Failed);
+        for family in large {
+            let (others, first) = (HumanCount(family.others as u64), Escaped(&family.first));
+            writeln!(out, "{style}{others} more classes failed{style:#} as {first} did")?;
+            for class in &family.held[..PLACES_SHOWN] {
+                writeln!(out, "  {}", Escaped(&class.place))?;
+            }
+            let hidden = HumanCount((family.others - PLACES_SHOWN) as u64);
+            writeln!(out, "  and {hidden} more; --all lists them")?;
+        }
+        Ok(())
     }
 
     fn causes(&self, out: &mut impl Write) -> io::Result<()> {

@@ -1,5 +1,7 @@
 //! The command line of the sweep, for any backend.
 
+mod alike;
+mod coverage;
 mod custom;
 mod groups;
 mod human;
@@ -14,12 +16,14 @@ mod report;
 
 use std::mem::ManuallyDrop;
 use std::ops::ControlFlow;
+use std::path::Path;
 
-use anyhow::{Result, ensure};
-use vm_classfile::Method;
+use anyhow::{Result, bail, ensure};
+use vm_classfile::{Method, Options};
 use vm_classpath::sweep::{Backend, Plan, Summary, Sweep};
 use vm_classpath::{Bytes, Jar, Opened};
 
+use coverage::MethodFilter;
 pub use custom::{BackendOptions, SweepCommand};
 use instruments::Instruments;
 pub(crate) use options::SweepOptions;
@@ -27,7 +31,6 @@ use record::Record;
 use report::Report;
 
 use crate::outcome::{Outcome, is_closed_pipe, warn};
-use crate::output;
 
 /// Built from the sources beside it.
 const SAMPLE: &[u8] = include_bytes!("../../sample/sample.jar");
@@ -38,20 +41,23 @@ pub(crate) fn run(options: &SweepOptions, backend: &impl Backend) -> Result<Outc
     if let Some((first, last)) = options.start_at.zip(options.stop_at) {
         ensure!(first <= last, "--start-at {first} lies after --stop-at {last}");
     }
-    let wants = |method: Method<'_>| options.methods.iter().any(|it| it.matches(method));
+    let filter = MethodFilter::new(options);
+    let wants = |method: Method<'_>| filter.wants(method);
     if let Some(share) = isolate::Share::of_this_process(options) {
         let opened = ManuallyDrop::new(open(options, 1, |_| {})?);
-        return share.work(select(&opened, options, &wants).plan()?, backend);
+        return share.work(own_shard(select(&opened, options, &wants), options).plan()?, backend);
     }
 
-    let instruments = Instruments::start(&options.instruments)?;
     let mut report = Report::new(options, backend.compiles());
     let opened = ManuallyDrop::new(open(options, options.threads(), |text| warn(text))?);
-    if let Some(file) = options.instruments.output() {
-        output::spare(file, options.path.inputs(&opened))?;
+    let targets = options.targets.iter().map(AsRef::as_ref);
+    let inputs: Vec<_> = options.path.inputs(&opened).chain(targets).map(Path::to_owned).collect();
+    let instruments = Instruments::start(&options.instruments, &inputs)?;
+    let whole = select(&opened, options, &wants).threads(options.threads());
+    let plan = ManuallyDrop::new(instruments.observe(own_shard(whole.clone(), options)).plan()?);
+    if plan.classes().len() == 0 {
+        coverage::ensure_classes(whole.clone(), &opened, options)?;
     }
-    let sweep = select(&opened, options, &wants).threads(options.threads());
-    let plan = ManuallyDrop::new(instruments.observe(sweep).plan()?);
 
     report.expect(plan.classes().len());
     let summary = match options.isolate {
@@ -62,6 +68,9 @@ pub(crate) fn run(options: &SweepOptions, backend: &impl Backend) -> Result<Outc
     instruments.finish()?;
     match written {
         Err(error) if !is_closed_pipe(&error) => Err(error),
+        Ok(()) if report.outcome() == Outcome::Fine => {
+            coverage::ensure_checked(whole, report.totals(), &filter).map(|()| Outcome::Fine)
+        }
         // A reader that has left does not undo a failure.
         _ => Ok(report.outcome()),
     }
@@ -93,11 +102,23 @@ fn open(options: &SweepOptions, threads: usize, warn: impl Fn(&str)) -> Result<O
             Jar::from_bytes("<sample>", Bytes::from_static(SAMPLE), opened.path.options())?;
         opened.targets.push(opened.path.append(std::sync::Arc::new(sample)));
     } else if jdk.is_none() && opened.path.locate_class("java/lang/Object")?.is_none() {
-        warn("no JDK was found, so no class can be resolved; use --jdk or set JAVA_HOME");
+        bail!("no class was judged: no JDK was found; use --jdk or set JAVA_HOME");
+    }
+    let release = jdk.map(|jdk| jdk.release()).max(options.path.release);
+    if let Some(release) = release.filter(|&release| release > Options::NEWEST_RELEASE) {
+        let newest = Options::NEWEST_RELEASE;
+        warn(&format!(
+            "Java {release} is newer than this jvmkit, so the rules of Java {newest} apply"
+        ));
     }
     Ok(opened)
 }
 
+fn own_shard<'a>(whole: Sweep<'a>, options: &SweepOptions) -> Sweep<'a> {
+    options.shard.into_iter().fold(whole, Sweep::shard)
+}
+
+/// The sweep of all shards together.
 fn select<'a>(
     opened: &'a Opened,
     options: &SweepOptions,
@@ -109,9 +130,6 @@ fn select<'a>(
     }
     if let Some(number) = options.stop_at {
         sweep = sweep.stop_at(number.get());
-    }
-    if let Some(shard) = options.shard {
-        sweep = sweep.shard(shard);
     }
     if options.methods.is_empty() { sweep } else { sweep.methods(wants) }
 }

@@ -82,6 +82,13 @@ impl<'a> Record<'a> {
     }
 }
 
+impl Problem<'_> {
+    /// Whether it names a missing class or a cause, which other problems may name too.
+    pub(super) fn is_shared(&self) -> bool {
+        self.missing.is_some() || self.cause.is_some()
+    }
+}
+
 impl<'a> From<Verdict<'a>> for Record<'a> {
     fn from(verdict: Verdict<'a>) -> Self {
         Self {

@@ -92,6 +92,10 @@ impl<'a> Report<'a> {
         Ok(())
     }
 
+    pub(super) fn totals(&self) -> &Totals {
+        &self.totals
+    }
+
     /// By the classes that have been added so far.
     pub(super) fn outcome(&self) -> Outcome {
         let Totals { failed, unresolved, .. } = self.totals;
@@ -106,13 +110,6 @@ impl<'a> Report<'a> {
             warn(format_args!(
                 "java -cp would not load {first}{others}: the package belongs to the module {module}"
             ));
-        }
-        match self.totals {
-            Totals { classes: 0, .. } => warn("no class was judged: there is none to sweep"),
-            Totals { classes, shadowed, .. } if classes == shadowed => {
-                warn("no class was judged: the JDK or an earlier entry shadows them all");
-            }
-            _ => {}
         }
     }
 

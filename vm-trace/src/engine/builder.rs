@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::fs::File;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::clock::Clock;
@@ -11,7 +12,7 @@ use super::core::{Core, WRITER_THREAD_ID};
 use super::options::{self, OutputFile, Parsed, Setting, Startup};
 use super::print::Printer;
 use super::stream::Stream;
-use super::stream::output::{self, Output, Sink};
+use super::stream::output::{self, CreateFile, Output, Sink};
 use super::trigger::{Action, BUILT_IN_ACTIONS, Callback};
 use super::{Component, Engine, Hit};
 use crate::Error;
@@ -30,6 +31,7 @@ pub struct EngineBuilder {
     version: String,
     vm_options: Vec<String>,
     dump_directory: PathBuf,
+    create_file: CreateFile,
     console: Box<dyn Write + Send>,
     sink: Option<Box<dyn Write + Send>>,
     listeners: Vec<Callback>,
@@ -44,6 +46,7 @@ impl EngineBuilder {
             version: concat!("vm-trace ", env!("CARGO_PKG_VERSION")).to_owned(),
             vm_options: Vec::new(),
             dump_directory: PathBuf::new(),
+            create_file: Arc::new(|path| File::create(path)),
             console: Box::new(io::stderr()),
             sink: None,
             listeners: Vec::new(),
@@ -78,6 +81,17 @@ impl EngineBuilder {
     /// Where snaps and `utTrcCounters` go; it is made when needed. Default: the current directory.
     pub fn dump_directory(mut self, directory: impl Into<PathBuf>) -> Self {
         self.dump_directory = directory.into();
+        self
+    }
+
+    /// Has `create` make the files of `output=` and `exception.output=`, each generation as it is
+    /// due. It gives an empty file or refuses, and may be called on the engine's own threads.
+    /// The default is [`File::create`].
+    pub fn create_files_with(
+        mut self,
+        create: impl Fn(&Path) -> io::Result<File> + Send + Sync + 'static,
+    ) -> Self {
+        self.create_file = Arc::new(create);
         self
     }
 
@@ -122,6 +136,7 @@ impl EngineBuilder {
                 version: self.version,
                 vm_options: self.vm_options,
                 dump_directory: self.dump_directory,
+                create_file: self.create_file,
                 printer: Printer::new(self.console),
                 listeners: self.listeners,
                 actions: self.actions,
@@ -184,7 +199,7 @@ impl Plan {
     fn open_streams(self, core: &Core, sink: Option<Box<dyn Write + Send>>) -> Result<(), Error> {
         let open = |file: &OutputFile| {
             let generations = if file.generations > 1 { file.generations } else { 0 };
-            output::open(file, core.clock.start_millis, core.header(generations))
+            output::open(file, core.clock.start_millis, core.header(generations), &core.create_file)
         };
         let main = match &self.output {
             Some(file) => Some(open(file)?),

@@ -16,6 +16,7 @@ use super::print::Printer;
 use super::record::Record;
 use super::recorder::{Log, Recorder};
 use super::selection::Selection;
+use super::stream::output::CreateFile;
 use super::stream::{Stream, Urgency};
 use super::sync::unpoisoned;
 use super::trigger::{Action, Callback};
@@ -42,6 +43,7 @@ pub(super) struct Core {
     pub version: String,
     pub vm_options: Vec<String>,
     pub dump_directory: PathBuf,
+    pub create_file: CreateFile,
     pub printer: Printer,
     pub listeners: Vec<Callback>,
     pub actions: BTreeMap<String, Action>,

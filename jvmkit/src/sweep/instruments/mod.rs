@@ -5,7 +5,7 @@ mod perf;
 #[cfg(feature = "trace")]
 mod trace;
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use anyhow::Result;
 use vm_classpath::sweep::{Observer, Sweep};
@@ -20,16 +20,6 @@ pub(crate) struct InstrumentOptions {
     trace: trace::TraceOptions,
 }
 
-impl InstrumentOptions {
-    /// The file that is written at the end.
-    pub(super) fn output(&self) -> Option<&Path> {
-        cfg_select! {
-            feature = "perf" => self.perf.perf_file.as_deref(),
-            _ => None,
-        }
-    }
-}
-
 trait Instrument {
     fn observer(&self) -> &dyn Observer;
 
@@ -37,21 +27,22 @@ trait Instrument {
     fn finish(&self) -> Result<()>;
 }
 
-type Start = fn(&InstrumentOptions) -> Result<Option<Box<dyn Instrument>>>;
+type Start = fn(&InstrumentOptions, &[PathBuf]) -> Result<Option<Box<dyn Instrument>>>;
 
 const AVAILABLE: &[Start] = &[
     #[cfg(feature = "perf")]
-    |options| options.perf.start(),
+    |options, inputs| options.perf.start(inputs),
     #[cfg(feature = "trace")]
-    |options| options.trace.start(),
+    |options, inputs| options.trace.start(inputs),
 ];
 
 /// The instruments that the user has asked for.
 pub(super) struct Instruments(Vec<Box<dyn Instrument>>);
 
 impl Instruments {
-    pub(super) fn start(options: &InstrumentOptions) -> Result<Self> {
-        let started = AVAILABLE.iter().filter_map(|start| start(options).transpose());
+    /// None of them will write over the `inputs`.
+    pub(super) fn start(options: &InstrumentOptions, inputs: &[PathBuf]) -> Result<Self> {
+        let started = AVAILABLE.iter().filter_map(|start| start(options, inputs).transpose());
         started.collect::<Result<_>>().map(Self)
     }
 

@@ -1,6 +1,7 @@
 //! `--trace`: the sweep's events, through the tracepoints of `sweep.tdf`.
 
-use std::thread;
+use std::path::PathBuf;
+use std::{io, thread};
 
 use anyhow::{Context, Result};
 use vm_classpath::sweep::{Event, Listener, Observer};
@@ -8,6 +9,7 @@ use vm_trace::{Engine, ErrorKind, ThreadTrace};
 
 use super::Instrument;
 use crate::outcome::warn;
+use crate::output::{FileKind, Output};
 use crate::trace as points;
 
 #[derive(clap::Args)]
@@ -18,9 +20,14 @@ pub(super) struct TraceOptions {
 }
 
 impl TraceOptions {
-    pub(super) fn start(&self) -> Result<Option<Box<dyn Instrument>>> {
+    pub(super) fn start(&self, inputs: &[PathBuf]) -> Result<Option<Box<dyn Instrument>>> {
         let Some(options) = &self.trace else { return Ok(None) };
         let builder = Engine::builder().components(points::COMPONENTS).options(options);
+        let inputs = inputs.to_vec();
+        let builder = builder.create_files_with(move |path| {
+            let started = Output::start_record(path, FileKind::Trace, &inputs);
+            started.map_err(|error| io::Error::other(format!("{error:#}")))
+        });
         let engine = builder.version(env!("CARGO_PKG_VERSION")).build().context("--trace")?;
         for name in engine.unknown_components() {
             warn(format_args!("--trace: there is no component {name}, only sweep"));

@@ -2,12 +2,15 @@
 
 use std::fs::File;
 use std::io::{self, IoSlice, Seek, SeekFrom, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::Error;
 use crate::engine::clock::date_and_time;
 use crate::engine::options::OutputFile;
 use crate::engine::page::Chunk;
+
+pub(in crate::engine) type CreateFile = Arc<dyn Fn(&Path) -> io::Result<File> + Send + Sync>;
 
 pub(in crate::engine) trait Output: Send {
     /// Writes the header if it is due, then some of the chunks from the first on. Returns their
@@ -23,17 +26,19 @@ pub(in crate::engine) fn open(
     spec: &OutputFile,
     now: u64,
     header: Vec<u8>,
+    create: &CreateFile,
 ) -> Result<Box<dyn Output>, Error> {
     let (date, time) = date_and_time(now);
     let pid = std::process::id().to_string();
     let name = spec.name.replace("%p", &pid).replace("%d", &date).replace("%t", &time);
     let spec = OutputFile { name, ..*spec };
     let path = spec.path(0);
-    let file = File::create(&path).map_err(|error| Error::io(&path, error))?;
+    let file = create(&path).map_err(|error| Error::io(&path, error))?;
     if !file.metadata().is_ok_and(|metadata| metadata.is_file()) {
         return Ok(Box::new(Sink::new(Box::new(file), header)));
     }
-    Ok(Box::new(Files { spec, header, generation: 0, file, position: 0, length: 0 }))
+    let create = Arc::clone(create);
+    Ok(Box::new(Files { spec, create, header, generation: 0, file, position: 0, length: 0 }))
 }
 
 impl OutputFile {
@@ -50,6 +55,7 @@ impl OutputFile {
 
 struct Files {
     spec: OutputFile,
+    create: CreateFile,
     header: Vec<u8>,
     generation: u32,
     file: File,
@@ -119,7 +125,7 @@ impl Files {
     fn start_over(&mut self) -> io::Result<()> {
         if self.spec.generations > 1 {
             self.generation = (self.generation + 1) % self.spec.generations;
-            self.file = File::create(self.spec.path(self.generation))?;
+            self.file = (self.create)(&self.spec.path(self.generation))?;
             self.length = 0;
         }
         self.position = 0;
