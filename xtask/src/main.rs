@@ -6,13 +6,17 @@
     allow(dead_code, unused_imports)
 )]
 
+// Lowest first: what all chores share, and then the chores.
+mod support;
 mod areas;
+#[cfg(feature = "layers")]
+mod layers;
 mod loom;
 mod release;
 mod stress;
-mod support;
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -46,6 +50,12 @@ enum Command {
     Scale(Options),
     /// Check each feature of each crate alone, and a no_std user.
     Features,
+    /// Check that each module imports only from those declared before it.
+    Layers {
+        /// Names or directories. Default: the libraries, jvmkit and xtask.
+        #[arg(value_name = "CRATE")]
+        crates: Vec<PathBuf>,
+    },
     /// Compare each crate's public API with its record.
     Api {
         /// Rewrite the records.
@@ -70,11 +80,19 @@ fn main() -> Result<ExitCode> {
         #[cfg(feature = "api")]
         Command::Api { record } => release::api::run(record),
         #[cfg(not(feature = "api"))]
-        Command::Api { .. } => hand_over(
-            cargo()
-                .args(["run", "--quiet", "-p", "xtask", "--features", "api", "--"])
-                .args(std::env::args_os().skip(1)),
-        ),
+        Command::Api { .. } => again_with("api"),
+        #[cfg(feature = "layers")]
+        Command::Layers { crates } => layers::run(&crates),
+        #[cfg(not(feature = "layers"))]
+        Command::Layers { .. } => again_with("layers"),
         Command::Package => release::package::run(),
     }
+}
+
+/// Runs this same command in a build of xtask that has the feature.
+#[cfg(not(all(feature = "api", feature = "layers")))]
+fn again_with(feature: &str) -> Result<ExitCode> {
+    let mut again = cargo();
+    again.args(["run", "--quiet", "-p", "xtask", "--features", feature, "--"]);
+    hand_over(again.args(std::env::args_os().skip(1)))
 }
