@@ -26,18 +26,29 @@ public abstract class Batch {
     /** Runs the method with this number. */
     public abstract void run(int method, int a, int b, long c, long d, float e, double f);
 
+    /** Called before and after each run. */
+    protected void setUp(int round) {}
+    protected void noteMemory() {}
+
+    /** Notes an exception that has ended a run. */
+    protected void failed(RuntimeException thrown) {
+        note(thrown);
+    }
+
     public void check(int first, int count) {
         for (int method = 0; method < count; method++) {
             digest = 0;
             staticD = staticF = staticJ = staticI = 0;
             for (int round = 0; round < ROUNDS; round++) {
+                setUp(round);
                 try {
                     run(method, INTS[pick(INTS.length)], INTS[pick(INTS.length)],
                             LONGS[pick(LONGS.length)], LONGS[pick(LONGS.length)],
                             (float) DOUBLES[pick(DOUBLES.length)], DOUBLES[pick(DOUBLES.length)]);
                 } catch (RuntimeException thrown) {
-                    note(thrown);
+                    failed(thrown);
                 }
+                noteMemory();
             }
             System.out.println(new StringBuilder("m").append(first + method).append(' ').append(digest));
         }

@@ -1,9 +1,12 @@
 //! The compiler: whole JDKs compile, and the code does what real `java` does.
 
-mod generate;
+// Lowest first: the generators, the checks, then the benchmarks.
+mod program;
+mod arithmetic;
+mod effects;
 mod running;
-mod speed;
 mod world;
+mod speed;
 
 use anyhow::Result;
 

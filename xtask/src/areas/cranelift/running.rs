@@ -1,4 +1,4 @@
-//! Generated methods give the same results under `minivm -Xcomp` as on real `java`.
+//! Generated programs do the same in each mode of minivm as on real `java`.
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -7,8 +7,14 @@ use std::{env, fs};
 
 use anyhow::{Result, bail, ensure};
 
-use super::generate;
+use super::arithmetic::ARITHMETIC;
+use super::effects::EFFECTS;
+use super::program::MAIN;
 use crate::support::{Context, Jdk, Report, stdout_of};
+
+/// Each mode runs one program in this many.
+const MODES: [(usize, &[&[&str]]); 2] =
+    [(1, &[&["-Xint"], &["-Xcomp:none"], &["-Xcomp"]]), (20, &[&["-Xcomp", "-XX:+CollectAlways"]])];
 
 /// `minivm` with a JDK.
 pub fn minivm(binary: &Path, jdk: &Jdk) -> Command {
@@ -19,33 +25,35 @@ pub fn minivm(binary: &Path, jdk: &Jdk) -> Command {
 
 pub fn check(context: &Context, jdk: &Jdk, report: &mut Report) -> Result<()> {
     let (binary, support) = (context.release_binary("minivm")?, jdk.compile("cranelift/programs")?);
-    let count = context.count(400, 6000);
-    for (name, count, options) in [
-        ("generated methods", count, &["-Xcomp"][..]),
-        ("generated methods, compiled quickly", count, &["-Xcomp:none"]),
-        (
-            "generated methods, collecting always",
-            count.div_ceil(20),
-            &["-Xcomp", "-XX:+CollectAlways"],
-        ),
-    ] {
-        let directory = context.scratch(&format!("cranelift-{count}"))?;
-        for (name, bytes) in generate::classes(context.seed, count)? {
-            fs::write(directory.join(format!("{name}.class")), bytes)?;
+    let families = [(ARITHMETIC, context.count(400, 6000)), (EFFECTS, context.count(200, 2000))];
+    for (family, all) in families {
+        for (every, modes) in MODES {
+            let count = all.div_ceil(every);
+            let directory = context.scratch(&format!("cranelift-{}-{count}", family.base))?;
+            for (name, bytes) in family.classes(context.seed, count)? {
+                fs::write(directory.join(format!("{name}.class")), bytes)?;
+            }
+            let class_path: OsString = env::join_paths([&support, &directory])?;
+            let run = |vm: &mut Command| stdout_of(vm.arg("-cp").arg(&class_path).arg(MAIN));
+            let expected = run(jdk.tool("java").args(["-Xint", "-XX:+UseSerialGC"]))?;
+            for options in modes {
+                let found = run(minivm(&binary, jdk).args(*options));
+                report.check(
+                    &format!("generated programs of {}, {}", family.name, options.join(" ")),
+                    found.and_then(|found| compare(&expected, &found, count, &directory)),
+                );
+            }
         }
-        let class_path: OsString = env::join_paths([&support, &directory])?;
-        let run = |vm: &mut Command| stdout_of(vm.arg("-cp").arg(&class_path).arg(generate::MAIN));
-        let expected = run(jdk.tool("java").args(["-Xint", "-XX:+UseSerialGC"]))?;
-        let found = run(minivm(&binary, jdk).args(options));
-        report.check(name, found.and_then(|found| compare(&expected, &found, count, &directory)));
     }
     Ok(())
 }
 
 fn compare(expected: &str, found: &str, count: usize, classes: &Path) -> Result<String> {
-    if let Some((expected, found)) = expected.lines().zip(found.lines()).find(|(a, b)| a != b) {
-        bail!("java prints `{expected}` and minivm `{found}`; see {}", classes.display());
+    let mut differences = expected.lines().zip(found.lines()).filter(|(a, b)| a != b);
+    if let Some((expected, found)) = differences.next() {
+        let (all, classes) = (1 + differences.count(), classes.display());
+        bail!("{all} differ: java prints `{expected}` and minivm `{found}`; see {classes}");
     }
-    ensure!([expected, found].map(|it| it.lines().count()) == [count; 2], "methods are missing");
-    Ok(format!("{count} agree with java on edge values"))
+    ensure!([expected, found].map(|it| it.lines().count()) == [count; 2], "programs are missing");
+    Ok(format!("{count} agree with java"))
 }

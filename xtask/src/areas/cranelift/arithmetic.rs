@@ -1,19 +1,17 @@
 //! Random methods of arithmetic, branches, arrays, handlers and subroutines, as bytecode. So they
 //! also have shapes that `javac` never makes. `Batch.java` runs them.
 
-use anyhow::Result;
 use fastrand::Rng;
 use vm_classfile::AccessFlags;
 use vm_classfile::build::{ClassBuilder, CodeBuilder, Label};
 use vm_classfile::descriptor::{Primitive, ValueKind};
 use vm_classfile::instruction::Opcode::{self, *};
 
-pub const MAIN: &str = "Generated";
+use super::program::{DESCRIPTOR, Family};
+
+pub const ARITHMETIC: Family = Family { name: "arithmetic", base: BATCH, generate };
+
 const BATCH: &str = "Batch";
-const BATCH_SIZE: usize = 50;
-const PARAMETERS: &str = "IIJJFD";
-/// The last release whose classes may have subroutines and need no stack maps.
-const RELEASE: u16 = 5;
 
 /// A type of number, with the locals that hold one.
 #[derive(Clone, Copy)]
@@ -64,61 +62,9 @@ const CAUGHT: [&str; 4] = [
     "java/lang/Throwable",
 ];
 
-/// The classes of a program that runs `count` methods, by name.
-pub fn classes(seed: u64, count: usize) -> Result<Vec<(String, Vec<u8>)>> {
-    let mut random = Rng::with_seed(seed);
-    let batches =
-        (0..count).step_by(BATCH_SIZE).map(|first| (first, BATCH_SIZE.min(count - first)));
-    let mut classes = Vec::new();
-    for (first, size) in batches.clone() {
-        classes.push((format!("From{first}"), batch(&mut random, first, size)?));
-    }
-    let mut main = ClassBuilder::new(MAIN);
-    main.method(
-        AccessFlags::PUBLIC | AccessFlags::STATIC,
-        "main",
-        "([Ljava/lang/String;)V",
-        |code| {
-            for (first, size) in batches {
-                let class = &*format!("From{first}");
-                code.op_with(New, class).op(Dup).invoke(Invokespecial, class, "<init>", "()V");
-                code.int(first as i32).int(size as i32).invoke(
-                    Invokevirtual,
-                    BATCH,
-                    "check",
-                    "(II)V",
-                );
-            }
-            code.op(Return);
-        },
-    );
-    classes.push((MAIN.into(), main.release(RELEASE).build()?));
-    Ok(classes)
-}
-
-fn batch(random: &mut Rng, first: usize, size: usize) -> Result<Vec<u8>> {
-    let (name, descriptor) = (&*format!("From{first}"), &*format!("({PARAMETERS})V"));
-    let methods = (first..first + size).map(|number| format!("m{number}"));
-    let mut class = ClassBuilder::new(name);
-    class.release(RELEASE).superclass(BATCH).default_constructor();
-    for method in methods.clone() {
-        class.method(AccessFlags::STATIC, &*method, descriptor, |code| {
-            Generator { code, random }.method();
-        });
-    }
-    class.method(AccessFlags::PUBLIC, "run", &*format!("(I{PARAMETERS})V"), |code| {
-        for number in NUMBERS {
-            for local in number.locals {
-                code.local(number.load, local + 2);
-            }
-        }
-        let cases: Vec<_> = methods.clone().map(|_| code.label()).collect();
-        code.local(Iload, 1).tableswitch(0, cases.iter().copied(), cases[0]);
-        for (method, case) in methods.zip(cases) {
-            code.place(case).invoke(Invokestatic, name, &*method, descriptor).op(Return);
-        }
-    });
-    Ok(class.build()?)
+fn generate(class: &mut ClassBuilder, _: &str, entry: &str, random: &mut Rng) {
+    class
+        .method(AccessFlags::STATIC, entry, DESCRIPTOR, |code| Generator { code, random }.method());
 }
 
 struct Generator<'a, 'code> {
