@@ -52,20 +52,34 @@ fn its_options_are_refused_with_another_backend() {
     assert!(status == 2 && errors.contains("--backend cranelift"), "{errors}");
 }
 
-#[test]
-fn a_method_that_is_too_large_is_its_own_error() {
-    let mut class = ClassBuilder::new("Large");
-    class.release(8).method(AccessFlags::STATIC, "deep", "()V", |code| {
-        code.ops([Lconst0; 12_000]).op(Return);
-    });
+/// Compiles one class, with the sample for a JDK. Gives the exit status and standard output.
+fn ctw_of(class: &ClassBuilder, option: &str) -> (i32, String) {
     let dir = tempfile::tempdir().unwrap();
-    let (jdk, file) = (dir.path().join("jdk"), dir.path().join("Large.class"));
+    let (jdk, file) = (dir.path().join("jdk"), dir.path().join("Odd.class"));
     fs::create_dir_all(jdk.join("lib")).unwrap();
     fs::write(jdk.join("lib/rt.jar"), include_bytes!("../sample/sample.jar")).unwrap();
     fs::write(&file, class.build().unwrap()).unwrap();
+    let (status, out, _) = ctw(&[option, "--jdk", jdk.to_str().unwrap(), file.to_str().unwrap()]);
+    (status, out)
+}
 
-    let (status, out, _) =
-        ctw(&["--format=json", "--jdk", jdk.to_str().unwrap(), file.to_str().unwrap()]);
+#[test]
+fn a_name_forges_no_line_of_a_listing() {
+    let mut class = ClassBuilder::new("Odd");
+    class.release(8).method(AccessFlags::STATIC, "a\nb\t", "(Lc\r;)V", |code| _ = code.op(Return));
+    for form in ["--emit=asm", "--emit=clif"] {
+        let (status, out) = ctw_of(&class, form);
+        assert!(status == 0 && out.contains("; Odd.a\\u000ab\\u0009(Lc\\u000d;)V\n"), "{out}");
+    }
+}
+
+#[test]
+fn a_method_that_is_too_large_is_its_own_error() {
+    let mut class = ClassBuilder::new("Odd");
+    class.release(8).method(AccessFlags::STATIC, "deep", "()V", |code| {
+        code.ops([Lconst0; 12_000]).op(Return);
+    });
+    let (status, out) = ctw_of(&class, "--format=json");
     let verdict: Value = serde_json::from_str(out.lines().next().unwrap()).unwrap();
     let problem = &verdict["problems"][0];
     assert_eq!(

@@ -9,8 +9,9 @@ use crate::{Helper, Target};
 
 /// A method as machine code, which is entered at its first byte.
 ///
-/// Arguments and the result travel as in C, with `boolean` to `int` as 32 bits. Each frame starts
-/// with a frame record: the caller's frame pointer, and after it the return address.
+/// Arguments and the result travel as in C. The code takes and gives `boolean` to `int` as 32
+/// bits, but of what its callees give it reads only the bits of the type. Each frame starts with
+/// a frame record: the caller's frame pointer, and after it the return address.
 #[derive(Clone, Debug)]
 pub struct CompiledMethod {
     pub(crate) target: Target,

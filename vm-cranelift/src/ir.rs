@@ -5,9 +5,10 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F32, F64, I32, I64};
 use cranelift_codegen::ir::{
-    AbiParam, Block, BlockArg, BlockCall, DataFlowGraph, ExceptionTableData, ExceptionTableItem,
-    ExceptionTag, ExtFuncData, ExternalName, FuncRef, Function, Inst, InstBuilder, InstBuilderBase,
-    InstructionData, MemFlagsData, SigRef, Signature, TrapCode, Type, UserExternalName, Value,
+    AbiParam, AliasRegion, AliasRegionData, Block, BlockArg, BlockCall, DataFlowGraph,
+    ExceptionTableData, ExceptionTableItem, ExceptionTag, ExtFuncData, ExternalName, FuncRef,
+    Function, Inst, InstBuilder, InstBuilderBase, InstructionData, MemFlagsData, SigRef, Signature,
+    TrapCode, Type, UserExternalName, Value,
 };
 use cranelift_codegen::isa::CallConv;
 use vm_classfile::descriptor::ValueKind;
@@ -16,10 +17,18 @@ use crate::ClassField;
 
 /// References, addresses and the VM's words.
 pub(crate) const WORD: Type = I64;
-/// Every access is aligned, and follows the checks that make it valid.
-pub(crate) const TRUSTED: MemFlagsData = MemFlagsData::trusted();
 /// Ends a block after a call that does not return.
 const UNREACHABLE: TrapCode = TrapCode::unwrap_user(1);
+
+/// The flags of every load and store, atomic or not. It is aligned, follows the checks that make
+/// it valid, and lies in the function's one alias region.
+///
+/// The region keeps stores alive. Without one, the optimiser takes no call, fence or other store
+/// to read what was stored, and drops the store if each path to a `return` overwrites it. Our
+/// exceptions take no path that it sees, nor do other threads.
+pub(crate) fn trusted() -> MemFlagsData {
+    MemFlagsData::trusted().with_alias_region(Some(AliasRegion::from_u32(0)))
+}
 
 pub(crate) fn type_of(kind: ValueKind) -> Type {
     match kind {
@@ -46,6 +55,7 @@ impl<'f> Ir<'f> {
     ) -> Self {
         let block = func.dfg.make_block();
         func.layout.append_block(block);
+        func.dfg.alias_regions.push(AliasRegionData { user_id: 0, description: "memory".into() });
         func.signature.call_conv = convention;
         func.signature.returns.extend(results.into_iter().map(AbiParam::new));
         for parameter in parameters {
@@ -142,12 +152,12 @@ impl<'f> Ir<'f> {
 
     pub(crate) fn class_of(&mut self, object: Value, field: ClassField) -> Value {
         match field {
-            ClassField::Word(offset) => self.ins().load(WORD, TRUSTED, object, i32::from(offset)),
+            ClassField::Word(offset) => self.ins().load(WORD, trusted(), object, i32::from(offset)),
             ClassField::Numbered { offset, table } => {
-                let number = self.ins().uload32(TRUSTED, object, i32::from(offset));
+                let number = self.ins().uload32(trusted(), object, i32::from(offset));
                 let (table, distance) = (self.word(table), self.ins().ishl_imm_u(number, 3));
                 let entry = self.ins().iadd(table, distance);
-                self.ins().load(WORD, TRUSTED, entry, 0)
+                self.ins().load(WORD, trusted(), entry, 0)
             }
         }
     }

@@ -12,6 +12,8 @@ pub mod sweep;
 mod code;
 mod compiler;
 mod error;
+#[cfg(feature = "sweep")]
+mod escape;
 mod finish;
 mod flow;
 mod ir;

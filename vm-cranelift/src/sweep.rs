@@ -6,6 +6,7 @@ use vm_classfile::pool::{MemberRef, Tag};
 use vm_classfile::{JavaStr, Method};
 use vm_classpath::sweep::{Backend, BackendError, ClassId, Classes, Context};
 
+use crate::escape::Escaped;
 use crate::{
     Callee, Compiler, Field, Layout, Listing, Options, Request, Runtime, Use, WriteBarrier,
 };
@@ -59,7 +60,8 @@ impl Backend for Cranelift {
         if let Some(listing) = compiled.listing() {
             let (owner, name, descriptor) =
                 (method.class().name(), method.name(), method.descriptor());
-            class.print(format_args!("; {owner}.{name}{descriptor}\n{listing}\n"));
+            let title = Escaped(format_args!("{owner}.{name}{descriptor}"));
+            class.print(format_args!("; {title}\n{listing}\n"));
         }
         Ok(())
     }
@@ -104,7 +106,7 @@ impl Runtime for Linked<'_, '_> {
 
     fn callee(&mut self, site: Use<'_>, reference: MemberRef<'_>) -> Option<Callee> {
         let call = link::link_call(self.classes, &self.from, site.opcode, reference).ok()?;
-        match call.dispatch {
+        let callee = match call.dispatch {
             Dispatch::Polymorphic => None,
             // The receiver's class must be checked, however the method is found.
             _ if call.interface.is_some() => Some(Callee::selected(address_for(site))),
@@ -113,7 +115,8 @@ impl Runtime for Linked<'_, '_> {
                 Some(Callee::in_vtable(i32::try_from(VTABLE + 8 * slot).ok()?))
             }
             _ => Some(Callee::direct(address_for(site))),
-        }
+        };
+        Some(callee?.native(call.method.flags().is_native()))
     }
 
     fn class(&mut self, site: Use<'_>, name: JavaStr<'_>) -> Option<u64> {

@@ -1,38 +1,42 @@
-//! Executable memory: a file in memory that is written as a file and mapped as code.
+//! Executable memory: a shared segment that is mapped as code, and as data only while it is filled.
+//!
+//! A second mapping lets code be added to a page that another thread runs. A file in memory would
+//! give one too, but counts against `ulimit -f`; and Valgrind refuses `mremap`'s way.
 
-use std::fs::File;
-use std::io;
-use std::os::fd::FromRawFd;
-use std::os::unix::fs::FileExt;
-
-use memmap2::{Mmap, MmapOptions};
+use std::ffi::c_int;
+use std::{io, ptr};
 
 use super::native;
 use crate::{CompiledMethod, Error, ErrorKind, Result};
 
 pub(super) struct CodeMemory {
-    file: File,
-    /// Never read as a slice, since the file changes under it.
-    _map: Mmap,
-    start: u64,
+    segment: c_int,
+    /// Keeps the segment alive.
+    code: Mapping,
     capacity: usize,
     used: usize,
 }
 
 impl CodeMemory {
     pub(super) fn new(capacity: usize) -> Result<Self> {
-        // SAFETY: the name is a C string.
-        let descriptor = unsafe { libc::memfd_create(c"java-code".as_ptr(), libc::MFD_CLOEXEC) };
-        if descriptor < 0 {
-            return Err(refused(io::Error::last_os_error()));
+        // SAFETY: it touches no memory.
+        let segment = unsafe {
+            libc::shmget(libc::IPC_PRIVATE, capacity.max(1), libc::SHM_NORESERVE | 0o700)
+        };
+        if segment < 0 {
+            return Err(refused());
         }
-        // SAFETY: the descriptor is new, and has no other owner.
-        let file = unsafe { File::from_raw_fd(descriptor) };
-        file.set_len(capacity as u64).map_err(refused)?;
-        // SAFETY: only this value has the file. It never shortens it, nor reads the mapping.
-        let map = unsafe { MmapOptions::new().map_exec(&file) }.map_err(refused)?;
-        let start = map.as_ptr().expose_provenance() as u64;
-        Ok(Self { file, _map: map, start, capacity, used: 0 })
+        let code = Mapping::new(segment, libc::SHM_RDONLY | libc::SHM_EXEC);
+        // The segment now ends with its last mapping, however the process ends. Linux lets it be
+        // mapped again until then.
+        // SAFETY: this command uses no buffer.
+        unsafe { libc::shmctl(segment, libc::IPC_RMID, ptr::null_mut()) };
+        let code = code?;
+        // This changes nothing but for Valgrind, which overlooks `SHM_EXEC`.
+        let start = ptr::with_exposed_provenance_mut(code.0);
+        // SAFETY: the mapping is ours, and keeps its rights.
+        unsafe { libc::mprotect(start, capacity, libc::PROT_READ | libc::PROT_EXEC) };
+        Ok(Self { segment, code, capacity, used: 0 })
     }
 
     pub(super) fn used(&self) -> usize {
@@ -40,7 +44,7 @@ impl CodeMemory {
     }
 
     pub(super) fn next_address(&self) -> u64 {
-        self.start + self.used as u64
+        (self.code.0 + self.used) as u64
     }
 
     /// Gives the address of the copy.
@@ -49,13 +53,37 @@ impl CodeMemory {
         if end > self.capacity {
             return Err(Error::new(ErrorKind::Memory, "the code cache is full"));
         }
-        self.file.write_all_at(code, self.used as u64).map_err(refused)?;
+        let data = Mapping::new(self.segment, 0)?;
+        let copy = ptr::with_exposed_provenance_mut::<u8>(data.0 + self.used);
+        // SAFETY: the bytes lie in the segment, and nothing reads or runs them yet.
+        unsafe { copy.copy_from_nonoverlapping(code.as_ptr(), code.len()) };
         native::publish(address..address + code.len() as u64);
         self.used = end.next_multiple_of(CompiledMethod::ALIGNMENT);
         Ok(address)
     }
 }
 
-fn refused(error: io::Error) -> Error {
+/// The address at which a whole segment is mapped.
+struct Mapping(usize);
+
+impl Mapping {
+    fn new(segment: c_int, flags: c_int) -> Result<Self> {
+        // SAFETY: the system picks addresses that are not in use.
+        match unsafe { libc::shmat(segment, ptr::null(), flags) }.expose_provenance() {
+            usize::MAX => Err(refused()),
+            start => Ok(Self(start)),
+        }
+    }
+}
+
+impl Drop for Mapping {
+    fn drop(&mut self) {
+        // SAFETY: the mapping is this value's own, and no reference points into it.
+        unsafe { libc::shmdt(ptr::with_exposed_provenance(self.0)) };
+    }
+}
+
+fn refused() -> Error {
+    let error = io::Error::last_os_error();
     Error::new(ErrorKind::Memory, format_args!("there is no memory for code: {error}"))
 }

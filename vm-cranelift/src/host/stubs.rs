@@ -13,7 +13,7 @@ use super::gate::STACK_WORDS;
 use super::memory::CodeMemory;
 use super::native::{self, FLOAT_REGISTERS, INTEGER_REGISTERS};
 use super::{Landing, Position, Service, Upcall};
-use crate::ir::{Ir, TRUSTED, WORD};
+use crate::ir::{Ir, WORD, trusted};
 use crate::{Compiler, Error, Helper, Layout, Result};
 
 /// Any result is in one of these registers.
@@ -87,7 +87,7 @@ impl Writer<'_> {
         let leave = |ir: &mut Ir<'_>, results: &[Value], has_thrown: bool| {
             let words = ir.ins().stack_load(WORD, WORD, kept, WORDS);
             for (&result, place) in results.iter().zip([0, INTEGER_REGISTERS]) {
-                ir.ins().store(TRUSTED, result, words, 8 * place as i32);
+                ir.ins().store(trusted(), result, words, 8 * place as i32);
             }
             let outer_thread = ir.ins().stack_load(WORD, WORD, kept, OUTER_THREAD);
             ir.ins().set_pinned_reg(outer_thread);
@@ -98,7 +98,7 @@ impl Writer<'_> {
         let handler = ir.new_block();
         ir.declare_handlers([(0, handler)]);
         let types = registers().chain(repeat_n(WORD, stack_words));
-        let load = |(it, place): (Type, i32)| ir.ins().load(it, TRUSTED, words, 8 * place);
+        let load = |(it, place): (Type, i32)| ir.ins().load(it, trusted(), words, 8 * place);
         let arguments: Vec<_> = types.zip(0..).map(load).collect();
         let results = call(&mut ir, code, &arguments, &RESULTS);
         leave(&mut ir, &results, false);
@@ -198,7 +198,7 @@ fn describe_call(ir: &mut Ir<'_>, helper: Helper, arguments: &[Value]) -> StackS
     let fields = [
         (offset_of!(Upcall, helper), ir.ins().iconst(I8, helper as i64)),
         (offset_of!(Upcall, thread), ir.ins().get_pinned_reg(WORD)),
-        (caller + offset_of!(Position, frame_pointer), ir.ins().load(WORD, TRUSTED, frame, 0)),
+        (caller + offset_of!(Position, frame_pointer), ir.ins().load(WORD, trusted(), frame, 0)),
         (caller + offset_of!(Position, return_address), ir.ins().get_return_address(WORD)),
         (
             offset_of!(Upcall, stack_arguments),

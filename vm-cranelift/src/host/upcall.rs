@@ -50,13 +50,21 @@ impl Upcall {
         self.caller
     }
 
-    /// The first three arguments of any helper but [`Helper::Invoke`]. Of an `int` only the low
-    /// half counts, and those that the helper does not have are arbitrary.
+    /// The first three arguments of any helper but [`Helper::Invoke`]. An `int` is in the low
+    /// half, under zeros. Those that the helper does not have are arbitrary.
     #[inline]
     pub fn words(&self) -> [u64; 3] {
         const { assert!(3 <= INTEGER_REGISTERS) };
-        // SAFETY: each stub sets the integer registers.
-        [0, 1, 2].map(|position| unsafe { self.registers[position].assume_init() })
+        let first_int = match self.helper {
+            Helper::NewArray | Helper::ThrowIndexOutOfBounds => 0,
+            Helper::NewObjectArray | Helper::NewMultiArray => 1,
+            _ => 3,
+        };
+        [0, 1, 2].map(|position| {
+            // SAFETY: each stub sets the integer registers.
+            let word = unsafe { self.registers[position].assume_init() };
+            if position < first_int { word } else { native::clean(ValueKind::Int, word) }
+        })
     }
 
     /// The bits of all arguments, those of 32 bits in the low half.

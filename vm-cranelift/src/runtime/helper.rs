@@ -32,7 +32,7 @@ helpers! {
     /// `(receiver, word) -> code`, for a [selected](crate::Callee::selected) callee. It collects
     /// only if it throws.
     SelectMethod,
-    /// `() -> value`: the constant of an `ldc`, as the bits of a 64-bit word.
+    /// `() -> value`: the constant of an `ldc`, in the low bits of a 64-bit word.
     LoadConstant,
     /// `() -> word`: the class that a `new`, `anewarray` or `multianewarray` names.
     ResolveClass,
@@ -52,7 +52,7 @@ helpers! {
     NewObjectArray,
     /// `(array class, lengths...) -> array`, with lengths of any sign.
     NewMultiArray,
-    /// `(object, class) -> int`: 1 or 0. It neither collects nor throws.
+    /// `(object, class) -> boolean`. It neither collects nor throws.
     InstanceOf,
     /// `(object, class)`: throws unless the object is null or an instance. It collects only then.
     CheckCast,

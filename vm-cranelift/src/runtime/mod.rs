@@ -114,11 +114,13 @@ impl Field {
 
 /// How a resolved call finds its code.
 ///
-/// That code is a compiled method, or the stub of [`Helper::Invoke`] for one that is not.
+/// That code is a compiled method, the stub of [`Helper::Invoke`] for one that is not, or a C or
+/// Rust function that stands in for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct Callee {
     pub(crate) route: Route,
+    pub(crate) is_native: bool,
     pub(crate) initialization: Option<Initialization>,
 }
 
@@ -151,6 +153,14 @@ impl Callee {
         Self::by(Route::Selected(word))
     }
 
+    /// Cuts each `boolean`, `byte`, `char` and `short` argument to its type, as a C or Rust
+    /// function with such a parameter expects. Bytecode may pass any `int` there, and a Java
+    /// method gets all of it, as on HotSpot.
+    pub fn native(mut self, is_native: bool) -> Self {
+        self.is_native = is_native;
+        self
+    }
+
     /// Has a class initialised before the call.
     pub fn after(mut self, initialization: impl Into<Option<Initialization>>) -> Self {
         self.initialization = initialization.into();
@@ -158,6 +168,6 @@ impl Callee {
     }
 
     fn by(route: Route) -> Self {
-        Self { route, initialization: None }
+        Self { route, is_native: false, initialization: None }
     }
 }

@@ -90,7 +90,7 @@ impl Translator<'_> {
         })
     }
 
-    fn narrow(&mut self, value: Value, to: Primitive) -> Value {
+    pub(super) fn narrow(&mut self, value: Value, to: Primitive) -> Value {
         let signed = match to {
             Primitive::Boolean => return self.ir.ins().band_imm_u(value, 1),
             Primitive::Char => return self.ir.ins().band_imm_u(value, 0xffff),
@@ -139,8 +139,7 @@ impl Translator<'_> {
             _ => ValueKind::Double,
         };
         let (right, left) = (self.pop(kind), self.pop(kind));
-        let is_last = self.step + 1 == self.flow.blocks[self.block].steps.end;
-        let next = (!is_last).then(|| self.flow.steps[self.step + 1].instruction.opcode);
+        let next = self.next_opcode();
         let mut test = |relation| match opcode {
             Lcmp => self.ir.ins().icmp(relation, left, right),
             _ => self.ir.ins().fcmp(

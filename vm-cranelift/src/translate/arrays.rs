@@ -10,7 +10,7 @@ use vm_classfile::instruction::Opcode;
 use super::Translator;
 use super::fields::{Place, Stored, kind_of, size_of};
 use super::state::Operand;
-use crate::ir::{TRUSTED, WORD};
+use crate::ir::{WORD, trusted};
 use crate::{Error, ErrorKind, Helper, Result};
 
 impl Translator<'_> {
@@ -53,7 +53,7 @@ impl Translator<'_> {
     }
 
     fn length_of(&mut self, array: Value) -> Value {
-        self.ir.ins().load(I32, TRUSTED, array, i32::from(self.layout.array_length))
+        self.ir.ins().load(I32, trusted(), array, i32::from(self.layout.array_length))
     }
 
     pub(super) fn load_element(&mut self, opcode: Opcode) {

@@ -173,7 +173,13 @@ impl Translator<'_> {
             }
             Ifnull | Ifnonnull => return self.branch_on_null(opcode == Ifnull),
             Ifne => self.pop(ValueKind::Int),
-            Ifeq | Iflt | Ifge | Ifgt | Ifle => {
+            Ifeq => {
+                let (value, successors) =
+                    (self.pop(ValueKind::Int), self.flow.successors(self.block));
+                let (taken, other) = (self.edge(successors[0]), self.edge(successors[1]));
+                return self.choose(value, &other, &taken);
+            }
+            Iflt | Ifge | Ifgt | Ifle => {
                 let value = self.pop(ValueKind::Int);
                 self.ir.ins().icmp_imm_s(relation(opcode), value, 0)
             }

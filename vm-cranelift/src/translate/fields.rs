@@ -7,7 +7,7 @@ use vm_classfile::descriptor::{FieldType, Primitive, ValueKind};
 use vm_classfile::instruction::Opcode;
 
 use super::Translator;
-use crate::ir::{TRUSTED, WORD, type_of};
+use crate::ir::{WORD, trusted, type_of};
 use crate::{Helper, Result, WriteBarrier};
 
 /// What a field or an element holds. `None` is a reference.
@@ -22,7 +22,7 @@ pub(super) fn size_of(stored: Stored) -> usize {
 }
 
 /// The integer type of the same size.
-fn bits_of(stored: Stored) -> Type {
+pub(super) fn bits_of(stored: Stored) -> Type {
     Type::int_with_byte_size(size_of(stored) as u16).unwrap_or(WORD)
 }
 
@@ -104,7 +104,7 @@ impl Translator<'_> {
         }
         if place.is_volatile {
             let address = self.address(place);
-            let bits = self.ir.ins().atomic_load(bits_of(stored), TRUSTED, address);
+            let bits = self.ir.ins().atomic_load(bits_of(stored), trusted(), address);
             return match stored {
                 Some(Primitive::Boolean | Primitive::Char) => self.ir.ins().uextend(I32, bits),
                 Some(Primitive::Byte | Primitive::Short) => self.ir.ins().sextend(I32, bits),
@@ -113,11 +113,11 @@ impl Translator<'_> {
         }
         let ins = self.ir.ins();
         match stored {
-            Some(Primitive::Boolean) => ins.uload8(to, TRUSTED, base, offset),
-            Some(Primitive::Byte) => ins.sload8(to, TRUSTED, base, offset),
-            Some(Primitive::Char) => ins.uload16(to, TRUSTED, base, offset),
-            Some(Primitive::Short) => ins.sload16(to, TRUSTED, base, offset),
-            _ => ins.load(to, TRUSTED, base, offset),
+            Some(Primitive::Boolean) => ins.uload8(to, trusted(), base, offset),
+            Some(Primitive::Byte) => ins.sload8(to, trusted(), base, offset),
+            Some(Primitive::Char) => ins.uload16(to, trusted(), base, offset),
+            Some(Primitive::Short) => ins.sload16(to, trusted(), base, offset),
+            _ => ins.load(to, trusted(), base, offset),
         }
     }
 
@@ -138,7 +138,7 @@ impl Translator<'_> {
             let number = self.ir.ins().ushr_imm_u(address, i64::from(shift));
             let card = self.ir.ins().iadd_imm_u(number, base as i64);
             let dirty = self.ir.ins().iconst(I8, 0);
-            self.ir.ins().store(TRUSTED, dirty, card, 0);
+            self.ir.ins().store(trusted(), dirty, card, 0);
         }
     }
 
@@ -150,13 +150,13 @@ impl Translator<'_> {
                 _ => self.ir.reinterpret(value, bits_of(stored)),
             };
             let address = self.address(place);
-            self.ir.ins().atomic_store(TRUSTED, bits, address);
+            self.ir.ins().atomic_store(trusted(), bits, address);
             return;
         }
         match size_of(stored) {
-            1 => self.ir.ins().istore8(TRUSTED, value, base, offset),
-            2 => self.ir.ins().istore16(TRUSTED, value, base, offset),
-            _ => self.ir.ins().store(TRUSTED, value, base, offset),
+            1 => self.ir.ins().istore8(trusted(), value, base, offset),
+            2 => self.ir.ins().istore16(trusted(), value, base, offset),
+            _ => self.ir.ins().store(trusted(), value, base, offset),
         };
     }
 

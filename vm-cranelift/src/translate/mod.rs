@@ -179,6 +179,12 @@ impl<'a> Translator<'a> {
         &self.flow.steps[self.step].instruction
     }
 
+    /// What follows in the same block.
+    fn next_opcode(&self) -> Option<Opcode> {
+        let is_last = self.step + 1 == self.flow.blocks[self.block].steps.end;
+        (!is_last).then(|| self.flow.steps[self.step + 1].instruction.opcode)
+    }
+
     /// The current instruction, as the VM is asked about it.
     fn use_of(&self, index: PoolIndex) -> Use<'a> {
         let Instruction { offset, opcode, .. } = *self.instruction();

@@ -1,16 +1,17 @@
 //! Constants, classes, instances and monitors.
 
-use cranelift_codegen::ir::types::{I32, I64};
-use cranelift_codegen::ir::{InstBuilder, Value};
+use cranelift_codegen::ir::types::{I8, I64};
+use cranelift_codegen::ir::{InstBuilder, Type, Value};
 use vm_classfile::PoolIndex;
-use vm_classfile::descriptor::{FieldType, ValueKind};
+use vm_classfile::descriptor::{FieldType, Primitive, ValueKind};
 use vm_classfile::instruction::Opcode;
 use vm_classfile::pool::Constant;
 
 use super::Translator;
+use super::calls::result_type;
 use super::fields::Place;
 use super::state::Operand;
-use crate::ir::type_of;
+use crate::ir::WORD;
 use crate::{Helper, Result};
 
 impl Translator<'_> {
@@ -26,16 +27,18 @@ impl Translator<'_> {
                 Operand::new(ValueKind::Double, self.ir.ins().f64const(value))
             }
             Constant::Dynamic { .. } => {
-                let kind = FieldType::parse(pool.dynamic(index)?.descriptor)?.kind();
-                Operand::new(kind, self.constant_of_vm(index, kind))
+                let of = FieldType::parse(pool.dynamic(index)?.descriptor)?;
+                let bits = self.constant_of_vm(index, of.kind(), result_type(of));
+                self.push_result(of, bits);
+                return Ok(());
             }
-            _ => Operand::not_null(self.constant_of_vm(index, ValueKind::Reference)),
+            _ => Operand::not_null(self.constant_of_vm(index, ValueKind::Reference, WORD)),
         };
         self.state.push(operand);
         Ok(())
     }
 
-    fn constant_of_vm(&mut self, index: PoolIndex, kind: ValueKind) -> Value {
+    fn constant_of_vm(&mut self, index: PoolIndex, kind: ValueKind, to: Type) -> Value {
         if kind == ValueKind::Reference
             && let Some(root) = self.runtime.constant(self.use_of(index))
         {
@@ -43,10 +46,10 @@ impl Translator<'_> {
             return self.read(Place::at(root), None);
         }
         let mut bits = self.ask(Helper::LoadConstant, &[]);
-        if type_of(kind).bits() == 32 {
-            bits = self.ir.ins().ireduce(I32, bits);
+        if to.bits() < WORD.bits() {
+            bits = self.ir.ins().ireduce(to.as_int(), bits);
         }
-        self.ir.reinterpret(bits, type_of(kind))
+        self.ir.reinterpret(bits, to)
     }
 
     /// The word of the class that the instruction names. Its operands must still be on the stack.
@@ -79,8 +82,8 @@ impl Translator<'_> {
     pub(super) fn instance_of(&mut self, index: PoolIndex) -> Result<()> {
         let class = self.class(index)?;
         let object = self.pop(ValueKind::Reference);
-        let answer = self.call_for(Helper::InstanceOf, &[object, class], I32, None);
-        self.push(ValueKind::Int, answer);
+        let answer = self.call_for(Helper::InstanceOf, &[object, class], I8, None);
+        self.push_result(FieldType::Primitive(Primitive::Boolean), answer);
         Ok(())
     }
 

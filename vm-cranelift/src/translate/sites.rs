@@ -13,7 +13,7 @@ use super::Translator;
 use super::state::Slot;
 use crate::code::Site;
 use crate::flow::Locals;
-use crate::ir::{TRUSTED, WORD};
+use crate::ir::{WORD, trusted};
 use crate::{Helper, Initialization, Symbol, Thread};
 
 /// What the translator notes for the finished code.
@@ -227,7 +227,7 @@ impl Translator<'_> {
         let Some(Initialization { class, flag }) = initialization else { return };
         let site = self.safepoint();
         let flag = self.ir.word(flag);
-        let is_done = self.ir.ins().atomic_load(I8, TRUSTED, flag);
+        let is_done = self.ir.ins().atomic_load(I8, trusted(), flag);
         let is_due = self.ir.is_zero(is_done);
         let done = self.ir.start_unlikely(is_due);
         let class = self.ir.word(class);
@@ -238,7 +238,7 @@ impl Translator<'_> {
     pub(super) fn poll(&mut self) {
         let site = self.safepoint_outside_handlers();
         let thread = self.ir.ins().get_pinned_reg(WORD);
-        let is_requested = self.ir.ins().load(I32, TRUSTED, thread, Thread::POLL);
+        let is_requested = self.ir.ins().load(I32, trusted(), thread, Thread::POLL);
         let done = self.ir.start_unlikely(is_requested);
         self.call(Helper::Poll, &[], None, site);
         self.ir.jump_and_start(done);

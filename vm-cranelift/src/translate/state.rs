@@ -5,7 +5,7 @@ use vm_classfile::LocalSlot;
 use vm_classfile::descriptor::ValueKind;
 
 use super::Translator;
-use crate::ir::{TRUSTED, WORD, type_of};
+use crate::ir::{WORD, trusted, type_of};
 
 /// A Java value. It is in a register, in its slot's home, or a known `int`; or several of these.
 #[derive(Clone, Copy)]
@@ -245,12 +245,12 @@ impl Translator<'_> {
 
     pub(super) fn load_from_frame(&mut self, kind: ValueKind, home: u32) -> Value {
         let frame = self.frame_address();
-        self.ir.ins().load(type_of(kind), TRUSTED, frame, home as i32)
+        self.ir.ins().load(type_of(kind), trusted(), frame, home as i32)
     }
 
     pub(super) fn store_in_frame(&mut self, value: Value, home: u32) {
         let frame = self.frame_address();
-        self.ir.ins().store(TRUSTED, value, frame, home as i32);
+        self.ir.ins().store(trusted(), value, frame, home as i32);
     }
 
     fn frame_address(&mut self) -> Value {

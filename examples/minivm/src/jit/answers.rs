@@ -78,7 +78,7 @@ impl Runtime for Answers<'_> {
     fn callee(&mut self, site: Use<'_>, _: MemberRef<'_>) -> Option<Callee> {
         let Link::Call(call) = self.link(site)? else { return None };
         let exactly = Callee::through(self.jit.records.cell(&self.vm.heap, call.method) as u64);
-        match call.call.dispatch {
+        let callee = match call.call.dispatch {
             Dispatch::Polymorphic => None,
             Dispatch::Static => Some(exactly.after(self.initialization(site, call.method.class))),
             _ if site.opcode == Opcode::Invokeinterface => {
@@ -88,7 +88,8 @@ impl Runtime for Answers<'_> {
             }
             Dispatch::Direct => Some(exactly),
             _ => call.slot.map(Records::vtable_call),
-        }
+        };
+        Some(callee?.native(call.method.flags.is_native()))
     }
 
     /// For `anewarray` this is the class of the array, which is what the service needs.

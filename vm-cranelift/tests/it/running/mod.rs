@@ -2,6 +2,10 @@
 
 mod toy;
 
+mod memory;
+mod narrow;
+mod stores;
+
 use vm_classfile::AccessFlags;
 use vm_classfile::build::CodeBuilder;
 use vm_classfile::instruction::Opcode::{self, *};

@@ -33,6 +33,11 @@ pub(super) struct Toy {
     cache: RefCell<CodeCache<OwnedClass>>,
     /// The code that `invokestatic f` calls: see `set_callee`.
     callee: RefCell<u64>,
+    /// Unless it is 0, what `Invoke`, `InstanceOf` and `LoadConstant` give.
+    pub answer: u64,
+    /// The address of a word whose value is noted in `seen` at each helper call.
+    pub watched: Option<u64>,
+    pub seen: RefCell<Vec<u64>>,
     pub calls: RefCell<Vec<(Helper, [u64; 3])>>,
     pub unlocked: RefCell<Vec<u64>>,
 }
@@ -47,6 +52,9 @@ impl Toy {
             level,
             cache: CodeCache::new(1 << 20, layout, serve).unwrap().into(),
             callee: RefCell::new(0),
+            answer: 0,
+            watched: None,
+            seen: RefCell::default(),
             calls: RefCell::default(),
             unlocked: RefCell::default(),
         })
@@ -60,6 +68,10 @@ impl Toy {
 
     pub fn set_callee(&self, class: &OwnedClass) {
         self.callee.replace(self.install(class));
+    }
+
+    pub fn set_stand_in(&self, function: *const ()) {
+        self.callee.replace(function as u64);
     }
 
     pub fn run(&self, class: &OwnedClass, arguments: &[u64]) -> Result<u64, Thrown> {
@@ -113,7 +125,20 @@ unsafe extern "C" fn serve(upcall: &mut Upcall) -> u64 {
     let toy = unsafe { &*upcall.thread().cast::<Toy>() };
     let (helper, words) = (upcall.helper(), upcall.words());
     toy.calls.borrow_mut().push((helper, words));
+    // SAFETY: the test that sets the address keeps the word alive.
+    toy.seen.borrow_mut().extend(toy.watched.map(|word| unsafe { *(word as *const u64) }));
     match helper {
+        Invoke | InstanceOf | LoadConstant if toy.answer != 0 => toy.answer,
+        // A test of an endless loop ends at its second poll.
+        Poll if toy.seen.borrow().len() > 1 => {
+            let cache = toy.cache.borrow();
+            // SAFETY: the upcall is under way.
+            let frame = unsafe { cache.frame(upcall.caller()) }.unwrap();
+            // SAFETY: the walk started at the caller. The gate expects no register to be kept.
+            unsafe { upcall.throw_to(cache.exit(frame.caller()).unwrap()) };
+            helper as u64
+        }
+        Poll if toy.watched.is_some() => 0,
         Throw
         | ThrowNullPointer
         | ThrowIndexOutOfBounds
@@ -144,13 +169,15 @@ impl Runtime for &Toy {
     }
 
     fn field(&mut self, _: Use<'_>, field: MemberRef<'_>) -> Option<Field> {
-        Some(Field::at_offset(8).volatile(field.name == "volatile"))
+        let offset = if field.name == "count" { 16 } else { 8 };
+        Some(Field::at_offset(offset).volatile(field.name == "volatile"))
     }
 
     fn callee(&mut self, _: Use<'_>, method: MemberRef<'_>) -> Option<Callee> {
         let initialization = self.flag.map(|flag| Initialization::new(5, flag));
-        (method.name == "f")
-            .then(|| Callee::through(self.callee.as_ptr() as u64).after(initialization))
+        let (callee, is_native) =
+            (Callee::through(self.callee.as_ptr() as u64), method.name == "native");
+        (is_native || method.name == "f").then(|| callee.native(is_native).after(initialization))
     }
 
     fn class(&mut self, _: Use<'_>, _: JavaStr<'_>) -> Option<u64> {
