@@ -36,6 +36,7 @@ mod options;
 mod reader;
 mod string;
 mod text;
+mod vm_annotations;
 
 pub use bytes::Bytes;
 
@@ -48,3 +49,4 @@ pub use self::loader::{ClassId, Loader};
 pub use self::numbers::{CodeOffset, LocalSlot, PoolIndex, Version};
 pub use self::options::Options;
 pub use self::string::{JavaStr, JavaString};
+pub use self::vm_annotations::{Privilege, VmAnnotations};

@@ -5,7 +5,7 @@
 //!
 //! | When | Call |
 //! |---|---|
-//! | A class is prepared | [`ClassLayout::new`], [`Tables::new`] |
+//! | A class is prepared | [`ClassLayout::of_class`], [`Tables::new`] |
 //! | An instruction first runs | [`resolve_class`], [`link_new`], [`link_field`], [`link_call`] |
 //! | A constant is first loaded | [`resolve_method_handle`], [`resolve_descriptor`] |
 //! | A compiler meets an instruction | the same, on [`LoadedOnly`] |

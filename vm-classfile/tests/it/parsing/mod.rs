@@ -7,6 +7,7 @@ mod constants;
 mod damage;
 mod instructions;
 mod types;
+mod vm_annotations;
 
 use vm_classfile::attribute::{AttributeValue, Code};
 use vm_classfile::build::{Attr, ClassBuilder};
