@@ -4,6 +4,8 @@ use std::time::{Duration, Instant, SystemTime};
 
 use chrono::{DateTime, Local, NaiveDateTime};
 
+use crate::time::Date;
+
 /// The source of a log's times. Replace it to use the VM's own clock, or a test's.
 pub trait Clock: Send + Sync + 'static {
     /// Monotonic time since the VM started.
@@ -23,7 +25,7 @@ impl Clock for Instant {
     }
 }
 
-/// Turns an uptime into the zoneless date that OpenJ9's formats print.
+/// Turns an uptime into a date.
 #[derive(Clone, Copy)]
 pub(crate) struct Calendar {
     pub since_epoch: Duration,
@@ -39,10 +41,20 @@ impl Calendar {
         Self { since_epoch: since_epoch.unwrap_or_default(), local }
     }
 
+    /// The date without its zone, as OpenJ9's formats print it.
     pub fn date(self, uptime: Duration) -> NaiveDateTime {
+        self.zoned(uptime).local
+    }
+
+    /// The date, with a zone unless it is in UTC.
+    pub fn zoned(self, uptime: Duration) -> Date {
         let time = self.since_epoch.saturating_add(uptime);
         let seconds = time.as_secs().min(Self::LAST_SECOND) as i64;
         let utc = DateTime::from_timestamp(seconds, time.subsec_nanos()).unwrap_or_default();
-        if self.local { utc.with_timezone(&Local).naive_local() } else { utc.naive_utc() }
+        let local = self.local.then(|| utc.with_timezone(&Local));
+        Date {
+            local: local.map_or(utc.naive_utc(), |local| local.naive_local()),
+            zone: local.map(|local| *local.offset()),
+        }
     }
 }

@@ -19,6 +19,7 @@ mod plot;
 pub mod read;
 mod record;
 mod sync;
+mod time;
 
 pub use agent::{Agent, LogFile, Record};
 pub use clock::Clock;
@@ -28,3 +29,4 @@ pub use log::{GcLog, GcLogBuilder};
 pub use pause::Pause;
 #[cfg(feature = "plot")]
 pub use plot::Plot;
+pub use time::Period;

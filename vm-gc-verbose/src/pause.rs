@@ -2,18 +2,15 @@
 
 use std::time::Duration;
 
-use chrono::NaiveDateTime;
-
 use crate::event::Heap;
+use crate::time::Period;
 
 /// One stop of the application, as written to a log or read from one.
 ///
 /// Kinds and causes have HotSpot's names in every format, so that logs of different VMs compare.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Pause {
-    pub(crate) start: Option<Duration>,
-    pub(crate) date: Option<NaiveDateTime>,
-    pub(crate) duration: Duration,
+    pub(crate) period: Period,
     pub(crate) kind: String,
     pub(crate) cause: String,
     pub(crate) thread: String,
@@ -25,12 +22,12 @@ pub struct Pause {
 impl Pause {
     /// When it began: the VM's uptime, or the time since the log's first timestamp.
     pub fn start(&self) -> Option<Duration> {
-        self.start
+        self.period.start
     }
 
     /// How long it took.
     pub fn duration(&self) -> Duration {
-        self.duration
+        self.period.duration
     }
 
     /// `Young`, `Full`, `Remark` (part of a longer cycle), `Cleanup` (no collection), or

@@ -8,6 +8,7 @@ use crate::event::{
     PauseStart, Phase, PhaseEnd, Thread, Trigger,
 };
 use crate::pause::{Pause, kind};
+use crate::time::Period;
 
 /// What is written as one piece.
 #[allow(clippy::large_enum_variant, reason = "each is made, formatted and dropped at once")]
@@ -129,9 +130,11 @@ impl PauseBlock {
             Some(_) => kind::FULL,
         };
         Pause {
-            start: Some(self.span.start),
-            date: Some(calendar.date(self.span.start)),
-            duration: self.span.duration,
+            period: Period {
+                start: Some(self.span.start),
+                date: Some(calendar.zoned(self.span.start)),
+                duration: self.span.duration,
+            },
             kind: kind.to_owned(),
             cause: self.start.cause.name().to_owned(),
             thread: self.thread.name().to_owned(),

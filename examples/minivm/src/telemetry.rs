@@ -1,5 +1,6 @@
 //! What the VM tells the outside: counters for `jstat`, the GC log and the trace.
 
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -26,13 +27,13 @@ pub struct Telemetry {
 }
 
 impl Telemetry {
-    pub fn new(options: &Options) -> Result<Self> {
+    pub fn new(options: &Options, java_home: &Path) -> Result<Self> {
         let engine = Engine::builder().components(trace::COMPONENTS);
         let engine = engine.options(&options.trace.join(",")).build()?;
 
         let mut gc_log = GcLog::builder();
         if let Some(file) = &options.gc_log {
-            gc_log = gc_log.agent(Agent::file(Format::Xml, file.clone()));
+            gc_log = gc_log.agent(Agent::file(Format::Xml, file.clone().home(java_home)));
         }
         let gc_log = gc_log.build()?;
         let (initial, max) = (Heap::INITIAL_CAPACITY as u64, options.max_heap as u64);

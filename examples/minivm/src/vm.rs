@@ -71,6 +71,7 @@ impl Vm {
         let mut heap = Heap::new(options.max_heap, options.collect_always);
         Ok(Self {
             properties: crate::natives::system_properties(&jdk, options),
+            telemetry: Telemetry::new(options, jdk.home())?,
             jdk,
             class_path,
             classes: Classes::default(),
@@ -85,7 +86,6 @@ impl Vm {
             exception: Ref::NULL,
             monitors: Vec::new(),
             reserves: Reserves::default(),
-            telemetry: Telemetry::new(options)?,
         })
     }
 }

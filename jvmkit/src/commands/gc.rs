@@ -172,6 +172,14 @@ fn to_json(summary: &Summary) -> Value {
         "percentiles_ms": Map::from_iter(percentiles),
         "elapsed_ms": summary.elapsed().map(millis),
         "throughput_percent": summary.throughput(),
+        "runs": Vec::from_iter(summary.runs().map(|run| json!({
+            "jvm": run.run().jvm(),
+            "pauses": run.pauses().count(),
+            "total_pause_ms": millis(run.pauses().total()),
+            "max_pause_ms": millis(run.pauses().max()),
+            "elapsed_ms": run.elapsed().map(millis),
+            "throughput_percent": run.throughput(),
+        }))),
         "peak_heap_bytes": summary.peak_heap(),
         "kinds": Map::from_iter(summary.kinds().map(tally)),
         "causes": Map::from_iter(summary.causes().map(tally)),
@@ -193,6 +201,11 @@ fn print_table(summary: &Summary, out: &mut impl Write) -> io::Result<()> {
     }
     if let (Some(throughput), Some(elapsed)) = (summary.throughput(), summary.elapsed()) {
         writeln!(out, "throughput   {throughput:.2} % of {:.3} s", elapsed.as_secs_f64())?;
+    }
+    for run in summary.runs().filter(|_| summary.runs().count() > 1).take(20) {
+        let name = run.run().jvm().map_or(format!("run {}", run.run().number() + 1), str::to_owned);
+        let share = run.throughput().map_or("unknown".into(), |percent| format!("{percent:.2} %"));
+        writeln!(out, "  {}: {} pauses, throughput {share}", Escaped(name), run.pauses().count())?;
     }
     if let Some(bytes) = summary.peak_heap() {
         writeln!(out, "peak heap    {:.1} MiB", bytes as f64 / f64::from(1 << 20))?;

@@ -9,15 +9,36 @@ use chrono::NaiveDateTime;
 use crate::{Error, ErrorKind};
 
 const DEFAULT_NAME: &str = "verbosegc.%Y%m%d.%H%M%S.%pid.txt";
+/// The first that fits counts. OMR's tokens for z/OS stand for themselves elsewhere.
+const TOKENS: [&str; 17] = [
+    "%seq", "%pid", "%uid", "%home", "%last", "%tick", "%p", "%#", "%%", "%Y", "%y", "%m", "%b",
+    "%d", "%H", "%M", "%S",
+];
 
 /// A log file's name and rotation. It parses from `-Xverbosegclog`'s `[NAME[,FILES,PAUSES]]`.
 ///
-/// In the name, `%Y %y %m %d %H %M %S` stand for the time at which the log opens, `%pid` and `%p`
-/// for the process, and `%%` for `%`. With rotation, `#` and `%seq` stand for the file's number,
-/// from `001`; a name with neither gets `.001` appended.
+/// | In the name | Stands for |
+/// |---|---|
+/// | `%Y %y %m %b %d %H %M %S` | The time at which the log opens |
+/// | `%tick` | That time as a count of nanoseconds |
+/// | `%pid`, `%p` | The process id |
+/// | `%uid` | The user's name |
+/// | `%home` | The VM's [home](Self::home) |
+/// | `%last` | Nothing: OpenJ9 fills it in only for dumps |
+/// | `%seq`, and with rotation `#` | The file's number from `001`. With neither, rotation appends it |
+/// | `%%` | `%` |
+///
+/// ```
+/// use vm_gc_verbose::LogFile;
+///
+/// let parsed: LogFile = "gc.%uid.#.xml,5,10M".parse()?;
+/// assert_eq!(parsed, LogFile::new("gc.%uid.#.xml").rotate_by_size(5, 10 << 20));
+/// # Ok::<(), vm_gc_verbose::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LogFile {
     pattern: PathBuf,
+    home: PathBuf,
     pub(super) rotation: Option<Rotation>,
 }
 
@@ -36,7 +57,7 @@ pub(super) enum Limit {
 impl LogFile {
     /// One file. If it exists it is emptied; missing directories are made.
     pub fn new(pattern: impl Into<PathBuf>) -> Self {
-        Self { pattern: pattern.into(), rotation: None }
+        Self { pattern: pattern.into(), home: PathBuf::new(), rotation: None }
     }
 
     /// Rotates through `files` files of `pauses` pauses each. A zero turns rotation off.
@@ -54,10 +75,15 @@ impl LogFile {
         Self { rotation: (files > 0 && bytes > 0).then_some(rotation), ..self }
     }
 
+    /// The VM's home directory, for `%home`. Default: empty, as in OMR.
+    #[must_use]
+    pub fn home(self, home: impl Into<PathBuf>) -> Self {
+        Self { home: home.into(), ..self }
+    }
+
     /// The path of the file with this number, counted from 1.
     pub(super) fn path(&self, opened: NaiveDateTime, number: u32) -> PathBuf {
-        let sequence = self.rotation.map(|_| format!("{number:03}"));
-        let mut is_numbered = false;
+        let mut is_numbered = self.rotation.is_none();
         let mut path = OsString::new();
         let mut rest = self.pattern.to_str().unwrap_or_else(|| {
             // A name that is not Unicode has no tokens.
@@ -65,26 +91,38 @@ impl LogFile {
             ""
         });
         while let Some(first) = rest.chars().next() {
-            let tokens = ["%seq", "%pid", "%p", "%%", "%Y", "%y", "%m", "%d", "%H", "%M", "%S"];
-            let token = tokens.into_iter().find(|token| rest.starts_with(token));
+            let token = TOKENS.into_iter().find(|token| rest.starts_with(token));
             let (piece, after) = rest.split_at(token.map_or(first.len_utf8(), str::len));
-            match (piece, &sequence) {
-                ("#" | "%seq", Some(sequence)) => {
-                    path.push(sequence);
+            match piece {
+                "#" | "%#" if self.rotation.is_none() => path.push(piece),
+                "#" | "%#" | "%seq" => {
+                    path.push(format!("{number:03}"));
                     is_numbered = true;
                 }
-                ("%seq", None) => path.push("001"),
-                ("%pid" | "%p", _) => path.push(std::process::id().to_string()),
+                "%pid" | "%p" => path.push(std::process::id().to_string()),
+                "%uid" => path.push(user_name().unwrap_or_else(|| piece.into())),
+                "%home" => path.push(&self.home),
+                "%last" => {}
+                "%tick" => path.push(opened.format("%s%9f").to_string()),
                 _ if token.is_some() => path.push(opened.format(piece).to_string()),
                 _ => path.push(piece),
             }
             rest = after;
         }
-        if let Some(sequence) = sequence.filter(|_| !is_numbered) {
-            path.push(format!(".{sequence}"));
+        if !is_numbered {
+            path.push(format!(".{number:03}"));
         }
         path.into()
     }
+}
+
+/// As in OMR, `USER` serves for an id that has no name, which is common in containers.
+fn user_name() -> Option<OsString> {
+    #[cfg(unix)]
+    if let Ok(Some(user)) = nix::unistd::User::from_uid(nix::unistd::getuid()) {
+        return Some(user.name.into());
+    }
+    std::env::var_os("USER")
 }
 
 impl Default for LogFile {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Formatter, ISO_DATE, Millis, needs_spelling_out, notes, put, spell_out};
+use super::{Formatter, Millis, needs_spelling_out, notes, put, spell_out};
 use crate::Pause;
 use crate::clock::Calendar;
 use crate::event::{Initialized, Note, Value};
@@ -21,7 +21,7 @@ impl Formatter for Json {
                 initialized(&mut out, settings);
             }
             Block::Pause(pause) => {
-                begin_pause(&mut out, &pause.figures(self.0));
+                begin_pause(&mut out, &pause.figures(self.0), 0);
                 details(&mut out, &notes::of_pause(pause));
             }
             Block::Step(step) => {
@@ -37,20 +37,28 @@ impl Formatter for Json {
 impl Json {
     fn begin(&self, out: &mut String, event: &str, at: Duration) {
         put!(out, "{{\"event\":\"{event}\",\"uptime_ms\":{}", Millis(at));
-        put!(out, ",\"timestamp\":\"{}\"", self.0.date(at).format(ISO_DATE));
+        put!(out, ",\"timestamp\":\"{}\"", self.0.zoned(at));
     }
 }
 
 /// Writes a pause's object, all but its closing brace.
-pub(crate) fn begin_pause(out: &mut String, pause: &Pause) {
+pub(crate) fn begin_pause(out: &mut String, pause: &Pause, run: u64) {
     out.push_str("{\"event\":\"pause\"");
-    if let Some(start) = pause.start {
+    if run > 0 {
+        put!(out, ",\"run\":{run}");
+    }
+    if let Some(start) = pause.start() {
         put!(out, ",\"uptime_ms\":{}", Millis(start));
     }
-    if let Some(date) = pause.date {
-        put!(out, ",\"timestamp\":\"{}\"", date.format(ISO_DATE));
+    if let Some(date) = pause.period.date {
+        put!(out, ",\"timestamp\":\"{date}\"");
     }
-    put!(out, ",\"duration_ms\":{},\"collections\":{}", Millis(pause.duration), pause.collections);
+    put!(
+        out,
+        ",\"duration_ms\":{},\"collections\":{}",
+        Millis(pause.duration()),
+        pause.collections
+    );
     let texts =
         [("kind", Some(pause.kind())), ("cause", pause.cause()), ("thread", pause.thread())];
     for (name, text) in texts {

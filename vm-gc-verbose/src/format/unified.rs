@@ -16,12 +16,12 @@ const SMALL_HEAP: u64 = 16 << 20;
 
 pub(super) struct Unified {
     calendar: Calendar,
-    pauses: PauseLines,
+    pauses: RunLines,
 }
 
 impl Unified {
     pub fn new(calendar: Calendar) -> Self {
-        Self { calendar, pauses: PauseLines::default() }
+        Self { calendar, pauses: RunLines::default() }
     }
 }
 
@@ -39,7 +39,7 @@ impl Formatter for Unified {
                     let text = format!("GC({}) {note}", self.pauses.number);
                     line(&mut out, pause.span.end(), "gc,detail", &text);
                 }
-                self.pauses.write(&mut out, &pause.figures(self.calendar));
+                self.pauses.write(&mut out, &pause.figures(self.calendar), 0);
             }
             Block::Step(step) => {
                 for note in notes::of_step(step) {
@@ -52,8 +52,15 @@ impl Formatter for Unified {
 }
 
 /// Writes the one line of each pause that tools read.
+#[cfg(feature = "read")]
 #[derive(Default)]
 pub(crate) struct PauseLines {
+    /// The latest runs, by their numbers.
+    runs: std::collections::BTreeMap<u64, RunLines>,
+}
+
+#[derive(Default)]
+struct RunLines {
     /// A pause that finishes no collection shares its number with the next.
     number: u64,
     /// Each line needs sizes, so a pause without any repeats the last.
@@ -61,12 +68,23 @@ pub(crate) struct PauseLines {
     uptime: Duration,
 }
 
+#[cfg(feature = "read")]
 impl PauseLines {
-    pub fn write(&mut self, out: &mut String, pause: &Pause) {
+    /// Each run but the first has its number where HotSpot puts the process id.
+    pub fn write(&mut self, out: &mut String, pause: &Pause, run: u64) {
+        self.runs.entry(run).or_default().write(out, pause, run);
+        if self.runs.len() > 1024 {
+            self.runs.pop_first();
+        }
+    }
+}
+
+impl RunLines {
+    fn write(&mut self, out: &mut String, pause: &Pause, run: u64) {
         let before = pause.heap_before.unwrap_or(self.heap);
         self.heap = pause.heap_after.unwrap_or(before);
         // Whole seconds in the source may make pauses overlap, and time going back means a new run.
-        let end = pause.start.unwrap_or(self.uptime).saturating_add(pause.duration);
+        let end = pause.start().unwrap_or(self.uptime).saturating_add(pause.duration());
         self.uptime = self.uptime.max(end);
 
         let mut text = format!("GC({}) Pause {}", self.number, pause.kind);
@@ -76,14 +94,22 @@ impl PauseLines {
         let (shift, unit) = if self.heap.total() < SMALL_HEAP { (10, 'K') } else { (20, 'M') };
         let [from, to, total] =
             [before.used(), self.heap.used(), self.heap.total()].map(|n| n >> shift);
-        put!(text, " {from}{unit}->{to}{unit}({total}{unit}) {}ms", Millis(pause.duration));
-        line(out, self.uptime, "gc", &text);
+        put!(text, " {from}{unit}->{to}{unit}({total}{unit}) {}ms", Millis(pause.duration()));
+        line_of_run(out, self.uptime, run, "gc", &text);
         self.number += u64::from(pause.collections > 0);
     }
 }
 
 fn line(out: &mut String, at: Duration, tags: &str, text: &str) {
-    put!(out, "[{}.{:03}s][info][{tags}] ", at.as_secs(), at.subsec_millis());
+    line_of_run(out, at, 0, tags, text);
+}
+
+fn line_of_run(out: &mut String, at: Duration, run: u64, tags: &str, text: &str) {
+    put!(out, "[{}.{:03}s]", at.as_secs(), at.subsec_millis());
+    if run > 0 {
+        put!(out, "[{run}]");
+    }
+    put!(out, "[info][{tags}] ");
     for c in text.chars() {
         // With a bracket, text could pass for the decorations of a line of its own.
         if c == '[' || needs_spelling_out(c) { spell_out(out, c) } else { out.push(c) }

@@ -7,7 +7,7 @@ use std::fmt;
 use std::time::Duration;
 
 use crate::pause::shortened;
-use crate::read::{Entry, Summary};
+use crate::read::{Entry, Fact, Summary};
 use crate::{Pause, pause};
 
 /// About two for each pixel. Beyond that, neighbours merge and keep their extremes.
@@ -64,9 +64,9 @@ impl Plot {
     /// Adds an entry. A pause without a time is put right after the one before.
     pub fn add(&mut self, entry: &Entry) {
         self.summary.add(entry);
-        let Entry::Pause(pause) = entry else { return };
-        let start = pause.start.unwrap_or(self.last_end);
-        self.last_end = self.last_end.max(start.saturating_add(pause.duration));
+        let Fact::Pause(pause) = entry.fact() else { return };
+        let start = pause.start().unwrap_or(self.last_end);
+        self.last_end = self.last_end.max(start.saturating_add(pause.duration()));
         self.push(Column::new(start, pause));
         while self.columns.len() > MAX_COLUMNS {
             self.width += 1;
@@ -104,7 +104,7 @@ impl Column {
             after: after.used(),
             size: after.total(),
         });
-        Self { start, longest: pause.duration, class, label, heap }
+        Self { start, longest: pause.duration(), class, label, heap }
     }
 
     fn merge(&mut self, later: Self) {

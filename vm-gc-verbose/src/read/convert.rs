@@ -3,10 +3,11 @@
 use std::fmt;
 use std::io::{self, Write};
 
-use super::Entry;
+use super::entry::{Caveat, Entry, Fact};
+use super::unified::MIXED;
 use crate::Format;
-use crate::format::json;
 use crate::format::unified::PauseLines;
+use crate::format::{json, put};
 
 /// Writes entries as unified text or JSON Lines.
 pub struct Converter<W> {
@@ -36,14 +37,17 @@ impl<W: Write> Converter<W> {
     /// If the writer fails.
     pub fn write(&mut self, entry: &Entry) -> io::Result<()> {
         let mut text = String::new();
-        match (entry, &mut self.unified) {
-            (Entry::Pause(pause), Some(lines)) => lines.write(&mut text, pause),
-            (Entry::Collection, Some(_)) => {}
-            (Entry::Pause(pause), None) => {
-                json::begin_pause(&mut text, pause);
+        let run = entry.run().number();
+        match (entry.fact(), &mut self.unified) {
+            (Fact::Pause(pause), Some(lines)) => lines.write(&mut text, pause, run),
+            (Fact::Collection, Some(_)) => {}
+            (Fact::Caveat(Caveat::MixedJvms), Some(_)) => put!(text, "[info][gc,jvmkit] {MIXED}\n"),
+            (Fact::Pause(pause), None) => {
+                json::begin_pause(&mut text, pause, run);
                 text.push_str("}\n");
             }
-            (Entry::Collection, None) => text.push_str("{\"event\":\"collection\"}\n"),
+            (Fact::Collection, None) => text.push_str("{\"event\":\"collection\"}\n"),
+            (Fact::Caveat(Caveat::MixedJvms), None) => text.push_str("{\"event\":\"mixed\"}\n"),
         }
         self.writer.write_all(text.as_bytes())
     }

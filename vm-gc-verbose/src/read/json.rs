@@ -5,12 +5,14 @@ use std::time::Duration;
 use memchr::memchr_iter;
 use serde_json::Value;
 
-use super::WarningKind;
-use super::findings::Findings;
+use super::entry::{Caveat, Fact};
+use super::found::{Found, Sighting};
 use super::modern::MAX_COLLECTIONS;
 use super::number::iso_date;
-use crate::Pause;
+use super::warning::WarningKind;
 use crate::event::Heap;
+use crate::pause::Pause;
+use crate::time::Period;
 
 const START: &[u8] = b"{\"event\":";
 
@@ -20,24 +22,31 @@ pub(super) fn find_start(line: &[u8]) -> Option<usize> {
 }
 
 /// Returns whether the line was one of ours.
-pub(super) fn line(line: &[u8], findings: &mut Findings) -> bool {
+pub(super) fn line(line: &[u8], found: &mut Found) -> bool {
     if !line.starts_with(b"{") {
         return false;
     }
     let Ok(object) = serde_json::from_slice::<Value>(line) else {
         let is_ours = line.starts_with(START);
         if is_ours {
-            findings.warn(WarningKind::BrokenRecord);
+            found.warn(WarningKind::BrokenRecord);
         }
         return is_ours;
     };
     match object["event"].as_str() {
-        Some("log") if object["format"] == "jvmkit-gc" => findings.is_log = true,
+        Some("log") if object["format"] == "jvmkit-gc" => found.is_log = true,
         Some("pause") => match pause(&object) {
-            Some(pause) => findings.pause(pause),
-            None => findings.warn(WarningKind::BrokenRecord),
+            Some(pause) => {
+                // It may be converted from a log with whole seconds.
+                let is_coarse =
+                    pause.period.date.is_some_and(|date| date.micros() % 1_000_000 == 0);
+                found
+                    .add(Sighting { grain: Duration::from_secs(is_coarse.into()), ..pause.into() });
+            }
+            None => found.warn(WarningKind::BrokenRecord),
         },
-        Some("collection") => findings.collections(1),
+        Some("collection") => found.collections(1),
+        Some("mixed") => found.add(Fact::Caveat(Caveat::MixedJvms)),
         Some("initialized" | "note") => {}
         _ => return false,
     }
@@ -53,9 +62,11 @@ fn pause(object: &Value) -> Option<Pause> {
         Some(Duration::from_micros((millis * 1000.0).round() as u64))
     };
     Some(Pause {
-        start: millis("uptime_ms"),
-        date: object["timestamp"].as_str().and_then(|date| iso_date(date.as_bytes())),
-        duration: millis("duration_ms")?,
+        period: Period {
+            start: millis("uptime_ms"),
+            date: object["timestamp"].as_str().and_then(|date| iso_date(date.as_bytes())),
+            duration: millis("duration_ms")?,
+        },
         kind: text("kind"),
         cause: text("cause"),
         thread: text("thread"),
@@ -63,4 +74,10 @@ fn pause(object: &Value) -> Option<Pause> {
         heap_before: heap("before"),
         heap_after: heap("after"),
     })
+}
+
+/// The run that a converted log says the line belongs to.
+pub(super) fn run(line: &[u8]) -> Option<u64> {
+    let rest = line.strip_prefix(b"{\"event\":\"pause\",\"run\":")?;
+    super::number::integer(rest.split(|&byte| byte == b',').next()?)
 }

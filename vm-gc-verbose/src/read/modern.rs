@@ -1,12 +1,14 @@
 //! Finds the pauses in OpenJ9's modern XML.
 
-use super::WarningKind;
-use super::findings::Findings;
-use super::number::{iso_date, millis};
+use super::found::{Found, Number, Sighting};
+use super::number::{integer, iso_date, millis};
 use super::tag::Tag;
-use crate::Pause;
+use super::warning::WarningKind;
+use super::zone::Zone;
 use crate::event::Heap;
+use crate::pause::Pause;
 use crate::pause::{cause, kind};
+use crate::time::Period;
 
 /// More collections than this in one pause are reported on their own.
 pub(super) const MAX_COLLECTIONS: u64 = 10_000;
@@ -16,6 +18,10 @@ pub(super) struct Modern {
     pause: Option<Pause>,
     /// What the next `mem-info` describes.
     sample: Option<Sample>,
+    zone: Zone,
+    /// The corrected date of the last `exclusive-start`.
+    last_start: Option<i128>,
+    follows_gap: bool,
 }
 
 enum Sample {
@@ -24,20 +30,31 @@ enum Sample {
 }
 
 impl Modern {
-    pub fn tag(&mut self, tag: &Tag<'_>, findings: &mut Findings) {
+    pub fn tag(&mut self, tag: &Tag<'_>, found: &mut Found) {
         match (tag.name, &mut self.pause) {
             (b"exclusive-start", _) => {
-                self.abandon(findings);
+                self.abandon(found);
                 let date = tag.get("timestamp").and_then(iso_date);
-                findings.is_log |= date.is_some();
-                self.pause = Some(Pause { date, ..Pause::default() });
+                found.is_log |= date.is_some();
+                let interval = tag.get("intervalms").and_then(millis);
+                self.follows_gap = match (self.last_start, interval, date) {
+                    (Some(last), Some(interval), Some(date)) => {
+                        self.zone.follow(last, interval, date)
+                    }
+                    _ => false,
+                };
+                self.last_start = date.map(|date| self.zone.corrected(date));
+                self.pause = Some(Pause {
+                    period: Period { date, ..Period::default() },
+                    ..Pause::default()
+                });
             }
-            (b"exclusive-end", _) => self.end(tag, findings),
-            (b"cycle-end", _) if !tag.is_whole() => findings.warn(WarningKind::BrokenRecord),
+            (b"exclusive-end", _) => self.end(tag, found),
+            (b"cycle-end", _) if !tag.is_whole() => found.warn(WarningKind::BrokenRecord),
             (b"cycle-end", Some(pause)) if pause.collections < MAX_COLLECTIONS => {
                 pause.collections += 1;
             }
-            (b"cycle-end", _) => findings.collections(1),
+            (b"cycle-end", _) => found.collections(1),
             (b"response-info", Some(pause)) => {
                 pause.thread = tag.text("lastname").unwrap_or_default();
             }
@@ -55,34 +72,40 @@ impl Modern {
                     None => {}
                 }
             }
-            (b"syncgc-info" | b"quanta", None) => findings.warn(WarningKind::UncountedPause),
+            (b"syncgc-info" | b"quanta", None) => found.warn(WarningKind::UncountedPause),
             (_, Some(pause)) if pause.cause.is_empty() => pause.cause = cause_of(tag),
             _ => {}
         }
     }
 
-    fn end(&mut self, tag: &Tag<'_>, findings: &mut Findings) {
+    fn end(&mut self, tag: &Tag<'_>, found: &mut Found) {
         let Some(duration) = tag.get("durationms").and_then(millis).filter(|_| tag.is_whole())
         else {
             self.pause.get_or_insert_default();
-            return self.abandon(findings);
+            return self.abandon(found);
         };
         let mut pause = self.pause.take().unwrap_or_default();
-        pause.duration = duration;
-        pause.date = pause.date.or_else(|| tag.get("timestamp").and_then(iso_date));
+        pause.period = match pause.period.date {
+            Some(_) => pause.period.lasting(duration),
+            None => Period { date: tag.get("timestamp").and_then(iso_date), ..pause.period }
+                .after(duration),
+        };
         if pause.kind.is_empty() {
             pause.kind = kind::CLEANUP.to_owned();
         } else if pause.collections == 0 && pause.kind == kind::FULL {
             pause.kind = kind::REMARK.to_owned();
         }
-        findings.pause(pause);
+        let (correction, follows_gap) =
+            (self.zone.correction, std::mem::take(&mut self.follows_gap));
+        let number = tag.get("id").and_then(integer).map(Number::Id);
+        found.add(Sighting { number, correction, follows_gap, ..pause.into() });
     }
 
     /// Gives up on a pause that has no end. The collections that it finished still count.
-    pub fn abandon(&mut self, findings: &mut Findings) {
+    pub fn abandon(&mut self, found: &mut Found) {
         if let Some(pause) = self.pause.take() {
-            findings.warn(WarningKind::BrokenRecord);
-            findings.collections(pause.collections);
+            found.warn(WarningKind::BrokenRecord);
+            found.collections(pause.collections);
         }
     }
 }

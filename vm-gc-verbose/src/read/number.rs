@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use chrono::{NaiveDate, NaiveDateTime};
+use chrono::{NaiveDate, NaiveDateTime, Offset, Utc};
+
+use crate::time::Date;
 
 pub(super) fn integer(digits: &[u8]) -> Option<u64> {
     if digits.is_empty() {
@@ -30,16 +32,32 @@ pub(super) fn millis(text: &[u8]) -> Option<Duration> {
     scaled(text, 3).map(Duration::from_micros)
 }
 
-/// `2020-06-30T22:39:51.714`. A zone after it is ignored.
-pub(super) fn iso_date(text: &[u8]) -> Option<NaiveDateTime> {
+/// `2020-06-30T22:39:51.714`, perhaps with a zone after it.
+pub(super) fn iso_date(text: &[u8]) -> Option<Date> {
     let field = |at: usize, length: usize| integer(text.get(at..at + length)?).map(|n| n as u32);
-    let date = NaiveDate::from_ymd_opt(field(0, 4)?.cast_signed(), field(5, 2)?, field(8, 2)?)?;
-    date.and_hms_milli_opt(field(11, 2)?, field(14, 2)?, field(17, 2)?, field(20, 3).unwrap_or(0))
+    let day = NaiveDate::from_ymd_opt(field(0, 4)?.cast_signed(), field(5, 2)?, field(8, 2)?)?;
+    let is_zone = |byte: &u8| matches!(byte, b'+' | b'-' | b'Z');
+    let rest = text.get(17..)?;
+    let (seconds, zone) = rest.split_at(rest.iter().position(is_zone).unwrap_or(rest.len()));
+    let micros = u32::try_from(scaled(seconds, 6)?).ok()?;
+    let (second, micro) = (micros / 1_000_000, micros % 1_000_000);
+    let local = day.and_hms_micro_opt(field(11, 2)?, field(14, 2)?, second, micro)?;
+    let zone = match zone {
+        [] => None,
+        b"Z" => Some(Utc.fix()),
+        _ => Some(str::from_utf8(zone).ok()?.parse().ok()?),
+    };
+    Some(Date { local, zone })
 }
 
 /// `Oct 31 20:10:49 2014`, with a weekday before it in the oldest logs.
-pub(super) fn old_date(text: &[u8]) -> Option<NaiveDateTime> {
+pub(super) fn old_date(text: &[u8]) -> Option<Date> {
     let text = str::from_utf8(text).ok()?;
     let formats = ["%b %d %H:%M:%S %Y", "%a %b %d %H:%M:%S %Y"];
-    formats.into_iter().find_map(|format| NaiveDateTime::parse_from_str(text, format).ok())
+    let local = formats.iter().find_map(|format| NaiveDateTime::parse_from_str(text, format).ok());
+    Some(Date { local: local?, zone: None })
+}
+
+pub(super) fn micros(duration: Duration) -> i128 {
+    duration.as_micros().cast_signed()
 }

@@ -2,18 +2,23 @@
 
 use std::time::Duration;
 
-use super::WarningKind;
-use super::findings::Findings;
+use super::found::{Found, Sighting};
 use super::modern::{MAX_COLLECTIONS, kind_of, system_cause};
-use super::number::{millis, old_date};
+use super::number::{micros, millis, old_date};
 use super::tag::Tag;
-use crate::Pause;
+use super::warning::WarningKind;
+use super::zone::Zone;
 use crate::event::Heap;
+use crate::pause::Pause;
 use crate::pause::{cause, kind};
+use crate::time::Period;
 
 #[derive(Default)]
 pub(super) struct Old {
     record: Option<OpenRecord>,
+    zone: Zone,
+    /// For each sort of record, the corrected date at which the last one ended.
+    last_ends: [Option<i128>; 5],
 }
 
 /// A top-level element.
@@ -21,6 +26,7 @@ pub(super) struct Old {
 struct OpenRecord {
     end_tag: &'static [u8],
     is_pause: bool,
+    sort: usize,
     pause: Pause,
     total: Option<Duration>,
     /// How many `con` elements are open inside.
@@ -30,7 +36,7 @@ struct OpenRecord {
 }
 
 impl Old {
-    pub fn tag(&mut self, tag: &Tag<'_>, findings: &mut Findings) {
+    pub fn tag(&mut self, tag: &Tag<'_>, found: &mut Found) {
         let (end_tag, cause): (&[u8], _) = match (tag.name, &mut self.record) {
             (b"af", _) => (b"/af", Some(cause::ALLOCATION.to_owned())),
             (b"sys", _) => (b"/sys", Some(system_cause(tag))),
@@ -40,30 +46,43 @@ impl Old {
             }
             (b"con", None) => (b"/con", None),
             (b"/af" | b"/sys" | b"/increment", None) => {
-                return findings.warn(WarningKind::BrokenRecord);
+                return found.warn(WarningKind::BrokenRecord);
             }
             (b"gc", None) if matches!(tag.get("type"), Some(b"heartbeat" | b"synchgc")) => {
-                return findings.warn(WarningKind::UncountedPause);
+                return found.warn(WarningKind::UncountedPause);
             }
             (_, None) => return,
             (_, Some(record)) => {
                 if record.is_ended_by(tag) {
-                    self.end(findings);
+                    self.end(found);
                 }
                 return;
             }
         };
         if !tag.is_empty_element() {
-            self.abandon(findings);
+            self.abandon(found);
             let (is_pause, cause) = (cause.is_some(), cause.unwrap_or_default());
+            let date = tag.get("timestamp").and_then(old_date);
+            let sort = match tag.name {
+                b"af" => usize::from(tag.get("type") == Some(b"nursery")),
+                b"sys" => 2,
+                b"con" => 3,
+                _ => 4,
+            };
+            let interval = tag.get("intervalms").and_then(millis).filter(|_| is_pause);
+            if let (Some(last), Some(interval), Some(date)) = (self.last_ends[sort], interval, date)
+            {
+                self.zone.follow(last, interval, date);
+            }
             let pause =
-                Pause { date: tag.get("timestamp").and_then(old_date), cause, ..Pause::default() };
-            self.record = Some(OpenRecord { end_tag, is_pause, pause, ..OpenRecord::default() });
+                Pause { period: Period { date, ..Period::default() }, cause, ..Pause::default() };
+            self.record =
+                Some(OpenRecord { end_tag, is_pause, sort, pause, ..OpenRecord::default() });
         }
     }
 
-    fn end(&mut self, findings: &mut Findings) {
-        let Some(OpenRecord { mut pause, is_pause, total, .. }) = self.record.take() else {
+    fn end(&mut self, found: &mut Found) {
+        let Some(OpenRecord { mut pause, is_pause, sort, total, .. }) = self.record.take() else {
             return;
         };
         match total.filter(|_| is_pause) {
@@ -72,20 +91,24 @@ impl Old {
                     let is_step = pause.cause == cause::INCREMENT;
                     pause.kind = if is_step { kind::REMARK } else { kind::CLEANUP }.to_owned();
                 }
-                findings.pause(Pause { duration, ..pause });
+                pause.period.duration = duration;
+                let start = pause.period.date.map(|date| self.zone.corrected(date));
+                self.last_ends[sort] = start.map(|start| start + micros(duration));
+                let (correction, grain) = (self.zone.correction, Duration::from_secs(1));
+                found.add(Sighting { correction, grain, ..pause.into() });
             }
             None => {
                 if is_pause {
-                    findings.warn(WarningKind::BrokenRecord);
+                    found.warn(WarningKind::BrokenRecord);
                 }
-                findings.collections(pause.collections);
+                found.collections(pause.collections);
             }
         }
     }
 
-    pub fn abandon(&mut self, findings: &mut Findings) {
+    pub fn abandon(&mut self, found: &mut Found) {
         if self.record.take().is_some() {
-            findings.warn(WarningKind::BrokenRecord);
+            found.warn(WarningKind::BrokenRecord);
         }
     }
 }

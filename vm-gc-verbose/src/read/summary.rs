@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
-use super::Entry;
-use crate::Pause;
-use crate::pause::shortened;
+use super::entry::{Caveat, Entry, Fact, Run};
+use crate::pause::{Pause, shortened};
 
 /// Further kinds or causes are tallied together.
 const MAX_NAMES: usize = 256;
+const MAX_RUNS: usize = 1024;
 const SIGNIFICANT_DIGITS: u32 = 5;
 
 /// The figures of a log. Collect a [`Reader`](super::Reader) into it, or [`add`](Self::add) to it.
@@ -20,9 +20,55 @@ pub struct Summary {
     causes: BTreeMap<String, Tally>,
     /// How many pauses had each length, in rounded microseconds.
     lengths: HashMap<u64, u64>,
+    /// The latest runs, by their numbers.
+    runs: BTreeMap<u64, RunSummary>,
+    /// The time in pauses and the time in all, of the runs before those.
+    earlier: Option<(Duration, Duration)>,
+    is_mixed: bool,
+    peak_heap: Option<u64>,
+}
+
+/// The figures of one [`Run`].
+#[derive(Clone, Debug)]
+pub struct RunSummary {
+    run: Run,
+    pauses: Tally,
     /// From the start of the first pause to the end of the last.
     period: Option<(Duration, Duration)>,
-    peak_heap: Option<u64>,
+}
+
+impl RunSummary {
+    /// The run.
+    pub fn run(&self) -> &Run {
+        &self.run
+    }
+
+    /// Its pauses.
+    pub fn pauses(&self) -> Tally {
+        self.pauses
+    }
+
+    /// The time from the start of its first pause to the end of its last, if the log has times.
+    pub fn elapsed(&self) -> Option<Duration> {
+        self.period.map(|(start, end)| end.saturating_sub(start))
+    }
+
+    /// The percentage of that time in which the application ran. It takes two pauses to tell.
+    pub fn throughput(&self) -> Option<f64> {
+        throughput(self.times()?)
+    }
+
+    fn times(&self) -> Option<(Duration, Duration)> {
+        Some((self.pauses.total, self.elapsed()?)).filter(|_| self.pauses.count > 1)
+    }
+}
+
+fn throughput((paused, elapsed): (Duration, Duration)) -> Option<f64> {
+    (!elapsed.is_zero()).then(|| 100.0 * elapsed.saturating_sub(paused).div_duration_f64(elapsed))
+}
+
+fn sum(a: (Duration, Duration), b: (Duration, Duration)) -> (Duration, Duration) {
+    (a.0.saturating_add(b.0), a.1.saturating_add(b.1))
 }
 
 /// The number and length of some pauses.
@@ -59,9 +105,10 @@ impl Tally {
 impl Summary {
     /// Counts an entry.
     pub fn add(&mut self, entry: &Entry) {
-        match entry {
-            Entry::Pause(pause) => self.add_pause(pause),
-            Entry::Collection => self.collections += 1,
+        match entry.fact() {
+            Fact::Pause(pause) => self.add_pause(entry.run(), pause),
+            Fact::Collection => self.collections += 1,
+            Fact::Caveat(Caveat::MixedJvms) => self.is_mixed = true,
         }
     }
 
@@ -102,16 +149,21 @@ impl Summary {
         })
     }
 
-    /// The time from the start of the first pause to the end of the last, if the log has times.
-    pub fn elapsed(&self) -> Option<Duration> {
-        self.period.map(|(start, end)| end.saturating_sub(start))
+    /// The runs that have pauses: the last 1,024, or none if JVMs could not be told apart.
+    pub fn runs(&self) -> impl Iterator<Item = &RunSummary> {
+        self.runs.values().filter(|_| !self.is_mixed)
     }
 
-    /// The percentage of [`elapsed`](Self::elapsed) in which the application ran. It takes two
-    /// pauses to tell.
+    /// The sum of the runs' [elapsed times](RunSummary::elapsed).
+    pub fn elapsed(&self) -> Option<Duration> {
+        let earlier = self.earlier.filter(|_| !self.is_mixed).map(|(_, elapsed)| elapsed);
+        self.runs().filter_map(RunSummary::elapsed).chain(earlier).reduce(Duration::saturating_add)
+    }
+
+    /// The percentage of the time in which the application ran, over all runs that can tell.
     pub fn throughput(&self) -> Option<f64> {
-        let elapsed = self.elapsed().filter(|time| self.all.count > 1 && !time.is_zero())?;
-        Some(100.0 * elapsed.saturating_sub(self.all.total).div_duration_f64(elapsed))
+        let earlier = self.earlier.filter(|_| !self.is_mixed);
+        throughput(self.runs().filter_map(RunSummary::times).chain(earlier).reduce(sum)?)
     }
 
     /// The most bytes that were in use as a pause began.
@@ -119,17 +171,24 @@ impl Summary {
         self.peak_heap
     }
 
-    fn add_pause(&mut self, pause: &Pause) {
-        let length = pause.duration;
+    fn add_pause(&mut self, run: &Run, pause: &Pause) {
+        let length = pause.duration();
         self.all.add(length);
         self.collections += pause.collections;
         add_by_name(&mut self.kinds, pause.kind(), length);
         add_by_name(&mut self.causes, pause.cause().unwrap_or("(none)"), length);
         *self.lengths.entry(rounded_micros(length)).or_default() += 1;
         self.peak_heap = self.peak_heap.max(pause.heap_before.map(|heap| heap.used()));
-        if let Some(start) = pause.start {
-            let (first, last) = self.period.unwrap_or((start, start));
-            self.period = Some((first.min(start), last.max(start.saturating_add(length))));
+        let new = || RunSummary { run: run.clone(), pauses: Tally::default(), period: None };
+        let run = self.runs.entry(run.number()).or_insert_with(new);
+        run.pauses.add(length);
+        if let Some(start) = pause.start() {
+            let (first, last) = run.period.unwrap_or((start, start));
+            run.period = Some((first.min(start), last.max(start.saturating_add(length))));
+        }
+        if self.runs.len() > MAX_RUNS {
+            let oldest = self.runs.pop_first().and_then(|(_, run)| run.times());
+            self.earlier = self.earlier.into_iter().chain(oldest).reduce(sum);
         }
     }
 }

@@ -1,24 +1,20 @@
 //! Finds the pauses in HotSpot's unified text, whatever its decorations:
 //! `[0.219s][info][gc] GC(0) Pause Young (Allocation Failure) 12M->2M(46M) 22.022ms`.
 
-use std::borrow::Cow;
-use std::collections::VecDeque;
 use std::time::Duration;
 
-use chrono::{DateTime, NaiveDateTime};
-use memchr::{memchr, memchr_iter, memchr2, memrchr};
+use memchr::{memchr_iter, memrchr};
 
-use super::WarningKind;
-use super::findings::Findings;
-use super::number::{integer, iso_date, millis, scaled};
-use crate::Pause;
+use super::decorations::{Decorated, are_gc_tags};
+use super::entry::{Caveat, Fact};
+use super::found::{Found, Number, Sighting};
+use super::number::{integer, millis};
+use super::warning::WarningKind;
 use crate::event::Heap;
+use crate::pause::Pause;
 
-/// A concurrent cycle's number comes up again after those of later young pauses, but not after
-/// this many.
-const REMEMBERED_NUMBERS: usize = 16_384;
-/// In the year 2001. A count of milliseconds above this is a date, not an uptime.
-const EPOCH_MILLIS: u64 = 1_000_000_000_000;
+/// What a converted log says in place of [`Caveat::MixedJvms`].
+pub(super) const MIXED: &str = "Several JVMs are mixed";
 /// By these a run's first line is known even without tags.
 const COLLECTORS: [&str; 7] = [
     "Serial",
@@ -32,17 +28,8 @@ const COLLECTORS: [&str; 7] = [
 
 #[derive(Default)]
 pub(super) struct Unified {
-    /// The `GC(n)` that this run of the VM has had pauses for, in ascending order.
-    numbers: VecDeque<u64>,
-    last_time: (Option<Duration>, Option<NaiveDateTime>),
-}
-
-#[derive(Default)]
-struct Decorations<'a> {
-    uptime: Option<Duration>,
-    date: Option<NaiveDateTime>,
-    tags: Option<&'a str>,
-    has_level: bool,
+    /// Our own writer gives a pause that finishes no collection the number of the next.
+    is_ours: bool,
 }
 
 impl Unified {
@@ -51,130 +38,66 @@ impl Unified {
     }
 
     /// Returns whether the line was one of a unified log.
-    pub fn line(&mut self, line: &[u8], findings: &mut Findings) -> bool {
-        if memchr(b'[', line).is_none() && !line.starts_with(b"GC(") {
-            return false;
-        }
-        // The strict check is several times faster than the lossy one.
-        let line = str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::from);
-        let (decorations, message) = split(&line);
-        let is_gc = decorations.has_gc_tags();
-        let pause = message.strip_prefix("GC(").and_then(|rest| split_once(rest, ") "));
-        let pause = pause.and_then(|(number, rest)| Some((integer(number.as_bytes())?, rest)));
-        // Prose and other programs' logs may say `[gc]` too, but hardly with a time or a level.
-        let is_decorated =
-            decorations.has_level || decorations.uptime.is_some() || decorations.date.is_some();
-        let is_announcement = message
-            .strip_prefix("Using ")
-            .is_some_and(|name| decorations.tags == Some("gc") || COLLECTORS.contains(&name));
-        findings.is_log |= line.starts_with('[') && (is_gc && is_decorated || is_announcement);
-        if is_announcement {
-            self.numbers.clear();
+    pub fn line(&mut self, line: &Decorated<'_>, found: &mut Found) -> bool {
+        let is_gc = line.tags.is_some_and(are_gc_tags);
+        let pause = numbered(line.message);
+        let is_announcement = is_announcement(line);
+        found.is_log |= is_gc && line.is_plainly_hotspot() || is_announcement;
+        self.is_ours |= line.message.starts_with("Version: jvmkit-");
+        if line.tags == Some("gc,jvmkit") && line.message == MIXED {
+            found.add(Fact::Caveat(Caveat::MixedJvms));
         }
 
-        match (pause, decorations.tags) {
+        match (pause, line.tags) {
             (Some((_, rest)), tags) if is_zgc(rest, tags) => {
-                findings.is_log = true;
-                findings.warn(WarningKind::UncountedPause);
+                found.is_log = true;
+                found.warn(WarningKind::UncountedPause);
             }
             (Some((number, rest)), Some("gc") | None) if rest.starts_with("Pause ") => {
                 match parse_pause(&rest["Pause ".len()..]) {
-                    Some(pause) => self.found(number, pause, &decorations, findings),
+                    Some(pause) => self.pause(number, pause, line, found),
                     // Without tags, the line that announces a pause looks the same.
-                    None if decorations.tags.is_none() => {}
-                    None => findings.warn(WarningKind::BrokenRecord),
+                    None if line.tags.is_none() => {}
+                    None => found.warn(WarningKind::BrokenRecord),
                 }
             }
             _ => {}
         }
-        pause.is_some()
-            || is_gc
-            || is_announcement
-            || decorations.has_level && decorations.tags.is_some()
+        pause.is_some() || is_gc || is_announcement || line.level.is_some() && line.tags.is_some()
     }
 
-    /// Returns whether the number is new.
-    fn remember(&mut self, number: u64) -> bool {
-        let is_highest = self.numbers.back().is_none_or(|&last| last < number);
-        let place =
-            if is_highest { Err(self.numbers.len()) } else { self.numbers.binary_search(&number) };
-        let Err(place) = place else { return false };
-        self.numbers.insert(place, number);
-        if self.numbers.len() > REMEMBERED_NUMBERS {
-            self.numbers.pop_front();
-        }
-        true
-    }
-
-    fn found(&mut self, number: u64, pause: Pause, at: &Decorations<'_>, findings: &mut Findings) {
-        let is_new_run = (at.uptime, at.date) < self.last_time && at.uptime.is_some()
-            || number == 0 && self.numbers.front() == Some(&0) && self.numbers.len() > 1;
-        if is_new_run {
-            self.numbers.clear();
-        }
-        self.last_time = (at.uptime, at.date);
-        let collections = self.remember(number).into();
+    fn pause(&mut self, number: u64, mut pause: Pause, line: &Decorated<'_>, found: &mut Found) {
         // The line is written as the pause ends.
-        let length = chrono::Duration::from_std(pause.duration).unwrap_or_default();
-        let start = at.uptime.map(|end| end.saturating_sub(pause.duration));
-        let date = at.date.and_then(|end| end.checked_sub_signed(length));
-        findings.pause(Pause { start, date, collections, ..pause });
+        pause.period = line.now.after(pause.duration());
+        let opens = ["Young", "Mixed", "Initial Mark", "Init Mark"]
+            .iter()
+            .any(|kind| pause.kind.starts_with(kind))
+            || pause.kind == "Full" && !pause.cause.is_empty();
+        let (number, grain) = match opens {
+            // A converted log may come from one with whole seconds.
+            _ if self.is_ours => (Number::Ours(number), Duration::from_secs(1)),
+            true => (Number::Opening(number), Duration::ZERO),
+            false => (Number::Any(number), Duration::ZERO),
+        };
+        found.add(Sighting { number: Some(number), prefix: line.prefix(), grain, ..pause.into() });
     }
 }
 
-/// The decorations and the message. Text before them, as a supervisor or the program's own
-/// unfinished line puts there, is passed over.
-fn split(line: &str) -> (Decorations<'_>, &str) {
-    let mut rest = line;
-    let mut decorations = Decorations::default();
-    while !rest.starts_with("GC(") && !decorations.has_gc_tags() {
-        let Some(open) = memchr(b'[', rest.as_bytes()) else { break };
-        decorations = Decorations::default();
-        rest = &rest[open..];
-        while let Some(inside) = rest.strip_prefix('[') {
-            let Some(end) = memchr2(b'[', b']', inside.as_bytes())
-                .filter(|&end| inside[end..].starts_with(']'))
-            else {
-                rest = inside;
-                break;
-            };
-            decorations.add(inside[..end].trim_ascii());
-            rest = &inside[end + 1..];
-        }
-        rest = rest.trim_ascii_start();
-        if decorations.has_level && decorations.uptime.is_some() {
-            break;
-        }
-    }
-    (decorations, rest)
+/// Whether it is the line with which a JVM names its collector.
+pub(super) fn is_announcement(line: &Decorated<'_>) -> bool {
+    let name = line.message.strip_prefix("Using ");
+    name.is_some_and(|name| line.tags == Some("gc") || COLLECTORS.contains(&name))
 }
 
-impl<'a> Decorations<'a> {
-    fn has_gc_tags(&self) -> bool {
-        self.tags.is_some_and(are_gc_tags)
-    }
+/// Whether it is a line that only the JVM's one VM thread writes.
+pub(super) fn is_from_vm_thread(line: &Decorated<'_>) -> bool {
+    numbered(line.message)
+        .is_some_and(|(_, rest)| rest.starts_with("Pause ") && rest.ends_with("ms"))
+}
 
-    fn add(&mut self, text: &'a str) {
-        if matches!(text, "trace" | "debug" | "info" | "warning" | "error") {
-            self.has_level = true;
-        } else if self.has_level || are_gc_tags(text) {
-            // Any other word before the level is a host's name.
-            self.tags = Some(text);
-        } else if let Some(date) = iso_date(text.as_bytes()) {
-            self.date = Some(date);
-        } else if let Some(count) = text.strip_suffix("ms").and_then(|n| n.parse().ok()) {
-            if count < EPOCH_MILLIS {
-                self.uptime.get_or_insert(Duration::from_millis(count));
-            } else {
-                let date = DateTime::from_timestamp_millis(count.cast_signed());
-                self.date = self.date.or(date.map(|date| date.naive_utc()));
-            }
-        } else if let Some(count) = text.strip_suffix("ns").and_then(|n| n.parse().ok()) {
-            self.uptime.get_or_insert(Duration::from_nanos(count));
-        } else if let Some(micros) = text.strip_suffix('s').and_then(|n| scaled(n.as_bytes(), 6)) {
-            self.uptime = Some(Duration::from_micros(micros));
-        }
-    }
+fn numbered(message: &str) -> Option<(u64, &str)> {
+    let (number, rest) = split_once(message.strip_prefix("GC(")?, ") ")?;
+    Some((integer(number.as_bytes())?, rest))
 }
 
 /// ZGC logs its pauses only as phases, and by default not at all.
@@ -189,15 +112,12 @@ fn is_zgc(message: &str, tags: Option<&str>) -> bool {
     }
 }
 
-fn are_gc_tags(text: &str) -> bool {
-    text == "gc" || text.starts_with("gc,")
-}
-
 /// `Young (Normal) (G1 Evacuation Pause) 12M->2M(46M) 22.022ms`
 fn parse_pause(text: &str) -> Option<Pause> {
     let (mut title, duration) = split_last_word(text)?;
     let duration = millis(duration.strip_suffix("ms")?.as_bytes())?;
-    let mut pause = Pause { duration, ..Pause::default() };
+    let mut pause = Pause::default();
+    pause.period.duration = duration;
     if let Some((before, sizes)) = split_last_word(title)
         && let Some((from, to)) = parse_sizes(sizes)
     {

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-/// All occurrences of one kind of trouble in one file.
+/// All occurrences of one kind of oddity in one file.
 #[derive(Clone, Debug)]
 pub struct Warning {
     pub(super) kind: WarningKind,
@@ -22,8 +22,12 @@ pub enum WarningKind {
     BrokenRecord,
     /// An XML log does not end with its footer.
     NoFooter,
-    /// Time went backwards: logs were joined, or the clock was set.
+    /// Time went backwards: the JVM restarted, logs were joined, or the clock was set.
     TimeWentBack,
+    /// A part of the log is missing. Its time does not count.
+    Gap,
+    /// The lines of several JVMs are mixed, with nothing to tell them apart.
+    MixedJvms,
     /// The log has pauses of a sort that is not counted, such as ZGC's phases.
     UncountedPause,
     /// Text without a line break or a tag for over 1 MiB was skipped.
@@ -35,7 +39,7 @@ pub enum WarningKind {
 }
 
 impl Warning {
-    /// The sort of trouble.
+    /// The sort of oddity.
     pub fn kind(&self) -> WarningKind {
         self.kind
     }
@@ -66,7 +70,14 @@ impl fmt::Display for Warning {
             WarningKind::OtherOutput => "skipped text that is no part of a GC log",
             WarningKind::BrokenRecord => "skipped a record that is cut off or damaged",
             WarningKind::NoFooter => "no closing tag: the log is cut off or still being written",
-            WarningKind::TimeWentBack => "time goes back (joined logs, or a clock that was set)",
+            WarningKind::TimeWentBack => {
+                "time goes back (a restart, joined logs or a clock that was set)"
+            }
+            WarningKind::Gap => "collections are missing before this one; their time is left out",
+            WarningKind::MixedJvms => {
+                "several JVMs write here, so there is no throughput; \
+                -Xlog's pid decorator would tell them apart"
+            }
             WarningKind::UncountedPause => "the pauses of ZGC and Metronome are not counted",
             WarningKind::LongLine => "skipped a line of over 1 MiB",
             WarningKind::BadGzip => "the gzip data is cut off or damaged; read up to here",

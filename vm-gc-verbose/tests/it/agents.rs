@@ -31,6 +31,9 @@ fn names_have_tokens() {
     for (option, name) in [
         ("gc.%Y%m%d.%H%M%S.%y.%pid.%p.txt", format!("gc.20200913.122640.20.{pid}.{pid}.txt")),
         ("é%%p#%q%", "é%p#%q%".to_owned()),
+        ("a%home%last.%b%job%jobid%sysname", "a.Sep%job%jobid%sysname".to_owned()),
+        ("%tick", "1600000000000000000".to_owned()),
+        ("gc%#.xml,2,5", "gc001.xml".to_owned()),
         ("gc#.xml,2,5", "gc001.xml".to_owned()),
         ("gc%seq.xml,2,5", "gc001.xml".to_owned()),
         ("gc,2,5", "gc.001".to_owned()),
@@ -44,6 +47,20 @@ fn names_have_tokens() {
     for bad in ["gc,2", "gc,x,1", "gc,2,-1", "gc,2,3,4", "gc,2,99999999999G"] {
         assert_eq!(bad.parse::<LogFile>().unwrap_err().kind(), ErrorKind::InvalidOption);
     }
+}
+
+#[test]
+#[cfg(unix)]
+fn names_have_the_user_and_the_home_of_the_vm() {
+    let id = std::process::Command::new("id").arg("-run").output().unwrap();
+    let user = match id.status.success() {
+        true => String::from_utf8(id.stdout).unwrap(),
+        false => std::env::var("USER").unwrap_or("%uid".into()),
+    };
+    let dir = tempfile::tempdir().unwrap();
+    let home = dir.path().join("100%d");
+    drop(log_to(Agent::file(Format::Xml, LogFile::new("%home/%uid.xml").home(&home))));
+    assert!(home.join(format!("{}.xml", user.trim())).is_file());
 }
 
 #[test]

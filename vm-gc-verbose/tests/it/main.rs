@@ -6,5 +6,6 @@ mod chain;
 mod damage;
 mod figures;
 mod formats;
+mod runs;
 mod sample;
 mod support;

@@ -3,7 +3,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use vm_gc_verbose::event::{Cause, CollectionEnd, CollectionKind, PauseEnd, PauseStart};
-use vm_gc_verbose::read::{Entry, Reader, Summary, WarningKind};
+use vm_gc_verbose::read::{Fact, Reader, Summary, WarningKind};
 use vm_gc_verbose::{Agent, Format, GcLog, Pause};
 
 use crate::sample::{Ticks, heap};
@@ -60,7 +60,9 @@ pub fn read(log: impl AsRef<[u8]>) -> (Summary, Vec<WarningKind>) {
 pub fn pauses(log: &str) -> Vec<Pause> {
     let entries = Reader::new(log.as_bytes()).unwrap().map(Result::unwrap);
     entries
-        .filter_map(|entry| if let Entry::Pause(pause) = entry { Some(pause) } else { None })
+        .filter_map(
+            |entry| if let Fact::Pause(pause) = entry.fact() { Some(pause.clone()) } else { None },
+        )
         .collect()
 }
 

@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::{Context as _, Result, ensure};
 use fastrand::Rng;
 use vm_gc_verbose::event::{Cause, CollectionEnd, CollectionKind, Heap, PauseEnd, PauseStart};
-use vm_gc_verbose::read::{Entry, Reader};
+use vm_gc_verbose::read::{Fact, Reader};
 use vm_gc_verbose::{Agent, Format, GcLog, LogFile, Pause};
 
 use super::faults::{Disk, ShortReads};
@@ -87,8 +87,8 @@ fn id_of(pause: &Pause) -> u64 {
 fn ids_in(reader: Reader<'_>) -> Result<BTreeSet<u64>> {
     let mut ids = BTreeSet::new();
     for entry in reader {
-        if let Entry::Pause(pause) = entry? {
-            ensure!(ids.insert(id_of(&pause)), "read twice: {pause:?}");
+        if let Fact::Pause(pause) = entry?.fact() {
+            ensure!(ids.insert(id_of(pause)), "read twice: {pause:?}");
         }
     }
     Ok(ids)

@@ -1,0 +1,110 @@
+//! Cuts lines into XML tags, for the readers of both of OpenJ9's formats.
+
+use std::mem;
+
+use memchr::memchr;
+
+use super::found::Found;
+use super::json;
+use super::modern::Modern;
+use super::old::Old;
+use super::tag::Tag;
+use super::unified::Unified;
+use super::warning::WarningKind;
+
+/// A tag that is still open after this many bytes of further lines is taken as damaged.
+const MAX_SPLIT_TAG: usize = 4096;
+
+#[derive(Default)]
+pub(super) struct Xml {
+    modern: Modern,
+    old: Old,
+    awaits_footer: bool,
+    /// The start of a tag whose line ended too soon.
+    split_tag: Vec<u8>,
+}
+
+impl Xml {
+    /// A record may go on in the next file.
+    pub fn end_file(&mut self, is_last: bool, found: &mut Found) {
+        self.end_split_tag(found);
+        if is_last {
+            self.abandon_records(found);
+        }
+        self.expect_footer(false, found);
+    }
+
+    /// `text` follows a `<`.
+    pub fn tags(&mut self, mut text: &[u8], begins_line: bool, found: &mut Found) {
+        while let Some(next) = memchr(b'<', text) {
+            self.tag(&text[..next], begins_line, found);
+            text = &text[next + 1..];
+        }
+        if text.trim_ascii_end().ends_with(b">") || Tag::new(text).is_whole() {
+            self.tag(text, begins_line, found);
+        } else {
+            self.split_tag.extend_from_slice(text);
+        }
+    }
+
+    /// Adds a line to the split tag. Returns whether it belonged there.
+    pub fn continue_tag(&mut self, line: &[u8], found: &mut Found) -> bool {
+        if self.split_tag.is_empty() {
+            return false;
+        }
+        let has_room = self.split_tag.len() + line.len() <= MAX_SPLIT_TAG;
+        let is_log_line = memchr(b'<', line).is_some()
+            || json::find_start(line).is_some()
+            || Unified::might_match(line);
+        if !has_room || is_log_line {
+            self.end_split_tag(found);
+            return false;
+        }
+        self.split_tag.extend_from_slice(line);
+        if memchr(b'>', line).is_some() && Tag::new(&self.split_tag).is_whole() {
+            self.end_split_tag(found);
+        }
+        true
+    }
+
+    fn end_split_tag(&mut self, found: &mut Found) {
+        let text = mem::take(&mut self.split_tag);
+        if !text.is_empty() {
+            if !Tag::new(&text).is_whole() {
+                found.warn(WarningKind::OtherOutput);
+            }
+            self.tag(&text, true, found);
+        }
+    }
+
+    fn tag(&mut self, text: &[u8], begins_line: bool, found: &mut Found) {
+        let tag = Tag::new(text);
+        match tag.name {
+            b"verbosegc" => {
+                self.abandon_records(found);
+                self.expect_footer(true, found);
+                // Prose may mention the tag; a log starts a line with it.
+                found.is_log |= begins_line;
+            }
+            b"/verbosegc" => {
+                self.abandon_records(found);
+                self.awaits_footer = false;
+            }
+            _ => {
+                self.modern.tag(&tag, found);
+                self.old.tag(&tag, found);
+            }
+        }
+    }
+
+    fn expect_footer(&mut self, awaits: bool, found: &mut Found) {
+        if mem::replace(&mut self.awaits_footer, awaits) {
+            found.warn(WarningKind::NoFooter);
+        }
+    }
+
+    fn abandon_records(&mut self, found: &mut Found) {
+        self.modern.abandon(found);
+        self.old.abandon(found);
+    }
+}
