@@ -2,34 +2,23 @@
 //!
 //! Parsing looks at the grammar only. Whether the class names inside are legal is for the
 //! [format check](crate::format).
+//!
+//! ```
+//! use vm_classfile::JavaStr;
+//! use vm_classfile::descriptor::MethodDescriptor;
+//!
+//! let method = MethodDescriptor::parse(JavaStr::new(b"(J[Ljava/lang/String;)V"))?;
+//! let parameters: Vec<_> = method.parameters().map(|it| it.to_string()).collect();
+//! assert_eq!(parameters, ["long", "java.lang.String[]"]);
+//! assert_eq!((method.parameter_slots(), method.result()), (3, None));
+//! # Ok::<(), vm_classfile::Error>(())
+//! ```
 
 use core::fmt;
 
 use crate::error::error;
+pub use crate::value_kind::ValueKind;
 use crate::{JavaStr, JavaString, Result};
-
-/// How a value is held in a local variable or on the operand stack.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum ValueKind {
-    /// An `int`, or anything narrower.
-    Int,
-    /// A `long`.
-    Long,
-    /// A `float`.
-    Float,
-    /// A `double`.
-    Double,
-    /// An object, an array or `null`.
-    Reference,
-}
-
-impl ValueKind {
-    /// The local variables or stack slots that such a value takes: 1 or 2.
-    #[inline]
-    pub const fn slots(self) -> usize {
-        if matches!(self, Self::Long | Self::Double) { 2 } else { 1 }
-    }
-}
 
 /// A primitive type. Its number is the operand of `newarray`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

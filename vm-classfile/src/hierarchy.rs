@@ -4,10 +4,42 @@ use crate::{AccessFlags, JavaStr};
 
 /// A VM's loaded classes, as the supertype check and the verifier see them.
 ///
-/// Only [`load`](Self::load) may run Java code or fail. While it runs, this crate holds no lock
-/// and no borrow of the VM, so it may verify other classes, each with scratch memory of its own.
-/// No answer is kept from one class to the next. [`Loader`](crate::Loader) is a ready
-/// implementation for a single loader.
+/// # Contract
+///
+/// **Who calls it:** a [`Definition`](crate::define::Definition),
+/// [`check_supertypes`](crate::check_supertypes), the verifier, the linker and the builder. They
+/// call it only during a call of the VM's, on the thread that made that call, and keep neither a
+/// handle nor an answer afterwards.
+///
+/// **[`load`](Self::load)** may do anything that loading takes: run Java code, collect, block,
+/// fail, and define or verify other classes, each with scratch memory of its own. This crate holds
+/// no lock meanwhile, and no borrow of the VM. It does hold handles and the bytes of the class at
+/// work, so a collection must neither move nor free those. For one `from` and one name, `load` must
+/// give the same class every time that it succeeds.
+///
+/// **Every other method** reports what a loaded class has. It is called often, and must not load,
+/// collect, or wait for a thread that does. Its answers must not change, except that
+/// [`is_exported_to`](Self::is_exported_to) may turn true. Supertypes must form no circle: a
+/// search up from a class would not end.
+///
+/// [`Loader`](crate::Loader) is a ready implementation for a single loader.
+///
+/// ```
+/// use vm_classfile::{Hierarchy, Loader};
+/// # use vm_classfile::{PoolIndex, build::ClassBuilder};
+/// # let object = ClassBuilder::new("java/lang/Object").superclass(PoolIndex(0)).build()?;
+/// # let main = ClassBuilder::new("Main").build()?;
+/// # let read = |name: &[u8]| Some(if name == b"Main" { main.clone() } else { object.clone() });
+///
+/// fn depth<H: Hierarchy>(vm: &H, class: &H::Class) -> usize {
+///     std::iter::successors(vm.superclass(class), |above| vm.superclass(above)).count()
+/// }
+///
+/// let mut loader = Loader::new(|name| read(name.as_bytes()).map(Into::into));
+/// let main = loader.load_class("Main")?;
+/// assert_eq!(depth(&loader, &main), 1);
+/// # Ok::<(), vm_classfile::Error>(())
+/// ```
 pub trait Hierarchy {
     /// A handle on a loaded class or interface. Two handles are equal if they are the same class:
     /// the same name, defined by the same loader.

@@ -1,42 +1,50 @@
 //! Parse, check, verify, link, write and print Java class files.
 // The README's example needs the builder and the verifier.
 #![cfg_attr(feature = "write", doc = concat!("\n", include_str!("../README.md")))]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 #![no_std]
 #![forbid(unsafe_code)]
 
 extern crate alloc;
 
-pub mod attribute;
-#[cfg(feature = "write")]
-pub mod build;
-pub mod define;
-pub mod descriptor;
-pub mod format;
-#[cfg(feature = "link")]
-pub mod frames;
-pub mod instruction;
-#[cfg(feature = "link")]
-pub mod link;
-pub mod module;
-pub mod pool;
-#[cfg(feature = "print")]
-pub mod print;
-#[cfg(feature = "verify")]
-pub mod verify;
-#[cfg(feature = "write")]
-pub mod write;
-
-mod class;
-mod error;
-mod flags;
-mod hierarchy;
-mod loader;
+// Lowest first: plain values, errors, the parts of a class file, and then the stages that a class
+// goes through in a VM. The writer, the builder and the printer come last.
 mod numbers;
 mod options;
-mod reader;
+mod flags;
 mod string;
+mod value_kind;
+mod opcode;
+mod reader;
+#[cfg(feature = "write")]
+mod encode;
 mod text;
+mod error;
+mod hotspot;
+mod version;
+pub mod descriptor;
+pub mod pool;
+pub mod instruction;
+pub mod attribute;
+mod class;
 mod vm_annotations;
+pub mod format;
+mod hierarchy;
+pub mod define;
+pub mod module;
+#[cfg(feature = "verify")]
+pub mod verify;
+#[cfg(feature = "link")]
+pub mod link;
+#[cfg(feature = "link")]
+pub mod frames;
+mod loader;
+#[cfg(feature = "write")]
+pub mod write;
+#[cfg(feature = "write")]
+pub mod build;
+#[cfg(feature = "print")]
+pub mod print;
 
 pub use bytes::Bytes;
 

@@ -39,6 +39,14 @@ number! {
     LocalSlot prints "";
 }
 
+impl CodeOffset {
+    /// The target of a jump from here. One before the start wraps around.
+    #[inline]
+    pub(crate) const fn jump(self, distance: i32) -> Self {
+        Self(self.0.wrapping_add_signed(distance))
+    }
+}
+
 /// The version of a class file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Version {

@@ -1,4 +1,15 @@
 //! The constant pool (JVMS 4.4).
+//!
+//! ```
+//! use vm_classfile::ClassFile;
+//! # let bytes = vm_classfile::build::ClassBuilder::new("a/B").default_constructor().build()?;
+//!
+//! let class = ClassFile::parse(&bytes)?;
+//! let pool = class.pool();
+//! let used = pool.iter().find_map(|(index, _)| pool.member(index).ok()).unwrap();
+//! assert_eq!(format!("{}.{}", used.class, used.name), "java/lang/Object.<init>");
+//! # Ok::<(), vm_classfile::Error>(())
+//! ```
 
 use core::fmt;
 

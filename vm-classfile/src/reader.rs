@@ -1,5 +1,7 @@
 //! Big-endian reads that cannot panic.
 
+use crate::{AccessFlags, CodeOffset, LocalSlot, PoolIndex};
+
 /// A cursor over bytes. Every read gives `None` at the end.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Reader<'a> {
@@ -34,6 +36,11 @@ impl<'a> Reader<'a> {
     }
 
     #[inline]
+    pub(crate) fn read<T: Decode<'a>>(&mut self) -> Option<T> {
+        T::decode(self)
+    }
+
+    #[inline]
     pub(crate) fn u8(&mut self) -> Option<u8> {
         self.array().map(u8::from_be_bytes)
     }
@@ -52,6 +59,37 @@ impl<'a> Reader<'a> {
     pub(crate) fn i32(&mut self) -> Option<i32> {
         self.array().map(i32::from_be_bytes)
     }
+}
+
+/// Something that can be read from a class file. Users cannot name this trait.
+pub trait Decode<'a>: Sized {
+    /// The encoded size, if it is always the same.
+    const SIZE: Option<usize> = None;
+
+    fn decode(reader: &mut Reader<'a>) -> Option<Self>;
+}
+
+macro_rules! numbers {
+    ($($number:ty: $size:literal, $read:expr;)*) => {$(
+        impl Decode<'_> for $number {
+            const SIZE: Option<usize> = Some($size);
+
+            #[inline]
+            fn decode(reader: &mut Reader<'_>) -> Option<Self> {
+                reader.array::<$size>().map($read)
+            }
+        }
+    )*};
+}
+
+numbers! {
+    u8: 1, u8::from_be_bytes;
+    u16: 2, u16::from_be_bytes;
+    PoolIndex: 2, |bytes| PoolIndex(u16::from_be_bytes(bytes));
+    Option<PoolIndex>: 2, |bytes| (bytes != [0, 0]).then(|| PoolIndex(u16::from_be_bytes(bytes)));
+    CodeOffset: 2, |bytes| CodeOffset(u16::from_be_bytes(bytes).into());
+    LocalSlot: 2, |bytes| LocalSlot(u16::from_be_bytes(bytes));
+    AccessFlags: 2, |bytes| AccessFlags(u16::from_be_bytes(bytes));
 }
 
 /// The bytes at a position that was checked before; zeros if it is out of range after all.

@@ -1,9 +1,9 @@
 //! Annotations (JVMS 4.7.16 to 4.7.22).
 
 use super::List;
-use super::list::{Decode, records};
+use super::list::records;
 use crate::descriptor::Primitive;
-use crate::reader::Reader;
+use crate::reader::{Decode, Reader};
 use crate::{CodeOffset, LocalSlot, PoolIndex};
 
 records! {

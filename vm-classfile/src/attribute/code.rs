@@ -1,9 +1,9 @@
 //! The `Code` attribute (JVMS 4.7.3).
 
-use super::list::{Decode, records};
+use super::list::records;
 use super::{Attribute, Attributes, LineNumber, List, LocalVariable};
 use crate::instruction::Instructions;
-use crate::reader::Reader;
+use crate::reader::{Decode, Reader};
 use crate::{CodeOffset, LocalSlot, PoolIndex};
 
 records! {

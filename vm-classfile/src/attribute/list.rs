@@ -3,26 +3,14 @@
 use core::fmt;
 use core::marker::PhantomData;
 
-use crate::reader::Reader;
-use crate::{AccessFlags, CodeOffset, LocalSlot, PoolIndex};
+#[cfg(feature = "write")]
+use crate::encode::{Encode, Put};
+use crate::reader::{Decode, Reader};
 
 /// How deep lists may lie inside each other. Only annotations can nest at all.
 const MAX_DEPTH: u16 = 256;
 
-/// Something that can be read from a class file. Users cannot name this trait.
-pub trait Decode<'a>: Sized {
-    /// The encoded size, if it is always the same.
-    const SIZE: Option<usize> = None;
-
-    fn decode(reader: &mut Reader<'a>) -> Option<Self>;
-}
-
 impl<'a> Reader<'a> {
-    #[inline]
-    pub(crate) fn read<T: Decode<'a>>(&mut self) -> Option<T> {
-        T::decode(self)
-    }
-
     /// Finds the end of a list of `count` items, and moves there.
     #[inline]
     pub(crate) fn list<T: Decode<'a>>(&mut self, count: u16) -> Option<List<'a, T>> {
@@ -120,27 +108,11 @@ impl<'a, T: Decode<'a>> Decode<'a> for List<'a, T> {
     }
 }
 
-macro_rules! numbers {
-    ($($number:ty: $size:literal, $read:expr;)*) => {$(
-        impl Decode<'_> for $number {
-            const SIZE: Option<usize> = Some($size);
-
-            #[inline]
-            fn decode(reader: &mut Reader<'_>) -> Option<Self> {
-                reader.array::<$size>().map($read)
-            }
-        }
-    )*};
-}
-
-numbers! {
-    u8: 1, u8::from_be_bytes;
-    u16: 2, u16::from_be_bytes;
-    PoolIndex: 2, |bytes| PoolIndex(u16::from_be_bytes(bytes));
-    Option<PoolIndex>: 2, |bytes| (bytes != [0, 0]).then(|| PoolIndex(u16::from_be_bytes(bytes)));
-    CodeOffset: 2, |bytes| CodeOffset(u16::from_be_bytes(bytes).into());
-    LocalSlot: 2, |bytes| LocalSlot(u16::from_be_bytes(bytes));
-    AccessFlags: 2, |bytes| AccessFlags(u16::from_be_bytes(bytes));
+#[cfg(feature = "write")]
+impl<'a, T: Decode<'a> + Encode> Encode for List<'a, T> {
+    fn encode(self, out: &mut alloc::vec::Vec<u8>) {
+        out.put(self.len() as u16).put_all(self);
+    }
 }
 
 /// Declares structs whose fields lie one after the other in the class file.
@@ -158,9 +130,9 @@ macro_rules! records {
             $($(#[$doc])* pub $field: $type,)*
         }
 
-        impl<'a> $crate::attribute::list::Decode<'a> for $name $(<$lifetime>)? {
+        impl<'a> $crate::reader::Decode<'a> for $name $(<$lifetime>)? {
             const SIZE: Option<usize> = $crate::attribute::list::total(&[
-                $(<$type as $crate::attribute::list::Decode<'a>>::SIZE),*
+                $(<$type as $crate::reader::Decode<'a>>::SIZE),*
             ]);
 
             #[inline]
@@ -170,9 +142,9 @@ macro_rules! records {
         }
 
         #[cfg(feature = "write")]
-        impl $(<$lifetime>)? $crate::write::Encode for $name $(<$lifetime>)? {
+        impl $(<$lifetime>)? $crate::encode::Encode for $name $(<$lifetime>)? {
             fn encode(self, out: &mut alloc::vec::Vec<u8>) {
-                $($crate::write::Encode::encode(self.$field, out);)*
+                $($crate::encode::Encode::encode(self.$field, out);)*
             }
         }
     )*};

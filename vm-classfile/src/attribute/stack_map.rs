@@ -1,8 +1,7 @@
 //! The `StackMapTable` attribute (JVMS 4.7.4).
 
 use super::List;
-use super::list::Decode;
-use crate::reader::Reader;
+use crate::reader::{Decode, Reader};
 use crate::{CodeOffset, PoolIndex};
 
 /// A type in a [`StackMapFrame`]. `Long` and `Double` stand for two slots.

@@ -4,7 +4,6 @@ use super::{
     Annotation, Attribute, BootstrapMethod, Code, ElementValue, InnerClass, LineNumber, List,
     LocalVariable, MethodParameter, Module, RecordComponents, StackMapFrame, TypeAnnotation,
 };
-use crate::error::error;
 use crate::reader::Reader;
 use crate::{JavaStr, PoolIndex, Result};
 
@@ -106,13 +105,6 @@ impl<'a> Attribute<'a> {
     /// 256 lists deep. The indices inside are not followed.
     pub fn decode(self) -> Result<AttributeValue<'a>> {
         self.decode_as(AttributeKind::named(self.name())).ok_or_else(|| self.malformed())
-    }
-
-    #[cold]
-    pub(crate) fn malformed(self) -> crate::Error {
-        let (name, length) = (self.name(), self.bytes.len());
-        error!(ClassFormat, "the {name} attribute is malformed, or its length {length} is wrong")
-            .at_byte(self.file_offset())
     }
 
     fn decode_as(self, kind: AttributeKind) -> Option<AttributeValue<'a>> {

@@ -2,9 +2,9 @@
 
 use alloc::vec::Vec;
 
+use crate::encode::Put;
 use crate::error::{ensure, error};
 use crate::instruction::{Encoding, Opcode};
-use crate::write::Put;
 use crate::{CodeOffset, Result};
 
 /// A position in the code of one method.

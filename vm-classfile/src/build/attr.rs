@@ -2,11 +2,12 @@
 
 use alloc::vec::Vec;
 
+use super::Const;
+use super::count::count;
 use super::pool::PoolBuilder;
-use super::{Const, count};
 use crate::attribute::{Attribute, Attributes};
+use crate::encode::{Encode, Put};
 use crate::pool::Tag;
-use crate::write::{Encode, Put};
 use crate::{PoolIndex, Result};
 
 /// An attribute, put together piece by piece in the order of the JVMS.

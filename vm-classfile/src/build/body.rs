@@ -3,9 +3,9 @@
 use alloc::vec::Vec;
 
 use super::attr::{AttrTable, EncodedAttr};
-use super::count;
+use super::count::count;
 use crate::attribute::{Code, Handler};
-use crate::write::Put;
+use crate::encode::Put;
 use crate::{PoolIndex, Result};
 
 #[derive(Clone, Debug, Default)]

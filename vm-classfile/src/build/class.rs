@@ -4,16 +4,16 @@ use alloc::vec::Vec;
 use core::convert::Infallible;
 
 use super::attr::{AttrTable, EncodedAttr};
+use super::count::{count, too_large};
 use super::member::Member;
 use super::pool::PoolBuilder;
-use super::{Attr, CodeBuilder, Const, MemberBuilder, OBJECT, count, stack_map};
+use super::stack_map::OBJECT;
+use super::{Attr, CodeBuilder, Const, MemberBuilder, stack_map};
+use crate::encode::{Header, Put};
 use crate::error::error;
 use crate::instruction::Opcode;
 use crate::verify::Verifier;
-use crate::write::{Header, Put};
-use crate::{
-    AccessFlags, ClassFile, Error, Failure, JavaStr, JavaString, PoolIndex, Result, Version,
-};
+use crate::{AccessFlags, ClassFile, Failure, JavaStr, JavaString, PoolIndex, Result, Version};
 
 /// A class under construction: a [new](Self::new) one, or one made [`From`] a parsed class.
 #[derive(Clone, Debug)]
@@ -368,8 +368,4 @@ fn find(
     let position = members.iter().position(|member| member.is(pool, name, descriptor));
     let (name, descriptor) = (JavaStr::new(name), JavaStr::new(descriptor));
     position.or_else(|| pool.fail(error!(ClassFormat, "there is no member {name}:{descriptor}")))
-}
-
-pub(super) fn too_large() -> Error {
-    error!(ClassFormat, "the class exceeds the limit of {} MiB", ClassFile::MAX_SIZE >> 20)
 }

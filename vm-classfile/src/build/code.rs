@@ -4,15 +4,16 @@ use alloc::vec::Vec;
 
 use super::assemble::{Assembler, Label};
 use super::body::Body;
+use super::count::count;
 use super::frame::{FrameType, FrameWriter, STACK_MAP_TABLE};
 use super::pool::PoolBuilder;
-use super::{Attr, Const, count};
+use super::{Attr, Const};
 use crate::attribute::Handler;
 use crate::descriptor::Primitive;
+use crate::encode::{Encode, Put};
 use crate::error::{ensure, error};
 use crate::instruction::slots;
 use crate::instruction::{Encoding, Opcode};
-use crate::write::{Encode, Put};
 use crate::{PoolIndex, Result};
 
 /// The body of a method. Instructions are appended in order.

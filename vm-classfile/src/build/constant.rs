@@ -5,8 +5,8 @@ use alloc::string::String;
 use alloc::vec;
 use alloc::vec::Vec;
 
+use crate::encode::Put;
 use crate::pool::{Constant, HandleKind, Tag};
-use crate::write::Put;
 use crate::{JavaStr, JavaString, PoolIndex};
 
 /// A constant, which the builder adds to the pool unless it is there.

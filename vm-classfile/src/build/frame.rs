@@ -5,11 +5,11 @@ use alloc::vec::Vec;
 
 use super::assemble::Label;
 use super::attr::EncodedAttr;
-use super::count;
+use super::count::count;
 use super::pool::PoolBuilder;
 use crate::attribute::StackMapType;
+use crate::encode::Put;
 use crate::error::{ensure, error};
-use crate::write::Put;
 use crate::{ClassFile, CodeOffset, JavaString, Result};
 
 pub(super) const STACK_MAP_TABLE: &str = "StackMapTable";

@@ -4,11 +4,12 @@ use alloc::vec::Vec;
 
 use super::attr::AttrTable;
 use super::body::Body;
+use super::count::count;
 use super::pool::PoolBuilder;
-use super::{Attr, CodeBuilder, Const, count, limits};
+use super::{Attr, CodeBuilder, Const, limits};
+use crate::encode::Put;
 use crate::error::error;
 use crate::instruction::slots;
-use crate::write::Put;
 use crate::{AccessFlags, Error, Field, Method, PoolIndex, Result};
 
 #[derive(Clone, Debug)]

@@ -25,17 +25,19 @@
 //! fails only where it cannot encode or compute something, and says so in
 //! [`build`](ClassBuilder::build), so that the calls before need no `?`.
 
-mod assemble;
-mod attr;
-mod body;
-mod class;
-mod code;
+// Lowest first: constants, attributes, code, members, and the class that holds them.
+mod count;
 mod constant;
+mod pool;
+mod attr;
+mod assemble;
+mod body;
 mod frame;
 mod limits;
+mod code;
 mod member;
-mod pool;
 mod stack_map;
+mod class;
 
 pub use self::assemble::Label;
 pub use self::attr::Attr;
@@ -45,12 +47,3 @@ pub use self::constant::Const;
 pub use self::frame::FrameType;
 pub use self::member::MemberBuilder;
 pub use self::stack_map::common_superclass;
-use crate::Result;
-use crate::error::error;
-
-const OBJECT: &str = "java/lang/Object";
-
-/// A count as the class file stores it.
-fn count(length: usize, what: &str) -> Result<u16> {
-    length.try_into().map_err(|_| error!(ClassFormat, "{length} {what} exceed the limit of 65535"))
-}

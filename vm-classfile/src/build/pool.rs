@@ -7,11 +7,11 @@ use core::ops::Range;
 use hashbrown::HashMap;
 
 use super::constant::{Const, Shape};
-use super::count;
+use super::count::{count, too_large};
 use crate::attribute::AttributeValue;
+use crate::encode::Put;
 use crate::error::error;
 use crate::pool::{Constant, Pool, Slot, Tag};
-use crate::write::Put;
 use crate::{ClassFile, Error, JavaString, PoolIndex, Result};
 
 #[derive(Clone, Debug)]
@@ -192,7 +192,7 @@ impl PoolBuilder {
     fn store(&mut self, index: PoolIndex, encoded: Vec<u8>) {
         let start = self.bytes.len();
         if start + encoded.len() > ClassFile::MAX_SIZE {
-            return self.fail(super::class::too_large());
+            return self.fail(too_large());
         }
         self.bytes.extend(&encoded);
         self.ranges[index.index()] = start..self.bytes.len();

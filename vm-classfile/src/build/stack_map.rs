@@ -6,9 +6,9 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::body::Body;
+use super::count::count;
 use super::frame::FrameWriter;
 use super::pool::PoolBuilder;
-use super::{OBJECT, count};
 use crate::attribute::{Handler, StackMapType};
 use crate::descriptor::{MethodDescriptor, ValueKind};
 use crate::error::{ensure, error};
@@ -16,6 +16,8 @@ use crate::hierarchy::superclasses;
 use crate::instruction::{Instructions, Opcode};
 use crate::verify::{FrameTypes, MethodTypes, SlotType};
 use crate::{CodeOffset, Hierarchy, JavaStr, JavaString, Method, Result, Version};
+
+pub(super) const OBJECT: &str = "java/lang/Object";
 
 /// The nearest class that both `a` and `b` extend, for
 /// [`build_with`](super::ClassBuilder::build_with). The names mean what they mean to `from`.

@@ -7,6 +7,52 @@ use super::scan::MemberSlot;
 use crate::attribute::{Attribute, Attributes, Code};
 use crate::{AccessFlags, Error, JavaStr, PoolIndex};
 
+impl ClassFile<'_> {
+    /// The fields, in the order of the file.
+    pub fn fields(&self) -> impl ExactSizeIterator<Item = Field<'_>> + DoubleEndedIterator + Clone {
+        (0..self.index.field_count).map(|position| Field::new(self, position))
+    }
+
+    /// The methods, in the order of the file.
+    pub fn methods(
+        &self,
+    ) -> impl ExactSizeIterator<Item = Method<'_>> + DoubleEndedIterator + Clone {
+        (0..self.index.method_count).map(|position| Method::new(self, position))
+    }
+
+    /// The field at a position, in O(1).
+    #[inline]
+    pub fn field(&self, position: usize) -> Option<Field<'_>> {
+        (position < self.index.field_count.into()).then(|| Field::new(self, position as u16))
+    }
+
+    /// The method at a position, in O(1).
+    #[inline]
+    pub fn method(&self, position: usize) -> Option<Method<'_>> {
+        (position < self.index.method_count.into()).then(|| Method::new(self, position as u16))
+    }
+
+    /// Searches the fields that this class declares. The text is compared as modified UTF-8.
+    pub fn find_field(
+        &self,
+        name: impl AsRef<[u8]>,
+        descriptor: impl AsRef<[u8]>,
+    ) -> Option<Field<'_>> {
+        let (name, descriptor) = (JavaStr::new(name.as_ref()), JavaStr::new(descriptor.as_ref()));
+        self.fields().find(|field| field.name() == name && field.descriptor() == descriptor)
+    }
+
+    /// Searches the methods that this class declares. The text is compared as modified UTF-8.
+    pub fn find_method(
+        &self,
+        name: impl AsRef<[u8]>,
+        descriptor: impl AsRef<[u8]>,
+    ) -> Option<Method<'_>> {
+        let (name, descriptor) = (JavaStr::new(name.as_ref()), JavaStr::new(descriptor.as_ref()));
+        self.methods().find(|method| method.name() == name && method.descriptor() == descriptor)
+    }
+}
+
 macro_rules! member {
     ($(#[$doc:meta])* $name:ident) => {
         $(#[$doc])*
@@ -82,7 +128,7 @@ member! {
 
 impl<'a> Field<'a> {
     #[inline]
-    pub(super) fn new(class: &'a ClassFile<'a>, position: u16) -> Self {
+    fn new(class: &'a ClassFile<'a>, position: u16) -> Self {
         Self { class, slot: &class.index.members[usize::from(position)], position }
     }
 
@@ -95,7 +141,7 @@ impl<'a> Field<'a> {
 
 impl<'a> Method<'a> {
     #[inline]
-    pub(super) fn new(class: &'a ClassFile<'a>, position: u16) -> Self {
+    fn new(class: &'a ClassFile<'a>, position: u16) -> Self {
         let at = usize::from(class.index.field_count) + usize::from(position);
         Self { class, slot: &class.index.members[at], position }
     }

@@ -4,7 +4,6 @@ use alloc::vec::Vec;
 use core::cmp::Ordering;
 use core::hint::select_unpredictable;
 
-use super::ClassFile;
 use crate::error::{ensure, error};
 use crate::pool::{Pool, Slot, Tag, fixed_size};
 use crate::reader::Reader;
@@ -38,13 +37,15 @@ pub(super) struct MemberSlot {
     pub code: u32,
 }
 
+pub(super) const MAX_SIZE: usize = 64 << 20;
+
 const SMALLEST_CONSTANT: usize = 3;
 const WIDE_CONSTANT: usize = 9;
 const SMALLEST_MEMBER: usize = 8;
 
 impl Index {
     pub fn scan(&mut self, bytes: &[u8]) -> Result<()> {
-        let (size, limit) = (bytes.len(), ClassFile::MAX_SIZE);
+        let (size, limit) = (bytes.len(), MAX_SIZE);
         ensure!(size <= limit, ClassFormat, "{size} bytes exceed the limit of {} MiB", limit >> 20);
         let mut input = Input { bytes, reader: Reader::new(bytes) };
         let magic = u32::from_be_bytes(input.array("the header")?);

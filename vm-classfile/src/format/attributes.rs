@@ -1,7 +1,8 @@
 //! Which attributes count where, and the rules for those of the class (JVMS 4.7).
 
+use super::check::{Check, is_array};
 use super::names::Role;
-use super::{Check, flags, inner_classes, is_array};
+use super::{flags, inner_classes};
 use crate::attribute::{
     Attribute, AttributeKind as Kind, AttributeValue, BootstrapMethod, InnerClass, List,
 };

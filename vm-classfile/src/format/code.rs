@@ -1,7 +1,7 @@
 //! The rules for a `Code` attribute and its tables (JVMS 4.7.3, 4.7.12 to 4.7.14).
 
-use super::Check;
 use super::attributes::{Place, Seen};
+use super::check::Check;
 use super::names::Role;
 use crate::Result;
 use crate::attribute::{Attribute, AttributeKind, Code, LineNumber, List, LocalVariable};

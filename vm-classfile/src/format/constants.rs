@@ -2,8 +2,9 @@
 
 use alloc::vec::Vec;
 
+use super::check::Check;
 use super::names::Role;
-use super::{Check, utf8};
+use super::utf8;
 use crate::error::{ensure, error};
 use crate::pool::{HandleKind, Pool, Tag, tag_set};
 use crate::{JavaStr, PoolIndex, Result};

@@ -2,7 +2,9 @@
 
 use alloc::vec::Vec;
 
-use super::{FormatChecker, check_version, is_array};
+use super::check::{Check, is_array};
+use super::checker::FormatChecker;
+use crate::version::check_version;
 use crate::{ClassFile, Error, JavaStr, JavaString, Options};
 
 /// Why a class is malformed, and what HotSpot has loaded by the time it finds out.
@@ -59,7 +61,7 @@ impl FormatChecker {
             Some(error) if !class.has_sound_start() => {
                 check_version(bytes, options).and(Err(error.clone()))
             }
-            _ => self.begin(&class).start(name, options).map(drop),
+            _ => Check::new(&class, &mut self.scratch).start(name, options).map(drop),
         };
         let (error, interfaces) = match start {
             Err(error) => (error, Vec::new()),

@@ -1,8 +1,9 @@
 //! The rules for fields and methods (JVMS 4.5, 4.6).
 
 use super::attributes::{Place, Seen};
+use super::check::Check;
+use super::flags;
 use super::names::Role;
-use super::{Check, flags};
 use crate::attribute::{Attribute, AttributeKind};
 use crate::error::{ensure, error};
 use crate::pool::Tag;

@@ -1,7 +1,8 @@
 //! How many stack slots an instruction moves. Broken code gets some number, and never an error.
 
-use super::{Instruction, Opcode, Operands};
+use super::decode::{Instruction, Operands};
 use crate::descriptor::{FieldType, MethodDescriptor, ValueKind};
+use crate::opcode::Opcode;
 use crate::pool::{Pool, Tag};
 use crate::{JavaStr, PoolIndex};
 

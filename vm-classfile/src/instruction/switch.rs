@@ -35,7 +35,7 @@ impl<'a> Switch<'a> {
     /// Where execution goes if no key matches.
     #[inline]
     pub fn default_target(self) -> CodeOffset {
-        super::jump(self.offset, self.default)
+        self.offset.jump(self.default)
     }
 
     /// Each key with its target, in the order of the file.
@@ -68,6 +68,6 @@ impl<'a> Switch<'a> {
             Some(low) => (low.wrapping_add(row as i32), i32_at(self.rows, row * 4)),
             None => (i32_at(self.rows, row * 8), i32_at(self.rows, row * 8 + 4)),
         };
-        (key, super::jump(self.offset, distance))
+        (key, self.offset.jump(distance))
     }
 }

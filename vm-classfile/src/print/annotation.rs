@@ -2,8 +2,8 @@
 
 use core::fmt::{self, Display, from_fn};
 
-use super::Printer;
 use super::constant::Constants;
+use super::printer::Printer;
 use super::text::{described_type, escaped, joined};
 use crate::attribute::{Annotation, AnnotationTarget, ElementValue, TypeAnnotation, TypePathStep};
 use crate::descriptor::Primitive;

@@ -3,8 +3,9 @@
 use alloc::format;
 use core::fmt::{self, from_fn};
 
+use super::printer::Printer;
 use super::text::{escaped, joined};
-use super::{Printer, declaration, flags};
+use super::{declaration, flags};
 use crate::attribute::{
     Attribute, AttributeValue, Attributes, BootstrapMethod, InnerClass, List, LocalVariable,
     MethodParameter, RecordComponent,

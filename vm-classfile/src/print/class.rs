@@ -3,7 +3,8 @@
 use core::fmt;
 
 use super::attribute::Owner;
-use super::{Printer, declaration, flags};
+use super::printer::Printer;
+use super::{declaration, flags};
 use crate::descriptor::MethodDescriptor;
 use crate::{AccessFlags, Field, Method, PoolIndex};
 

@@ -3,9 +3,9 @@
 use alloc::format;
 use core::fmt::{self, Display, from_fn};
 
-use super::Printer;
 use super::attribute::Owner;
 use super::constant::Constants;
+use super::printer::Printer;
 use super::text::joined;
 use crate::attribute::{Attribute, Code, FrameChange, Handler, List, StackMapFrame, StackMapType};
 use crate::descriptor::Primitive;

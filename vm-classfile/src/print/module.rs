@@ -4,8 +4,8 @@ use alloc::format;
 use alloc::vec::Vec;
 use core::fmt::{self, from_fn};
 
-use super::Printer;
 use super::flags::{self, FlagNames};
+use super::printer::Printer;
 use super::text::joined;
 use crate::attribute::{Attribute, List, Module, PackageGrant};
 use crate::reader::Reader;

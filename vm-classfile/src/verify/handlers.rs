@@ -94,3 +94,16 @@ impl Handlers {
         Ok(())
     }
 }
+
+/// A handler catches a `Throwable`, by the verifier's own rule of what may stand for one.
+pub(super) fn check_caught<'a>(
+    cx: &mut Context<'a>,
+    handler: Handler,
+    caught: Type,
+    is_assignable: impl FnOnce(&mut Context<'a>, Type, Type) -> Result<bool>,
+) -> Result<()> {
+    if is_assignable(cx, caught, Type::THROWABLE)? {
+        return Ok(());
+    }
+    Err(cx.mismatch("wrong class for a handler", Type::THROWABLE, caught).at(handler.target, None))
+}

@@ -4,23 +4,25 @@
 //! have subroutines, are verified by type inference. Version 50 falls back from the first to the
 //! second.
 
-mod boundaries;
-mod check;
-mod context;
-mod execute;
-mod frame;
-mod handlers;
-mod infer;
-mod method_types;
-mod names;
-mod oracle;
-mod subtyping;
+// Lowest first: types and frames, what a class and the VM say about types, what instructions do
+// to frames, and the two verifiers.
 mod ty;
+mod names;
+mod frame;
+mod boundaries;
+mod oracle;
+mod context;
+mod subtyping;
+mod handlers;
+mod method_types;
+mod execute;
+mod check;
+mod infer;
 
 use core::convert::Infallible;
 use core::ops::ControlFlow;
 
-use self::check::{Refusal, TypeChecker};
+use self::check::{Rejection, TypeChecker};
 use self::context::{ClassMemory, Context};
 use self::execute::Rules;
 use self::infer::TypeInference;
@@ -33,6 +35,21 @@ const FALLBACK_RELEASE: u16 = 6;
 
 /// Verifies classes. It is only scratch memory: keep one for each thread, and use another when a
 /// callback verifies a second class.
+///
+/// ```
+/// use vm_classfile::verify::Verifier;
+/// use vm_classfile::{Loader, Options};
+/// # use vm_classfile::{PoolIndex, build::ClassBuilder};
+/// # let object = ClassBuilder::new("java/lang/Object").superclass(PoolIndex(0)).build()?;
+/// # let main = ClassBuilder::new("Main").default_constructor().build()?;
+/// # let read = |name: &[u8]| Some(if name == b"Main" { main.clone() } else { object.clone() });
+///
+/// let mut loader = Loader::new(|name| read(name.as_bytes()).map(Into::into));
+/// let class = loader.load_class("Main")?;
+/// let file = loader.file(class).clone();
+/// Verifier::new().verify(&file, &class, &mut loader, Options::new())?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug, Default)]
 pub struct Verifier {
     class: ClassMemory,
@@ -93,10 +110,10 @@ impl Verifier {
             if reported.binary_search(&method.position()).is_ok() {
                 continue;
             }
-            let Err(refusal) = self.verify_method(method, &mut oracle, way) else { continue };
-            let failure = oracle.parked.cause(method.blame(refusal.error));
+            let Err(rejection) = self.verify_method(method, &mut oracle, way) else { continue };
+            let failure = oracle.parked.cause(method.blame(rejection.error));
             let may_fall_back = way == Way::Checking && release == FALLBACK_RELEASE;
-            if may_fall_back && refusal.may_fall_back && matches!(failure, Failure::Java(_)) {
+            if may_fall_back && rejection.may_fall_back && matches!(failure, Failure::Java(_)) {
                 (way, methods) = (Way::Inference, class.methods());
                 self.class.forget_protection(class);
                 continue;
@@ -114,7 +131,7 @@ impl Verifier {
         method: Method<'_>,
         oracle: &mut dyn Oracle,
         way: Way,
-    ) -> Result<(), Refusal> {
+    ) -> Result<(), Rejection> {
         let Some(code) = method.code() else { return Ok(()) };
         let mut cx = Context::new(method.class(), &mut self.class, oracle);
         match way {
@@ -130,6 +147,18 @@ impl Verifier {
     ///
     /// A method without code has no types. One that needs a stack map and has none gives an error:
     /// use [`infer_types`](Self::infer_types) for classes before version 51.
+    ///
+    /// ```
+    /// use vm_classfile::verify::{SlotType, Verifier};
+    /// use vm_classfile::{ClassFile, CodeOffset};
+    /// # let bytes = vm_classfile::build::ClassBuilder::new("a/B").default_constructor().build()?;
+    ///
+    /// let class = ClassFile::parse(&bytes)?;
+    /// let types = Verifier::new().declared_types(class.find_method("<init>", "()V").unwrap())?;
+    /// // After `aload_0`, and before the call of `super()`.
+    /// assert!(types.at(CodeOffset(1)).unwrap().stack().eq([SlotType::UninitializedThis]));
+    /// # Ok::<(), vm_classfile::Error>(())
+    /// ```
     pub fn declared_types(&mut self, method: Method<'_>) -> Result<MethodTypes> {
         let mut types = MethodTypes::default();
         let Some(code) = method.code() else { return Ok(types) };
@@ -140,7 +169,7 @@ impl Verifier {
         let mut cx = Context::new(method.class(), &mut self.class, &mut oracle);
         let checked =
             self.checker.check(&mut cx, method, &code, |at, frame| types.record(at, frame));
-        checked.map_err(|refusal| method.blame(refusal.error))?;
+        checked.map_err(|rejection| method.blame(rejection.error))?;
         Ok(types.finish(&self.class.names, None))
     }
 

@@ -2,11 +2,11 @@
 
 use alloc::vec::Vec;
 
-use super::{Encode, Put, put_sized};
 use crate::attribute::{
     AnnotationTarget, Attribute, AttributeValue, Attributes, Code, ElementValue, FrameChange,
     StackMapFrame, StackMapType, TypeAnnotation,
 };
+use crate::encode::{Encode, Put, put_sized};
 
 /// Attributes that hold attributes are decoded only where they belong, which bounds the recursion.
 #[derive(Clone, Copy, PartialEq, Eq)]

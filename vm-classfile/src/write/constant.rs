@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::{Encode, Put};
+use crate::encode::{Encode, Put};
 use crate::pool::{Constant, Tag};
 
 impl Encode for Tag {

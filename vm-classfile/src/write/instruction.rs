@@ -2,8 +2,8 @@
 
 use alloc::vec::Vec;
 
-use super::{Encode, Put};
 use crate::CodeOffset;
+use crate::encode::{Encode, Put};
 use crate::instruction::{Encoding, Instruction, Opcode, Operands, Switch};
 
 impl Encode for Opcode {

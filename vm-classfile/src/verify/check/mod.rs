@@ -1,34 +1,24 @@
 //! Verification by type checking (JVMS 4.10.1): one pass, against the frames that the class declares.
 
+// Lowest first: how the check fails, and the frames that it goes by.
+mod rejection;
 mod stack_map;
 
 use alloc::format;
 use alloc::vec::Vec;
 
+pub(super) use self::rejection::Rejection;
 use self::stack_map::{DeclaredFrame, Decoder, StackMap};
 use super::boundaries::{Boundaries, next_offset};
 use super::context::Context;
 use super::execute::{Driver, Flow, Machine, Rules, checked_switch};
 use super::frame::Frame;
-use super::handlers::Handlers;
+use super::handlers::{Handlers, check_caught};
 use super::ty::Type;
 use crate::attribute::{Code, List, LocalVariable};
 use crate::error::{ensure, error};
 use crate::reader::Reader;
-use crate::{Error, Method, Result};
-
-/// Why type checking refuses a method.
-pub(super) struct Refusal {
-    pub error: Error,
-    /// Whether a class of version 50 gets a second chance by inference.
-    pub may_fall_back: bool,
-}
-
-impl From<Error> for Refusal {
-    fn from(error: Error) -> Self {
-        Self { error, may_fall_back: true }
-    }
-}
+use crate::{Method, Result};
 
 #[derive(Debug, Default)]
 pub(super) struct TypeChecker {
@@ -46,7 +36,7 @@ impl TypeChecker {
         method: Method<'_>,
         code: &Code<'_>,
         observe: impl FnMut(usize, &Frame<'_>) -> Result<()>,
-    ) -> Result<(), Refusal> {
+    ) -> Result<(), Rejection> {
         self.boundaries.scan(code.bytecode())?;
         self.read_handlers(cx, code)?;
         let mut table = None;
@@ -77,11 +67,7 @@ impl TypeChecker {
         self.handlers.clear();
         for handler in code.handlers() {
             let caught = self.handlers.add(cx, &self.boundaries, handler)?;
-            if !cx.is_assignable(caught, Type::THROWABLE)? {
-                return Err(cx
-                    .mismatch("wrong class for a handler", Type::THROWABLE, caught)
-                    .at(handler.target, None));
-            }
+            check_caught(cx, handler, caught, Context::is_assignable)?;
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::Refusal;
+use super::Rejection;
 use crate::Result;
 use crate::attribute::StackMapType;
 use crate::error::{ensure, error};
@@ -53,7 +53,7 @@ pub(super) struct Decoder<'d, 'a> {
 }
 
 impl Decoder<'_, '_> {
-    pub fn decode(mut self) -> Result<(), Refusal> {
+    pub fn decode(mut self) -> Result<(), Rejection> {
         let count = self.number()?;
         let mut frame = DeclaredFrame {
             offset: usize::MAX,
@@ -83,7 +83,7 @@ impl Decoder<'_, '_> {
 
     /// Turns `frame` into the next one.
     #[inline]
-    fn advance(&mut self, frame: &mut DeclaredFrame) -> Result<(), Refusal> {
+    fn advance(&mut self, frame: &mut DeclaredFrame) -> Result<(), Rejection> {
         let kind = self.reader.u8().ok_or_else(|| malformed("is cut off"))?;
         let delta = if kind < 128 { usize::from(kind % 64) } else { self.number()? };
         frame.offset = frame.offset.wrapping_add(delta + 1);
@@ -134,7 +134,7 @@ impl Decoder<'_, '_> {
         span: Span,
         count: usize,
         this_uninitialized: &mut bool,
-    ) -> Result<Span, Refusal> {
+    ) -> Result<Span, Rejection> {
         // HotSpot reads the list to its end first, and a fault there rules out the fallback.
         let mut stray_site = None;
         for _ in 0..count {
@@ -181,12 +181,12 @@ impl Decoder<'_, '_> {
         Ok(self.map.slots.close(span)?)
     }
 
-    fn number(&mut self) -> Result<usize, Refusal> {
+    fn number(&mut self) -> Result<usize, Rejection> {
         self.reader.u16().map(usize::from).ok_or_else(|| malformed("is cut off"))
     }
 }
 
 #[cold]
-fn malformed(how: &str) -> Refusal {
-    Refusal { error: error!(ClassFormat, "the StackMapTable {how}"), may_fall_back: false }
+fn malformed(how: &str) -> Rejection {
+    Rejection { error: error!(ClassFormat, "the StackMapTable {how}"), may_fall_back: false }
 }

@@ -3,21 +3,22 @@
 //! Paths are followed in the order of the code, again and again until nothing changes. HotSpot
 //! has that order, and it decides which classes get loaded.
 
-mod nesting;
-mod rewriting;
-mod states;
+// Lowest first: the first pass, what a path carries, how paths merge, and the last pass.
 mod survey;
+mod nesting;
+mod states;
+mod rewriting;
 
 use alloc::vec::Vec;
 
 use self::nesting::Nesting;
 use self::states::{Arrival, Construction, States};
-use self::survey::Survey;
+use self::survey::{Survey, join_at};
 use super::boundaries::next_offset;
 use super::context::Context;
 use super::execute::{Driver, Flow, Machine, Rules, checked_switch};
 use super::frame::{Frame, Slots};
-use super::handlers::Handlers;
+use super::handlers::{Handlers, check_caught};
 use super::ty::Type;
 use crate::attribute::Code;
 use crate::error::{ensure, error};
@@ -116,11 +117,7 @@ impl TypeInference {
             let caught = self.handlers.add(cx, &self.survey.boundaries, handler)?;
             if rules == Rules::Inference {
                 ensure!(handler.target.0 > 0, ClassFormat, "a handler is at offset 0");
-                if !cx.is_assignable_by_inference(caught, Type::THROWABLE)? {
-                    return Err(cx
-                        .mismatch("wrong class for a handler", Type::THROWABLE, caught)
-                        .at(handler.target, None));
-                }
+                check_caught(cx, handler, caught, Context::is_assignable_by_inference)?;
             }
         }
         Ok(())
@@ -365,8 +362,4 @@ impl Driver for Paths<'_> {
     ) -> Result<()> {
         self.throw(cx, frame, at, false)
     }
-}
-
-fn join_at(joins: &[u16], offset: usize) -> usize {
-    joins.partition_point(|&join| usize::from(join) < offset)
 }

@@ -7,8 +7,7 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use super::join_at;
-use super::survey::Survey;
+use super::survey::{Survey, join_at};
 use crate::attribute::Code;
 use crate::error::{ensure, error};
 use crate::instruction::slots::stack_effect;
@@ -142,7 +141,7 @@ impl Flow<'_> {
         }
         let (pops, pushes) = stack_effect(cx.pool, instruction);
         *depth =
-            depth.checked_sub(pops).ok_or_else(|| refusal("the stack runs empty", at))? + pushes;
+            depth.checked_sub(pops).ok_or_else(|| unlinkable("the stack runs empty", at))? + pushes;
         let local = local_of(instruction).unwrap_or(0);
         let position = |local| self.locals.binary_search(&local).ok();
         match opcode {
@@ -157,7 +156,7 @@ impl Flow<'_> {
             Ret => {
                 let subroutine = position(local)
                     .and_then(|it| addresses[it])
-                    .ok_or_else(|| refusal("ret has no single return address", at))?;
+                    .ok_or_else(|| unlinkable("ret has no single return address", at))?;
                 let calls = &self.method.survey.calls;
                 cx.spend(calls.len())?;
                 for call in calls.iter().filter(|call| call.subroutine == subroutine.into()) {
@@ -186,7 +185,7 @@ impl Flow<'_> {
         let known =
             self.states[join].get_or_insert_with(|| State { addresses: arriving.clone(), depth });
         if known.depth != depth {
-            return Err(refusal("the stack has two depths", CodeOffset(offset as u32)));
+            return Err(unlinkable("the stack has two depths", CodeOffset(offset as u32)));
         }
         for (known, &other) in known.addresses.iter_mut().zip(arriving).filter(|(a, b)| **a != **b)
         {
@@ -200,7 +199,7 @@ impl Flow<'_> {
     }
 }
 
-fn refusal(what: &str, offset: CodeOffset) -> Error {
+fn unlinkable(what: &str, offset: CodeOffset) -> Error {
     error!(Linkage, "{what} if every jsr may be returned to").at(offset, None)
 }
 

@@ -163,3 +163,8 @@ fn check_special_class(cx: &mut Context<'_>, class: PoolIndex) -> Result<()> {
     ensure!(inherited, Verify, "{name} is neither this class nor a superclass");
     Ok(())
 }
+
+/// The position of an offset among the joins.
+pub(super) fn join_at(joins: &[u16], offset: usize) -> usize {
+    joins.partition_point(|&join| usize::from(join) < offset)
+}

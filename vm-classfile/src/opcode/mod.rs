@@ -1,8 +1,11 @@
 //! Opcodes, and what the table says about each.
 
+#[macro_use]
+mod table;
+
 use core::fmt;
 
-use crate::descriptor::ValueKind;
+use crate::value_kind::ValueKind;
 
 /// How an instruction's operands follow its opcode.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

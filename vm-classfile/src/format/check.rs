@@ -1,0 +1,133 @@
+//! What all rules share while one class is checked.
+
+use alloc::vec::Vec;
+
+use super::names::{Role, Spelling};
+use crate::attribute::AttributeKind;
+use crate::error::error;
+use crate::pool::{Pool, Tag};
+use crate::{ClassFile, Error, JavaStr, PoolIndex, Result};
+
+#[derive(Debug, Default)]
+pub(super) struct Scratch {
+    /// For each constant, what has been learnt about its text.
+    pub facts: Vec<TextFacts>,
+    /// The texts of the pool, joined.
+    pub text: Vec<u8>,
+    /// The constants that have further rules.
+    pub indices: Vec<PoolIndex>,
+    /// Sort keys, for finding duplicates.
+    pub keys: Vec<u64>,
+    pub more_keys: Vec<u64>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct TextFacts {
+    /// The roles in which it is known to be legal, one bit each.
+    roles: u8,
+    pub attribute: Option<AttributeKind>,
+    /// As a method descriptor.
+    pub parameter_slots: u16,
+}
+
+/// The check of one class.
+pub(super) struct Check<'a> {
+    pub class: &'a ClassFile<'a>,
+    pub pool: Pool<'a>,
+    /// The Java release of the class's version, which decides the rules.
+    pub release: u16,
+    spelling: Spelling,
+    pub scratch: &'a mut Scratch,
+}
+
+impl<'a> Check<'a> {
+    #[inline]
+    pub fn new(class: &'a ClassFile<'a>, scratch: &'a mut Scratch) -> Self {
+        let pool = class.pool();
+        scratch.facts.clear();
+        scratch.facts.resize(pool.count(), TextFacts::default());
+        let release = class.version().release();
+        let spelling = if release < 5 { Spelling::Identifiers } else { Spelling::Free };
+        Self { class, pool, release, spelling, scratch }
+    }
+
+    /// Checks that an index leads to text that is legal in a role, unless that is known already.
+    #[inline(always)]
+    pub fn text_as(&mut self, index: PoolIndex, role: Role) -> Result<()> {
+        let known =
+            self.scratch.facts.get(index.index()).is_some_and(|f| f.roles & role.bit() != 0);
+        if known { Ok(()) } else { self.learn(index, role) }
+    }
+
+    /// Inlined, so that each caller gets the code for its own role.
+    #[inline(always)]
+    fn learn(&mut self, index: PoolIndex, role: Role) -> Result<()> {
+        let text = self.pool.searchable(self.pool.expect(index, Tag::Utf8)?);
+        let (facts, spelling) = (&mut self.scratch.facts[index.index()], self.spelling);
+        let legal = match role {
+            Role::ClassName => spelling.is_class_name(text),
+            Role::FieldName => spelling.is_field_name(text),
+            Role::MethodName => spelling.is_method_name(text),
+            Role::FieldDescriptor => spelling.is_field_descriptor(text),
+            Role::MethodDescriptor => {
+                let slots = spelling.parameter_slots(text);
+                facts.parameter_slots = slots.unwrap_or(0);
+                slots.is_some()
+            }
+        };
+        facts.roles |= role.bit();
+        if legal { Ok(()) } else { Err(illegal(self.pool.text(index), role)) }
+    }
+
+    /// Finds two equal pairs of `Utf8` constants. Equal text may stand at different indices.
+    pub fn find_duplicate(
+        &mut self,
+        pairs: impl ExactSizeIterator<Item = (PoolIndex, PoolIndex)>,
+    ) -> Option<(JavaStr<'a>, JavaStr<'a>)> {
+        if pairs.len() < 2 {
+            return None;
+        }
+        let pool = self.pool;
+        let keys = &mut self.scratch.keys;
+        keys.clear();
+        // A cheap digest above the two indices tells most pairs apart without their text.
+        keys.extend(pairs.map(|(first, second)| {
+            let digest = digest(pool.text(first)) << 16 | digest(pool.text(second));
+            digest << 32 | u64::from(first.0) << 16 | u64::from(second.0)
+        }));
+        keys.sort_unstable();
+        let texts = |key: &u64| {
+            (pool.text(PoolIndex((key >> 16) as u16)), pool.text(PoolIndex(*key as u16)))
+        };
+        for alike in keys.chunk_by_mut(|a, b| a >> 32 == b >> 32).filter(|run| run.len() > 1) {
+            alike.sort_unstable_by_key(texts);
+            if let Some(twins) = alike.windows(2).find(|pair| texts(&pair[0]) == texts(&pair[1])) {
+                return Some(texts(&twins[0]));
+            }
+        }
+        None
+    }
+
+    #[inline]
+    pub fn optional(&self, index: Option<PoolIndex>, tag: Tag) -> Result<()> {
+        index.map_or(Ok(()), |index| self.pool.expect(index, tag).map(drop))
+    }
+}
+
+/// 16 bits that equal texts share.
+#[inline]
+fn digest(text: JavaStr<'_>) -> u64 {
+    let bytes = text.as_bytes();
+    let at = |position: usize| u64::from(bytes.get(position).copied().unwrap_or(0));
+    let length = bytes.len();
+    ((length as u64) << 10 ^ at(length / 2) << 5 ^ at(length.wrapping_sub(1))) & 0xffff
+}
+
+#[cold]
+fn illegal(text: JavaStr<'_>, role: Role) -> Error {
+    error!(ClassFormat, "{text:?} is not a legal {role}")
+}
+
+pub(super) fn is_array(name: JavaStr<'_>) -> bool {
+    name.as_bytes().starts_with(b"[")
+}
