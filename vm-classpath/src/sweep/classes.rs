@@ -8,12 +8,13 @@ use vm_classfile::define::Definition;
 use vm_classfile::format::FormatChecker;
 use vm_classfile::{AccessFlags, ClassFile, ErrorKind, Hierarchy, JavaStr, Options, OwnedClass};
 
+use super::id::ClassId;
 use super::known_names::KnownNames;
 use super::members::Members;
 use super::modules::Module;
-use super::observe::Listeners;
+use super::observe::{Event, Listeners};
+use super::problem::{Problem, ProblemKind};
 use super::world::{Loader, World};
-use super::{ClassId, Event, Problem, ProblemKind};
 use crate::entry::not_listed;
 use crate::names::with_file_name;
 use crate::{Entry, EntryKind, Error, ReadBuffer};
@@ -22,6 +23,18 @@ use crate::{Entry, EntryKind, Error, ReadBuffer};
 ///
 /// Its methods take the [`ClassId`]s of this sweep. Those of [`Hierarchy`] take only loaded ones,
 /// and panic on others.
+///
+/// ```
+/// use vm_classfile::{Hierarchy, JavaStr};
+/// use vm_classpath::sweep::{Context, Problem};
+///
+/// /// Whether the class that a backend is working on implements `Runnable` directly.
+/// fn is_runnable(class: &mut Context<'_>) -> Result<bool, Problem> {
+///     let (id, classes) = (class.id(), class.classes());
+///     let runnable = classes.load(&id, JavaStr::new(b"java/lang/Runnable"))?;
+///     Ok(classes.interfaces(&id).any(|interface| interface == runnable))
+/// }
+/// ```
 pub struct Classes<'a> {
     pub(super) world: &'a World<'a>,
     pub(super) scratch: &'a mut Scratch,

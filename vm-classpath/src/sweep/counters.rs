@@ -5,12 +5,25 @@ use std::time::Duration;
 use vm_classfile::{ClassFile, Method};
 use vm_perf::{ClassLoading, Compilation, OpenScope, Registry, ThreadTimers, Timer};
 
-use super::{Event, Listener, Observer};
+use super::observe::{Event, Listener, Observer};
 
 /// How long a worker holds its figures back, so that workers do not contend for the counters.
 const BATCH: Duration = Duration::from_millis(10);
 
 /// An [`Observer`] that feeds the counters behind `jstat -class` and `jstat -compiler`.
+///
+/// ```
+/// use std::ops::ControlFlow;
+/// use vm_classpath::sweep::{Counters, Sweep, VerifyOnly};
+/// # let directory = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/sweep/example.rs"));
+/// # let opened = vm_classpath::ClassPath::builder().targets([directory.path()]).open()?;
+///
+/// let registry = vm_perf::Registry::new();
+/// let counters = Counters::new(&registry);
+/// Sweep::new(&opened).observer(&counters).plan()?.run(&VerifyOnly, |_| ControlFlow::Continue(()))?;
+/// assert_eq!(registry.snapshot().number("java.cls.loadedClasses"), Some(3));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Counters {
     registry: Registry,

@@ -7,10 +7,12 @@ use hashbrown::HashSet;
 use vm_classfile::define::{Definition, Outline, circularity};
 use vm_classfile::{ClassFile, Failure, JavaString};
 
-use super::classes::read_with;
+use super::classes::{Classes, read_with};
+use super::id::ClassId;
 use super::inherited::Inherited;
+use super::observe::Event;
+use super::problem::Problem;
 use super::world::Shape;
-use super::{ClassId, Classes, Event, Problem};
 
 /// A class that waits for its supertypes.
 pub(super) struct Pending<'f> {

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::world::World;
-use super::{ClassId, Problem};
+use super::id::ClassId;
+use super::problem::Problem;
 
 /// A problem, and the class that has it first.
 pub(super) struct Blamed {
@@ -48,16 +48,28 @@ impl Inherited {
         self.missing.as_deref().or(self.broken.as_deref())
     }
 
-    /// Both, worded for the report on `class`.
-    pub(super) fn problems_of(&self, class: ClassId, world: &World<'_>) -> Vec<Problem> {
-        let word = |blamed: &Arc<Blamed>| {
-            if blamed.culprit == class {
-                return blamed.problem.clone();
-            }
-            let (name, source) = (world.name(blamed.culprit), world.source(blamed.culprit));
-            let place = format_args!("{name} is in {}", source.entry.path().display());
-            blamed.problem.inherited_from(name).with_detail(place)
-        };
-        self.missing.iter().chain(&self.broken).map(word).collect()
+    /// Both, in that order.
+    pub(super) fn iter(&self) -> impl Iterator<Item = &Blamed> {
+        self.missing.as_deref().into_iter().chain(self.broken.as_deref())
+    }
+}
+
+/// What is wrong with a class whose definition is not broken.
+pub(super) struct Verified {
+    /// From its definition and its supertypes.
+    pub before: Inherited,
+    pub own: Vec<Problem>,
+    /// Both together.
+    pub passed_on: Inherited,
+}
+
+impl Verified {
+    pub(super) fn new(class: ClassId, before: Inherited, own: Vec<Problem>) -> Option<Box<Self>> {
+        if before.first().is_none() && own.is_empty() {
+            return None;
+        }
+        let mut passed_on = before.clone();
+        own.iter().for_each(|problem| passed_on.add(class, problem.clone()));
+        Some(Box::new(Self { before, own, passed_on }))
     }
 }

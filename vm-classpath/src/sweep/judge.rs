@@ -8,16 +8,21 @@ use vm_classfile::Method;
 use vm_classfile::define::Definition;
 use vm_classfile::verify::Verifier;
 
-use super::classes::Scratch;
+use super::backend::{Backend, BackendError, Context};
+use super::classes::{Classes, Scratch};
 use super::define::Pending;
-use super::observe::Listeners;
-use super::plan::Job;
-use super::verdict::{Findings, Slowest};
-use super::{Backend, BackendError, Classes, Context, Event, Plan, Problem, ProblemKind};
+use super::observe::{Event, Listeners};
+use super::options::Sweep;
+use super::outcome::Outcome;
+use super::planned::Job;
+use super::problem::{Problem, ProblemKind};
+use super::verdict::Slowest;
+use super::verify::all_problems;
+use super::world::World;
 use crate::ReadBuffer;
 
 pub(super) struct Judge<'a, B: Backend> {
-    plan: &'a Plan<'a>,
+    world: &'a World<'a>,
     buffer: ReadBuffer,
     verifier: Verifier,
     scratch: Scratch,
@@ -26,36 +31,36 @@ pub(super) struct Judge<'a, B: Backend> {
 
 impl<'a, B: Backend> Judge<'a, B> {
     /// Call this on the thread that will use it.
-    pub(super) fn new(plan: &'a Plan<'a>, backend: &'a B) -> Self {
+    pub(super) fn new(sweep: &'a Sweep<'a>, world: &'a World<'a>, backend: &'a B) -> Self {
         let mut scratch = Scratch::default();
-        scratch.listeners = Listeners(plan.sweep.observers.iter().map(|it| it.attach()).collect());
+        scratch.listeners = Listeners(sweep.observers.iter().map(|it| it.attach()).collect());
         // After a panic here the first call tries again, and reports it.
         let worker = catch_unwind(AssertUnwindSafe(|| backend.worker())).ok();
-        let driver = Driver { plan, backend, worker, slowest: Slowest::default() };
-        Self { plan, buffer: ReadBuffer::new(), verifier: Verifier::new(), scratch, driver }
+        let driver = Driver { sweep, backend, worker, slowest: Slowest::default() };
+        Self { world, buffer: ReadBuffer::new(), verifier: Verifier::new(), scratch, driver }
     }
 
     pub(super) fn into_slowest(self) -> Slowest {
         self.driver.slowest
     }
 
-    pub(super) fn judge(&mut self, job: Job) -> Findings {
-        let world = &self.plan.world;
+    pub(super) fn judge(&mut self, job: Job) -> Outcome {
+        let world = self.world;
         let name = world.name(job.class);
         self.scratch.listeners.tell(Event::ClassStarted { number: job.number(), name });
-        let mut findings = Findings::default();
+        let mut outcome = Outcome::default();
         match world.is_shadowed(job.class) {
-            Ok(true) => findings.is_shadowed = true,
-            Ok(false) => self.examine(job, &mut findings),
-            Err(error) => findings.problems.push(error.into()),
+            Ok(true) => outcome.is_shadowed = true,
+            Ok(false) => self.examine(job, &mut outcome),
+            Err(error) => outcome.problems.push(error.into()),
         }
         world.slot(job.class).early_file().take();
-        self.scratch.listeners.tell(Event::ClassFinished { status: findings.status() });
-        findings
+        self.scratch.listeners.tell(Event::ClassFinished { status: outcome.status() });
+        outcome
     }
 
-    fn examine(&mut self, job: Job, findings: &mut Findings) {
-        let (world, class) = (&self.plan.world, job.class);
+    fn examine(&mut self, job: Job, outcome: &mut Outcome) {
+        let (world, class) = (self.world, job.class);
         let mut classes = Classes::new(world, &mut self.scratch);
         let (kept, mut fresh);
         let (file, inherited) = match (world.slot(class).defined.get(), world.listing(class)) {
@@ -77,11 +82,11 @@ impl<'a, B: Backend> Judge<'a, B> {
             }
         };
         let Some(file) = file.filter(|_| !inherited.is_broken()) else {
-            findings.problems = inherited.problems_of(class, world);
+            outcome.problems = world.problems_of(class, inherited);
             return;
         };
         match classes.verify(&mut self.verifier, class, file) {
-            Some(verified) => findings.problems = verified.problems(class, world),
+            Some(verified) => outcome.problems = all_problems(world, class, verified),
             None => {
                 let number = job.number();
                 self.driver.hand_over(Context {
@@ -89,7 +94,7 @@ impl<'a, B: Backend> Judge<'a, B> {
                     class,
                     file,
                     classes,
-                    findings,
+                    outcome,
                     method: None,
                 });
             }
@@ -99,7 +104,7 @@ impl<'a, B: Backend> Judge<'a, B> {
 
 /// Calls the backend, and survives it.
 struct Driver<'a, B: Backend> {
-    plan: &'a Plan<'a>,
+    sweep: &'a Sweep<'a>,
     backend: &'a B,
     /// `None` after a panic.
     worker: Option<B::Worker>,
@@ -112,8 +117,8 @@ impl<B: Backend> Driver<'_, B> {
             return;
         }
         for method in context.file.methods().filter(|method| method.code().is_some()) {
-            context.findings.methods += 1;
-            if self.plan.sweep.method_filter.is_none_or(|wants| wants(method)) {
+            context.outcome.methods += 1;
+            if self.sweep.method_filter.is_none_or(|wants| wants(method)) {
                 context.method = Some(method);
                 self.method(&mut context, method);
             }
@@ -158,10 +163,10 @@ impl<B: Backend> Driver<'_, B> {
 
 #[cold]
 fn error_problem(error: BackendError) -> Problem {
-    error.downcast().map(|problem| *problem).unwrap_or_else(|error| {
-        let causes = std::iter::successors(error.source(), |cause| cause.source());
-        causes.fold(Problem::new(ProblemKind::BackendError, &error), Problem::with_detail)
-    })
+    match error.downcast() {
+        Ok(problem) => *problem,
+        Err(error) => Problem::of_error(ProblemKind::BackendError, error.into()),
+    }
 }
 
 #[cold]

@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use hashbrown::{DefaultHashBuilder, HashTable};
 use vm_classfile::JavaStr;
 
-use super::ClassId;
+use super::id::ClassId;
 
 /// The text is copied, so that a search touches nothing that the workers share.
 #[derive(Default)]

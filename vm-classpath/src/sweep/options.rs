@@ -5,10 +5,22 @@ use std::ops::Range;
 
 use vm_classfile::Method;
 
-use super::{Observer, Plan};
-use crate::{Opened, Result};
+use super::observe::Observer;
+use crate::Opened;
 
 /// The options of a sweep over the targets of a class path, or over its JDK if it has none.
+///
+/// ```
+/// use vm_classpath::sweep::{Shard, Sweep};
+/// # let directory = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/sweep/example.rs"));
+/// # let opened = vm_classpath::ClassPath::builder().targets([directory.path()]).open()?;
+///
+/// let second_half = Shard::new(2, 2).unwrap();
+/// let plan = Sweep::new(&opened).threads(2).stop_at(2).shard(second_half).plan()?;
+/// let class = plan.classes().next().unwrap();
+/// assert_eq!((class.number(), class.name().to_string()), (2, "app/Good".into()));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 #[must_use]
 pub struct Sweep<'a> {
@@ -72,12 +84,6 @@ impl<'a> Sweep<'a> {
     pub fn observer(mut self, observer: &'a dyn Observer) -> Self {
         self.observers.push(observer);
         self
-    }
-
-    /// Lists and numbers the classes. It fails if a target cannot be listed, or if nothing that
-    /// is swept has a module that was asked for.
-    pub fn plan(self) -> Result<Plan<'a>> {
-        Plan::new(self)
     }
 
     /// The places, from 0, of the chosen ones among `count` classes.

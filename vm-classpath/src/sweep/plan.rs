@@ -5,11 +5,15 @@ use std::ops::ControlFlow;
 
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use vm_classfile::JavaStr;
 
-use super::verdict::Findings;
+use super::backend::Backend;
+use super::id::ClassId;
+use super::options::Sweep;
+use super::outcome::Outcome;
+use super::planned::{Job, PlannedClass};
+use super::schedule::Schedule;
+use super::verdict::{Summary, Verdict};
 use super::world::World;
-use super::{Backend, ClassId, Summary, Sweep, Verdict, schedule};
 use crate::{ClassList, Entry, Error, ErrorKind, Jdk, ListedClass, Opened, Result};
 
 /// That of a main thread, so that a backend fares the same on any number of threads.
@@ -17,29 +21,42 @@ const STACK_SIZE: usize = 8 << 20;
 /// More threads than this only cost memory.
 const MAX_THREADS: usize = 512;
 
-/// A class that is to be judged.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Job {
-    number: u32,
-    pub class: ClassId,
-}
-
-impl Job {
-    pub(super) fn number(self) -> usize {
-        self.number as usize
-    }
-}
-
 /// A sweep that is ready to run. It holds every class that it loads, until it is dropped.
+///
+/// ```
+/// use std::ops::ControlFlow;
+/// use vm_classpath::sweep::{Status, Sweep, VerifyOnly};
+/// # let directory = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/sweep/example.rs"));
+/// # let opened = vm_classpath::ClassPath::builder().targets([directory.path()]).open()?;
+///
+/// let mut plan = Sweep::new(&opened).plan()?;
+/// plan.retain(|class| class.name().package() == "app");
+/// assert_eq!(plan.classes().len(), 2);
+///
+/// let until_one_fails = plan.run(&VerifyOnly, |verdict| match verdict.status() {
+///     Status::Failed => ControlFlow::Break(()),
+///     _ => ControlFlow::Continue(()),
+/// })?;
+/// assert_eq!(until_one_fails.classes(), 1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Plan<'a> {
-    pub(super) sweep: Sweep<'a>,
-    pub(super) world: World<'a>,
-    pub(super) jobs: Vec<Job>,
+    sweep: Sweep<'a>,
+    world: World<'a>,
+    jobs: Vec<Job>,
     pool: Option<ThreadPool>,
 }
 
+impl<'a> Sweep<'a> {
+    /// Lists and numbers the classes. It fails if a target cannot be listed, or if nothing that
+    /// is swept has a module that was asked for.
+    pub fn plan(self) -> Result<Plan<'a>> {
+        Plan::new(self)
+    }
+}
+
 impl<'a> Plan<'a> {
-    pub(super) fn new(sweep: Sweep<'a>) -> Result<Self> {
+    fn new(sweep: Sweep<'a>) -> Result<Self> {
         // If the system has no threads to spare, the caller's does the work.
         let pool = (sweep.threads > 1).then(|| start_pool(sweep.threads)).flatten();
         let world = World::new(sweep.opened, list(sweep.opened, pool.as_ref())?)?;
@@ -76,17 +93,19 @@ impl<'a> Plan<'a> {
         mut report: impl FnMut(Verdict<'_>) -> ControlFlow<()>,
     ) -> Result<Summary> {
         let mut summary = Summary::default();
-        let deliver = |job: Job, findings: &Findings| {
+        let deliver = |job: Job, outcome: &Outcome| {
             if self.world.lost_file.get().is_some() {
                 return ControlFlow::Break(());
             }
-            let verdict = Verdict { class: PlannedClass { world: &self.world, job }, findings };
+            let verdict = Verdict { class: PlannedClass { world: &self.world, job }, outcome };
             summary.add(&verdict);
             report(verdict)
         };
+        let schedule =
+            Schedule { sweep: &self.sweep, world: &self.world, jobs: &self.jobs, backend };
         let slowest = match &self.pool {
-            Some(pool) => schedule::on_pool(pool, self, backend, deliver),
-            None => schedule::on_this_thread(self, backend, deliver),
+            Some(pool) => schedule.on_pool(pool, deliver),
+            None => schedule.on_this_thread(deliver),
         };
         summary.slowest = slowest;
         self.world.lost_file.get().cloned().map_or(Ok(summary), Err)
@@ -138,46 +157,5 @@ impl fmt::Debug for Plan<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut out = out.debug_struct("Plan");
         out.field("sweep", &self.sweep).field("classes", &self.jobs.len()).finish_non_exhaustive()
-    }
-}
-
-/// One class of a [`Plan`].
-#[derive(Clone, Copy)]
-pub struct PlannedClass<'a> {
-    world: &'a World<'a>,
-    job: Job,
-}
-
-impl<'a> PlannedClass<'a> {
-    /// Its number. Classes count from 1, target by target and in sorted order within each.
-    pub fn number(&self) -> usize {
-        self.job.number()
-    }
-
-    /// Its internal name.
-    pub fn name(&self) -> JavaStr<'a> {
-        self.world.name(self.job.class)
-    }
-
-    /// The entry that has it.
-    pub fn source(&self) -> &'a dyn Entry {
-        self.world.source(self.job.class).entry
-    }
-
-    /// Its module, in an image or a jmod.
-    pub fn module(&self) -> Option<&'a str> {
-        self.world.listing(self.job.class)?.module()
-    }
-
-    /// The module of the JDK that owns its package, if it is not the JDK's own class. `java -cp`
-    /// would look for it there alone.
-    pub fn rival_module(&self) -> Option<&'a str> {
-        self.world.rival_module(self.job.class)
-    }
-}
-
-impl fmt::Debug for PlannedClass<'_> {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.debug_tuple("PlannedClass").field(&self.number()).field(&self.name()).finish()
     }
 }

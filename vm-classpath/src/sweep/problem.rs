@@ -1,6 +1,9 @@
 //! What is wrong with a class.
 
+use std::error::Error;
 use std::fmt::{self, Display};
+use std::iter::successors;
+use std::sync::Arc;
 
 use vm_classfile::instruction::Opcode;
 use vm_classfile::{CodeOffset, ErrorKind, JavaStr, Method};
@@ -42,6 +45,19 @@ impl From<ErrorKind> for ProblemKind {
 
 /// One thing that is wrong with a class. Names in its text come from class files as they are:
 /// escape the text before it reaches a terminal.
+///
+/// A problem that was made of an error has that error's message, so its [`source`](Error::source) is
+/// the error's source. Reports show the chain of sources as [`details`](Self::details).
+///
+/// ```
+/// use vm_classfile::{CodeOffset, ErrorKind};
+/// use vm_classpath::sweep::Problem;
+///
+/// let problem = Problem::new(ErrorKind::NoSuchField, "a/B.count is gone")
+///     .at(CodeOffset(3), None)
+///     .with_cause("a/B has changed");
+/// assert_eq!(problem.to_string(), "NoSuchFieldError at 3: a/B.count is gone");
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct Problem(Box<Facts>);
@@ -57,7 +73,20 @@ struct Facts {
     supertype: Option<String>,
     cause: Option<String>,
     details: Vec<String>,
+    origin: Origin,
 }
+
+/// The error that a problem was made of. Problems are compared by their text, which tells it all.
+#[derive(Clone, Debug)]
+struct Origin(Option<Arc<dyn Error + Send + Sync>>);
+
+impl PartialEq for Origin {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Eq for Origin {}
 
 impl Problem {
     /// A problem that says nothing yet about where it arose.
@@ -73,7 +102,16 @@ impl Problem {
             supertype: None,
             cause: None,
             details: Vec::new(),
+            origin: Origin(None),
         }))
+    }
+
+    #[cold]
+    pub(super) fn of_error(kind: ProblemKind, error: Arc<dyn Error + Send + Sync>) -> Self {
+        let sources = successors(error.source(), |&error| error.source());
+        let mut problem = sources.fold(Self::new(kind, &error), Self::with_detail);
+        problem.0.origin = Origin(Some(error));
+        problem
     }
 
     /// A class is nowhere on the path. Problems of only this sort leave a class unresolved.
@@ -209,7 +247,7 @@ impl From<vm_classfile::Error> for Problem {
 impl From<crate::Error> for Problem {
     #[cold]
     fn from(error: crate::Error) -> Self {
-        Self::new(ProblemKind::Unreadable, error)
+        Self::of_error(ProblemKind::Unreadable, Arc::new(error))
     }
 }
 
@@ -226,4 +264,8 @@ impl Display for Problem {
     }
 }
 
-impl std::error::Error for Problem {}
+impl Error for Problem {
+    fn source(&self) -> Option<&(dyn Error + 'static)> {
+        self.0.origin.0.as_ref()?.source()
+    }
+}

@@ -5,64 +5,18 @@ use std::time::Duration;
 
 use vm_classfile::{JavaStr, Method};
 
-use super::{PlannedClass, Problem};
+use super::outcome::{Outcome, Status};
+use super::planned::PlannedClass;
+use super::problem::Problem;
 
 /// How many of the slowest methods are kept.
 const SLOWEST: usize = 10;
-
-/// How a class has fared.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Status {
-    /// It has no problem.
-    #[default]
-    Ok,
-    /// It has a problem other than a missing class.
-    Failed,
-    /// Its only problems are classes that are nowhere on the path.
-    Unresolved,
-    /// The JDK or an earlier entry has the same name, so this copy was not judged.
-    Shadowed,
-}
-
-impl Status {
-    /// Its name in reports, such as `ok`.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::Ok => "ok",
-            Self::Failed => "failed",
-            Self::Unresolved => "unresolved",
-            Self::Shadowed => "shadowed",
-        }
-    }
-}
-
-/// What a worker finds out about one class.
-#[derive(Debug, Default)]
-pub(super) struct Findings {
-    pub is_shadowed: bool,
-    pub problems: Vec<Problem>,
-    pub methods: usize,
-    pub compiled: usize,
-    pub code_bytes: u64,
-    pub output: String,
-}
-
-impl Findings {
-    pub(super) fn status(&self) -> Status {
-        match self.problems.as_slice() {
-            [] if self.is_shadowed => Status::Shadowed,
-            [] => Status::Ok,
-            all if all.iter().all(|it| it.missing_class().is_some()) => Status::Unresolved,
-            _ => Status::Failed,
-        }
-    }
-}
 
 /// The result for one class.
 #[derive(Clone, Copy, Debug)]
 pub struct Verdict<'a> {
     pub(super) class: PlannedClass<'a>,
-    pub(super) findings: &'a Findings,
+    pub(super) outcome: &'a Outcome,
 }
 
 impl<'a> Verdict<'a> {
@@ -78,32 +32,32 @@ impl<'a> Verdict<'a> {
 
     /// How it has fared.
     pub fn status(&self) -> Status {
-        self.findings.status()
+        self.outcome.status()
     }
 
     /// What is wrong. The first is what HotSpot throws.
     pub fn problems(&self) -> &'a [Problem] {
-        &self.findings.problems
+        &self.outcome.problems
     }
 
     /// The number of its methods that have bytecode, if the class is [`Status::Ok`]; else 0.
     pub fn methods(&self) -> usize {
-        if self.status() == Status::Ok { self.findings.methods } else { 0 }
+        if self.status() == Status::Ok { self.outcome.methods } else { 0 }
     }
 
     /// The number of its methods that the backend has compiled.
     pub fn compiled(&self) -> usize {
-        self.findings.compiled
+        self.outcome.compiled
     }
 
     /// The size of their machine code.
     pub fn code_bytes(&self) -> u64 {
-        self.findings.code_bytes
+        self.outcome.code_bytes
     }
 
     /// The lines that the backend has [printed](super::Context::print).
     pub fn output(&self) -> &'a str {
-        &self.findings.output
+        &self.outcome.output
     }
 }
 

@@ -10,37 +10,20 @@ use hashbrown::HashSet;
 use vm_classfile::verify::Verifier;
 use vm_classfile::{ClassFile, Failure};
 
-use super::inherited::Inherited;
+use super::classes::Classes;
+use super::id::ClassId;
+use super::inherited::{Inherited, Verified};
+use super::observe::Event;
+use super::problem::Problem;
 use super::world::World;
-use super::{ClassId, Classes, Event, Problem};
 
-/// What is wrong with a class whose definition is not broken.
-pub(super) struct Verified {
-    /// From its definition and its supertypes.
-    before: Inherited,
-    own: Vec<Problem>,
-    /// Both together.
-    passed_on: Inherited,
-}
-
-impl Verified {
-    fn new(class: ClassId, before: Inherited, own: Vec<Problem>) -> Option<Box<Self>> {
-        if before.first().is_none() && own.is_empty() {
-            return None;
-        }
-        let mut passed_on = before.clone();
-        own.iter().for_each(|problem| passed_on.add(class, problem.clone()));
-        Some(Box::new(Self { before, own, passed_on }))
-    }
-
-    /// All problems, the first being the one that HotSpot throws. A missing class is named once.
-    pub(super) fn problems(&self, class: ClassId, world: &World<'_>) -> Vec<Problem> {
-        let mut problems = self.before.problems_of(class, world);
-        problems.extend_from_slice(&self.own);
-        let mut named = HashSet::new();
-        problems.retain(|it| it.missing_class().is_none_or(|name| named.insert(name.to_owned())));
-        problems
-    }
+/// All problems, the first being the one that HotSpot throws. A missing class is named once.
+pub(super) fn all_problems(world: &World<'_>, class: ClassId, verified: &Verified) -> Vec<Problem> {
+    let mut problems = world.problems_of(class, &verified.before);
+    problems.extend_from_slice(&verified.own);
+    let mut named = HashSet::new();
+    problems.retain(|it| it.missing_class().is_none_or(|name| named.insert(name.to_owned())));
+    problems
 }
 
 /// A class that waits for its supertypes.

@@ -8,24 +8,14 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use hashbrown::{HashMap, HashSet};
 use vm_classfile::{AccessFlags, ClassFile, JavaStr, JavaString, Options, OwnedClass};
 
-use super::inherited::Inherited;
+use super::id::ClassId;
+use super::inherited::{Blamed, Inherited, Verified};
 use super::link::Linked;
 use super::members::Members;
 use super::modules::{Module, Modules};
-use super::verify::Verified;
+use super::problem::Problem;
 use crate::sync::AppendList;
 use crate::{ClassList, ClassPath, Entry, Error, Jdk, ListedClass, Opened, Result};
-
-/// One copy of one class in a sweep. The value for a class may differ from run to run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct ClassId(u32);
-
-impl ClassId {
-    /// A small number, for a table of the backend's.
-    pub const fn index(self) -> usize {
-        self.0 as usize
-    }
-}
 
 /// The loaders of `java -cp`. Each sees its own classes and those of the ones before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -244,6 +234,19 @@ impl<'p> World<'p> {
         let positions = self.path.class_copies(name)?.into_iter();
         let known = positions.filter(|&position| position < self.sources.len());
         Ok(known.map(|position| self.copy_at(position, name)).collect())
+    }
+
+    /// What `class` inherits, worded for the report on it.
+    pub(super) fn problems_of(&self, class: ClassId, inherited: &Inherited) -> Vec<Problem> {
+        let word = |Blamed { culprit, problem }: &Blamed| {
+            if *culprit == class {
+                return problem.clone();
+            }
+            let (name, source) = (self.name(*culprit), self.source(*culprit));
+            let place = format_args!("{name} is in {}", source.entry.path().display());
+            problem.inherited_from(name).with_detail(place)
+        };
+        inherited.iter().map(word).collect()
     }
 
     fn supplier(&self, loader: Loader, name: JavaStr<'_>) -> Result<Option<usize>> {

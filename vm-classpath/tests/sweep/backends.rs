@@ -1,5 +1,6 @@
 //! What a backend gets, and what becomes of its failures.
 
+use std::error::Error;
 use std::sync::Mutex;
 use std::thread::{self, ThreadId};
 
@@ -14,6 +15,21 @@ fn with_methods(name: &str, methods: &[&str]) -> Vec<u8> {
             class.method(PUBLIC_STATIC, method, "()V", |code| _ = code.op(Opcode::Return))
         })
     })
+}
+
+#[derive(Debug)]
+struct Wrapped(std::fmt::Error);
+
+impl std::fmt::Display for Wrapped {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str("no listing")
+    }
+}
+
+impl Error for Wrapped {
+    fn source(&self) -> Option<&(dyn Error + 'static)> {
+        Some(&self.0)
+    }
 }
 
 /// Does what each method's name says.
@@ -37,6 +53,7 @@ impl Backend for Obedient {
     ) -> Result<(), BackendError> {
         match &*method.name().to_string_lossy() {
             "fail" => return Err("no registers left".into()),
+            "wrap" => return Err(Wrapped(std::fmt::Error).into()),
             "panic" => panic!("unreachable opcode"),
             "throw" => {
                 class.report(Problem::new(ErrorKind::NoSuchField, "x").with_cause("x is gone"));
@@ -96,6 +113,18 @@ fn an_error_or_a_panic_costs_one_method() {
     assert_eq!(summary.slowest().len(), 7);
     let here = thread::current().id();
     assert_eq!(*backend.workers.lock().unwrap(), [here, here], "a new worker after the panic");
+}
+
+#[test]
+fn a_problem_gives_the_source_of_the_error_that_it_was_made_of() {
+    let machine = Machine::new();
+    let opened = machine.app([with_methods("A", &["wrap", "fail"])]).open().unwrap();
+    let (rows, _) = run(Sweep::new(&opened), &Obedient::default());
+    let [wrapped, plain] = &rows[0].problems[..] else { panic!("{rows:?}") };
+    assert_eq!(wrapped.to_string(), "BackendError in wrap()V: no listing");
+    assert!(wrapped.source().unwrap().is::<std::fmt::Error>());
+    assert!(wrapped.details().eq([std::fmt::Error.to_string()]));
+    assert!(plain.source().is_none());
 }
 
 #[test]

@@ -1,0 +1,51 @@
+//! What a worker finds out about one class.
+
+use super::problem::Problem;
+
+/// How a class has fared.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Status {
+    /// It has no problem.
+    #[default]
+    Ok,
+    /// It has a problem other than a missing class.
+    Failed,
+    /// Its only problems are classes that are nowhere on the path.
+    Unresolved,
+    /// The JDK or an earlier entry has the same name, so this copy was not judged.
+    Shadowed,
+}
+
+impl Status {
+    /// Its name in reports, such as `ok`.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Ok => "ok",
+            Self::Failed => "failed",
+            Self::Unresolved => "unresolved",
+            Self::Shadowed => "shadowed",
+        }
+    }
+}
+
+/// What a [`Verdict`](super::Verdict) shows, as it passes from a worker to the caller.
+#[derive(Debug, Default)]
+pub(super) struct Outcome {
+    pub is_shadowed: bool,
+    pub problems: Vec<Problem>,
+    pub methods: usize,
+    pub compiled: usize,
+    pub code_bytes: u64,
+    pub output: String,
+}
+
+impl Outcome {
+    pub(super) fn status(&self) -> Status {
+        match self.problems.as_slice() {
+            [] if self.is_shadowed => Status::Shadowed,
+            [] => Status::Ok,
+            all if all.iter().all(|it| it.missing_class().is_some()) => Status::Unresolved,
+            _ => Status::Failed,
+        }
+    }
+}
