@@ -2,7 +2,6 @@
 
 use std::io::{self, Write};
 
-use clap::CommandFactory;
 use clap_complete::Shell;
 
 use crate::outcome::Outcome;
@@ -16,10 +15,10 @@ pub(crate) struct Args {
     shell: Shell,
 }
 
-pub(crate) fn run(args: Args) -> anyhow::Result<Outcome> {
+pub(crate) fn run(args: Args, mut jvmkit: clap::Command) -> anyhow::Result<Outcome> {
     // Into memory first, because the generator panics on a closed pipe.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut super::Command::command(), "jvmkit", &mut script);
+    clap_complete::generate(args.shell, &mut jvmkit, "jvmkit", &mut script);
     io::stdout().write_all(&script)?;
     Ok(Outcome::Fine)
 }

@@ -1,5 +1,6 @@
 //! The subcommands, one module each.
 
+// Lowest first: `ctw` uses the options in `cranelift`, and no other command uses another.
 mod completions;
 #[cfg(feature = "cranelift")]
 mod cranelift;
@@ -18,7 +19,7 @@ mod which;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use crate::outcome::exit_code;
 
@@ -56,6 +57,6 @@ pub fn main() -> ExitCode {
         Command::Trace(args) => trace::run(args),
         #[cfg(feature = "gc")]
         Command::Gc(args) => gc::run(args),
-        Command::Completions(args) => completions::run(args),
+        Command::Completions(args) => completions::run(args, Command::command()),
     })
 }

@@ -39,6 +39,11 @@ impl SweepCommand {
 
     /// Reads this process's arguments, makes the backend, and sweeps. Return the result from
     /// `main`: with `--isolate` the program starts itself again, and must come to this call.
+    ///
+    /// `backend` is called once in each process, on this thread, before any class is read. The
+    /// status is 0 if all is fine and 1 if a class has failed. It is 2 for bad usage or input, for
+    /// an error of `backend`, and if there was nothing to check. `--help` and bad usage end the
+    /// process at once.
     pub fn main<B: Backend>(
         self,
         backend: impl FnOnce(&BackendOptions) -> Result<B, BackendError>,
@@ -55,6 +60,15 @@ fn backend_arg(name: &'static str, help: &'static str) -> Arg {
 }
 
 /// What the user gave for the options that were added to a [`SweepCommand`].
+///
+/// ```no_run
+/// # use jvmkit::vm_classpath::sweep::VerifyOnly;
+/// # fn my_backend(_: u8, _: bool) -> VerifyOnly { VerifyOnly }
+/// let status = jvmkit::SweepCommand::new("my_jit", "Compile the world.")
+///     .option("level", "N", "How hard to optimise")
+///     .flag("listing", "Print the code")
+///     .main(|options| Ok(my_backend(options.value("level")?.unwrap_or(1), options.flag("listing"))));
+/// ```
 #[derive(Debug)]
 pub struct BackendOptions(ArgMatches);
 

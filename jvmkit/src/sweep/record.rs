@@ -1,11 +1,27 @@
 //! A verdict as plain data, which can be printed or sent to another process.
 
 use std::borrow::Cow;
+use std::ops::ControlFlow;
 
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use vm_classpath::sweep::{self, PlannedClass, Status, Verdict};
+use vm_classpath::sweep::{self, Backend, Plan, PlannedClass, Status, Summary, Verdict};
 
 type Text<'a> = Cow<'a, str>;
+
+/// Runs the plan in this process, and hands on each record until `take` fails.
+pub(super) fn run_here(
+    plan: &Plan<'_>,
+    backend: &impl Backend,
+    mut take: impl FnMut(Record<'_>) -> Result<()>,
+) -> Result<Summary> {
+    let mut taken = Ok(());
+    let summary = plan.run(backend, |verdict| {
+        taken = take(verdict.into());
+        if taken.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    })?;
+    taken.map(|()| summary)
+}
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Record<'a> {

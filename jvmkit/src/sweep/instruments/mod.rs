@@ -1,5 +1,7 @@
 //! Counters and tracepoints for a sweep, as far as this build has them.
 
+// Lowest first: what an instrument is, and then each of them.
+mod instrument;
 #[cfg(feature = "perf")]
 mod perf;
 #[cfg(feature = "trace")]
@@ -8,7 +10,9 @@ mod trace;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use vm_classpath::sweep::{Observer, Sweep};
+use vm_classpath::sweep::Sweep;
+
+use instrument::Instrument;
 
 #[derive(clap::Args)]
 pub(crate) struct InstrumentOptions {
@@ -18,13 +22,6 @@ pub(crate) struct InstrumentOptions {
     #[cfg(feature = "trace")]
     #[command(flatten)]
     trace: trace::TraceOptions,
-}
-
-trait Instrument {
-    fn observer(&self) -> &dyn Observer;
-
-    /// Saves or prints what it has gathered.
-    fn finish(&self) -> Result<()>;
 }
 
 type Start = fn(&InstrumentOptions, &[PathBuf]) -> Result<Option<Box<dyn Instrument>>>;

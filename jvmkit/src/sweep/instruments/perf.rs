@@ -8,7 +8,7 @@ use anyhow::Result;
 use vm_classpath::sweep::{Counters, Observer};
 use vm_perf::{CycleClock, Registry};
 
-use super::Instrument;
+use super::instrument::Instrument;
 use crate::outcome::warn;
 use crate::output::{FileKind, Output};
 

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use vm_classpath::sweep::{Event, Listener, Observer};
 use vm_trace::{Engine, ErrorKind, ThreadTrace};
 
-use super::Instrument;
+use super::instrument::Instrument;
 use crate::outcome::warn;
 use crate::output::{FileKind, Output};
 use crate::trace as points;

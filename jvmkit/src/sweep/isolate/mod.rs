@@ -4,8 +4,9 @@
 //! share on one thread, and sends a record for each class. So if it dies or falls silent, the
 //! class at fault is the one after its last record, and a new child goes on behind that.
 
-mod child;
+// Lowest first: the child's side, and then the parent's view of it.
 mod share;
+mod child;
 
 use std::sync::mpsc::{self, SyncSender};
 use std::thread;

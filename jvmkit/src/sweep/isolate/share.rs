@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use vm_classpath::sweep::{Backend, Plan};
 
 use crate::outcome::Outcome;
-use crate::sweep::record::Record;
-use crate::sweep::{SweepOptions, json, run_here};
+use crate::sweep::record::{Record, run_here};
+use crate::sweep::{SweepOptions, json};
 
 /// Holds a child's share, in JSON.
 pub(super) const VARIABLE: &str = "JVMKIT_ISOLATED_SHARE";
