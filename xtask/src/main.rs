@@ -42,7 +42,7 @@ enum Command {
     Conformance(Options),
     /// Run us and our peers back to back, and print the ratios.
     Bench(Options),
-    /// Check the lock-free code under every interleaving.
+    /// Check the lock-free code under the interleavings that each model allows.
     Loom(loom::Options),
     /// Run sweeps, loads, counters, tracing and GC logs at once, with faults, and check the totals.
     Stress(stress::Options),
@@ -64,6 +64,12 @@ enum Command {
     },
     /// Package the crates, then use and install them outside the checkout.
     Package,
+    /// Build and run the programs in a release's docs and examples against today's crates.
+    Released {
+        /// The commit of the release.
+        #[arg(default_value = release::released::LAST_RELEASE)]
+        rev: String,
+    },
 }
 
 fn main() -> Result<ExitCode> {
@@ -86,6 +92,7 @@ fn main() -> Result<ExitCode> {
         #[cfg(not(feature = "layers"))]
         Command::Layers { .. } => again_with("layers"),
         Command::Package => release::package::run(),
+        Command::Released { rev } => release::released::run(&rev),
     }
 }
 

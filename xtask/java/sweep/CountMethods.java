@@ -5,16 +5,17 @@ import java.net.URI;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.stream.Stream;
 
-/** Prints the numbers of classes, and of methods with code, in the JDK that runs it. */
+/** Prints the numbers of classes, and of methods with code, in the JDK whose home is given. */
 public final class CountMethods {
     private static final int NATIVE_OR_ABSTRACT = 0x0500;
 
     public static void main(String[] args) throws IOException {
         long classes = 0;
         long methods = 0;
-        Path modules = FileSystems.getFileSystem(URI.create("jrt:/")).getPath("/modules");
+        Path modules = FileSystems.newFileSystem(URI.create("jrt:/"), Map.of("java.home", args[0])).getPath("/modules");
         try (Stream<Path> files = Files.walk(modules)) {
             for (Path file : files.filter(CountMethods::isClass).distinct().toList()) {
                 classes++;

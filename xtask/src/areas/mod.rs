@@ -1,5 +1,6 @@
 //! The areas of the product. Each has its conformance checks and its benchmarks.
 
+// No area uses another, so their order is that of the alphabet.
 #[cfg(feature = "classfile")]
 mod classfile;
 #[cfg(feature = "classpath")]
@@ -82,8 +83,9 @@ pub fn run(task: Task, options: Options) -> Result<ExitCode> {
         return hand_over(again.args(std::env::args_os().skip(1)));
     }
 
+    let mut report =
+        if options.only.is_empty() { Report::of_what_is_possible() } else { Report::default() };
     let context = Context::new(options)?;
-    let mut report = Report::default();
     for Area { name, steps } in areas {
         let Some((conformance, bench)) = steps else { continue };
         report.area(name, |report| match task {

@@ -1,9 +1,11 @@
 //! Checks that the crates are fit to publish.
 
+// No check uses another.
 #[cfg(feature = "api")]
 pub mod api;
 pub mod features;
 pub mod package;
+pub mod released;
 
 use std::collections::BTreeMap;
 

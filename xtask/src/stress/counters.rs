@@ -6,9 +6,11 @@ use anyhow::{Context as _, Result, ensure};
 use vm_classpath::sweep::Counters;
 use vm_perf::{Counter, Registry, Snapshot, Timer, Unit, Value, Variability};
 
-use super::loads::LOADS;
 use super::program::{Fate, Program};
-use super::rounds::Totals;
+use super::totals::Totals;
+
+/// The total that the counters of loads must match.
+pub const LOADS: &str = "racing loads";
 
 pub struct Counting {
     pub registry: Registry,

@@ -13,7 +13,7 @@ use vm_gc_verbose::read::{Fact, Reader};
 use vm_gc_verbose::{Agent, Format, GcLog, LogFile, Pause};
 
 use super::faults::{Disk, ShortReads};
-use super::rounds::Totals;
+use super::totals::Totals;
 
 const COLLECTORS: u64 = 3;
 const FORMATS: [Format; 4] = [Format::Xml, Format::OldXml, Format::Unified, Format::JsonLines];

@@ -8,11 +8,11 @@ use anyhow::{Context as _, Result, bail, ensure};
 use fastrand::Rng;
 use vm_classpath::{ClassPath, Jar, LoadError};
 
+use super::counters::LOADS;
+use super::instruments::Instruments;
 use super::program::{Class, Fate, LATECOMER, Program};
-use super::round::Instruments;
-use super::rounds::Totals;
+use super::totals::Totals;
 
-pub const LOADS: &str = "racing loads";
 const APPENDS: &str = "jars appended";
 
 /// Loads each class of the program once, and appends the late jars in between.

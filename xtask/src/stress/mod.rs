@@ -1,25 +1,30 @@
 //! Everything at once, with injected faults; and the sweep at ten times the JDK's size.
 
+// Lowest first: inputs and faults, instruments, the jobs of a round, and the two commands.
+#[cfg(feature = "stress")]
+mod totals;
+#[cfg(feature = "stress")]
+mod faults;
+#[cfg(feature = "stress")]
+mod program;
 #[cfg(feature = "stress")]
 mod counters;
 #[cfg(feature = "stress")]
-mod faults;
+pub mod tracing;
+#[cfg(feature = "stress")]
+mod instruments;
 #[cfg(feature = "stress")]
 mod gc;
 #[cfg(feature = "stress")]
 mod loads;
 #[cfg(feature = "stress")]
-mod program;
+mod sweeps;
 #[cfg(feature = "stress")]
 mod round;
 #[cfg(feature = "stress")]
 mod rounds;
 #[cfg(feature = "stress")]
 mod scale;
-#[cfg(feature = "stress")]
-mod sweeps;
-#[cfg(feature = "stress")]
-pub mod tracing;
 
 #[cfg(not(feature = "stress"))]
 pub use self::{rebuild as run, rebuild as scale};

@@ -6,12 +6,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{self, ScopedJoinHandle};
 use std::time::Duration;
 
-use anyhow::{Context as _, Result, anyhow};
+use anyhow::{Context as _, Result, anyhow, ensure};
 use fastrand::Rng;
 
-use super::counters::Counting;
+use super::counters::{Counting, LOADS};
+use super::instruments::Instruments;
 use super::program::Program;
-use super::rounds::Totals;
+use super::totals::Totals;
 use super::tracing::Tracing;
 use super::{gc, loads, sweeps};
 
@@ -19,12 +20,6 @@ const SWEEPS: usize = 2;
 const LOADERS: usize = 3;
 /// Between two looks of a thread that watches the others.
 const REST: Duration = Duration::from_millis(2);
-
-/// What all threads report to.
-pub struct Instruments {
-    pub counting: Counting,
-    pub tracing: Tracing,
-}
 
 type Job<'a> = (&'static str, Box<dyn FnOnce(Rng) -> Result<Totals> + Send + 'a>);
 
@@ -56,6 +51,10 @@ pub fn run(seed: u64, directory: &Path) -> Result<Totals> {
     loads::check(&opened.path, program, &totals).context("class path")?;
     instruments.counting.check(program, SWEEPS as u64, &totals).context("counters")?;
     totals.merge(instruments.tracing.finish().context("trace")?);
+    // Totals of nothing agree too.
+    for what in ["verdicts", LOADS, "pauses", "snaps", "readings of the counter file"] {
+        ensure!(totals.get(what) > 0, "there were no {what}");
+    }
     Ok(totals)
 }
 

@@ -1,6 +1,5 @@
 //! Runs rounds until the time is up, and names the seed of the one that fails.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 use std::process::{self, ExitCode};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -9,35 +8,12 @@ use std::{fs, thread};
 
 use anyhow::{Result, bail};
 
+use super::totals::Totals;
 use super::{Options, round};
 use crate::support::target_dir;
 
 /// A round that takes this long hangs.
 const PATIENCE: Duration = Duration::from_secs(180);
-
-/// What has been checked, by name.
-#[derive(Default)]
-pub struct Totals(BTreeMap<&'static str, u64>);
-
-impl Totals {
-    pub fn add(&mut self, what: &'static str, count: u64) {
-        *self.0.entry(what).or_default() += count;
-    }
-
-    pub fn get(&self, what: &str) -> u64 {
-        self.0.get(what).copied().unwrap_or(0)
-    }
-
-    pub fn merge(&mut self, other: Self) {
-        other.0.into_iter().for_each(|(what, count)| self.add(what, count));
-    }
-}
-
-impl<const N: usize> From<[(&'static str, u64); N]> for Totals {
-    fn from(counts: [(&'static str, u64); N]) -> Self {
-        Self(counts.into())
-    }
-}
 
 pub fn run(options: Options) -> Result<ExitCode> {
     let first_seed = options.seed.unwrap_or_else(|| fastrand::u32(..).into());
@@ -59,7 +35,7 @@ pub fn run(options: Options) -> Result<ExitCode> {
         fs::remove_dir_all(&directory)?;
         seed = seed.wrapping_add(1);
     }
-    totals.0.iter().for_each(|(what, count)| println!("{count:>12} {what}"));
+    totals.iter().for_each(|(what, count)| println!("{count:>12} {what}"));
     println!("ok      all totals agree in {} rounds", seed.wrapping_sub(first_seed));
     Ok(ExitCode::SUCCESS)
 }

@@ -13,9 +13,9 @@ use vm_classfile::Method;
 use vm_classpath::sweep::{Backend, BackendError, Context, Plan, Status, Sweep, Verdict};
 use vm_classpath::{ErrorKind, Opened};
 
+use super::instruments::Instruments;
 use super::program::{Class, Fate, PANICKING_METHOD, Program, REFUSED_METHOD};
-use super::round::Instruments;
-use super::rounds::Totals;
+use super::totals::Totals;
 
 #[derive(Default)]
 struct Unreliable {

@@ -14,7 +14,7 @@ use vm_trace::format::Trace;
 use vm_trace::{Engine, ErrorKind, ThreadTrace, Value};
 
 use super::faults::Disk;
-use super::rounds::Totals;
+use super::totals::Totals;
 
 /// The tracepoints of vm-trace's README.
 pub mod points {
@@ -97,7 +97,12 @@ impl Tracing {
     }
 
     pub fn finish(&self) -> Result<Totals> {
-        let Some(disk) = &self.disk else { return self.snap() };
+        ensure!(self.hits.load(Relaxed) > 0, "no tracepoint was hit");
+        let Some(disk) = &self.disk else {
+            let last = self.snap()?;
+            ensure!(last.get("records in snaps") > 0, "the last snap is empty");
+            return Ok(last);
+        };
         disk.free();
         let outcome = self.engine.shutdown();
         let Contents { records, lost, gaps } = self.read(disk.contents())?;

@@ -1,16 +1,16 @@
 //! Where a run finds its inputs, and where it may write.
 
-use std::path::{Path, PathBuf};
+use std::fs;
+use std::path::PathBuf;
 use std::process::Command;
-use std::{env, fs};
 
 use anyhow::{Context as _, Result, ensure};
 
-use super::{Jdk, cargo};
+use super::{Jdk, cargo, root, target_dir};
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// A directory of real class paths: `debian/*.jar`, `spark/*.jar` and `jdk8`.
+    /// A directory of real class paths: `debian/*.jar`, `spark/*.jar`, `jdk8`, `jdk26`, `jdk27`.
     corpus: Option<PathBuf>,
     /// Only these areas, separated by commas.
     #[arg(long, value_name = "AREA", value_delimiter = ',')]
@@ -46,18 +46,17 @@ pub struct Context {
     pub quick: bool,
 }
 
-pub fn root() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask lies inside the workspace")
-}
-
-pub fn target_dir() -> PathBuf {
-    root().join(env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
-}
-
 impl Context {
     pub fn new(options: Options) -> Result<Self> {
         if let Some(corpus) = &options.corpus {
             ensure!(corpus.is_dir(), "{}: no such corpus directory", corpus.display());
+        }
+        if let Some(shared) = &options.shared {
+            ensure!(shared.is_dir(), "{}: no such directory", shared.display());
+        }
+        for oracle in &options.oracles {
+            let is_known = matches!(oracle.split_once('='), Some(("gcviewer" | "traceformat", _)));
+            ensure!(is_known, "--oracle {oracle}: expected gcviewer=PATH or traceformat=PATH");
         }
         let jdks = match options.jdks.as_slice() {
             [] => Jdk::installed(),
@@ -80,13 +79,14 @@ impl Context {
         self.options.corpus.as_ref()?.join(part).canonicalize().ok()
     }
 
-    /// The jars of a part of the corpus, sorted.
+    /// The jars of a part of the corpus, sorted. `None` if it has none, as a sweep of no jars
+    /// would take the JDK for them.
     pub fn corpus_jars(&self, part: &str) -> Option<Vec<PathBuf>> {
         let files = self.corpus(part)?.read_dir().ok()?.flatten().map(|entry| entry.path());
         let mut jars: Vec<_> =
             files.filter(|f| f.extension().is_some_and(|e| e == "jar")).collect();
         jars.sort();
-        Some(jars)
+        Some(jars).filter(|jars| !jars.is_empty())
     }
 
     /// A third-party sample file or directory, if it is there.

@@ -1,13 +1,16 @@
 //! What the areas share: options, JDKs, child processes and the report.
 
-mod context;
-mod hotspot;
-mod jdk;
+// Lowest first: directories, processes, JDKs, and then a whole run.
+mod places;
 mod process;
+mod jdk;
+mod hotspot;
+mod context;
 mod report;
 
-pub use context::{Context, Options, root, target_dir};
+pub use context::{Context, Options};
 pub use hotspot::hotspot;
 pub use jdk::Jdk;
+pub use places::{root, target_dir};
 pub use process::{Measured, Usage, cargo, hand_over, measure, stdout_of};
 pub use report::{Report, Target};

@@ -9,7 +9,7 @@ use std::process::Command;
 
 use anyhow::{Context as _, Result, bail, ensure};
 
-use super::{JdkClass, image_of};
+use super::jdk_classes::{JdkClass, image_of};
 use crate::support::{Context, Jdk, Report, measure, stdout_of};
 
 pub fn compare(context: &Context, jdk: &Jdk, classes: &[JdkClass]) -> Result<String> {

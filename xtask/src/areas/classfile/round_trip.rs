@@ -7,7 +7,7 @@ use vm_classfile::build::ClassBuilder;
 use vm_classfile::{ClassFile, write};
 use vm_classpath::{Entry, Jar, Options};
 
-use super::JdkClass;
+use super::jdk_classes::JdkClass;
 use crate::support::{Context, Report};
 
 pub fn jdk(classes: &[JdkClass]) -> Result<String> {

@@ -9,7 +9,7 @@ use vm_classfile::build::{ClassBuilder, common_superclass};
 use vm_classfile::{ClassFile, JavaStr, Loader, Options};
 use vm_classpath::Entry;
 
-use super::{JdkClass, image_of};
+use super::jdk_classes::{JdkClass, image_of};
 use crate::support::{Context, Jdk, Report, stdout_of};
 
 /// The class whose frames are broken on purpose. The JVM starts without it.
@@ -44,6 +44,7 @@ fn recomputed(oracle: &Oracle<'_>, classes: &[JdkClass]) -> Result<String> {
         tables += bodies.filter(|code| code.attributes().get("StackMapTable").is_some()).count();
         oracle.patch(class, &bytes)?;
     }
+    ensure!(tables > 0, "we have computed no table");
     let failures = oracle.failures(classes)?;
     let first = Vec::from_iter(failures.lines().take(10)).join("\n");
     ensure!(failures.is_empty(), "HotSpot refuses {}:\n{first}", failures.lines().count());

@@ -10,6 +10,8 @@ use serde_json::Value;
 
 use crate::support::{Context, root, stdout_of};
 
+pub const NO_GCVIEWER: &str = "needs a JDK and --oracle gcviewer=PATH";
+
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Figures {
     /// GCViewer does not count them.

@@ -7,8 +7,7 @@ use std::process::Command;
 
 use anyhow::{Result, bail, ensure};
 
-use super::NO_GCVIEWER;
-use super::figures::{Figures, gcviewer, micros, transform};
+use super::figures::{Figures, NO_GCVIEWER, gcviewer, micros, transform};
 use crate::support::{Context, Jdk, Report, stdout_of};
 
 pub fn openj9(context: &Context, jvmkit: &Path, dir: &Path, report: &mut Report) -> Result<()> {

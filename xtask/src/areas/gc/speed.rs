@@ -7,8 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context as _, Result};
 
-use super::NO_GCVIEWER;
-use super::figures::{Figures, gcviewer, summary};
+use super::figures::{Figures, NO_GCVIEWER, gcviewer, summary};
 use crate::support::{Context, Measured, Report, Target, measure};
 
 pub fn bench(context: &Context, report: &mut Report) -> Result<()> {

@@ -10,8 +10,7 @@ use vm_gc_verbose::event::{
 };
 use vm_gc_verbose::{Agent, Format, GcLog, LogFile};
 
-use super::NO_GCVIEWER;
-use super::figures::{Figures, gcviewer, transform};
+use super::figures::{Figures, NO_GCVIEWER, gcviewer, transform};
 use super::sample::{AWKWARD, Ticks, every_event, heap, initialized};
 use crate::support::{Context, Report, stdout_of};
 

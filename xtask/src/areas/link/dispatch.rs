@@ -10,7 +10,7 @@ use vm_classfile::pool::{MemberRef, Tag};
 use vm_classfile::{Bytes, ClassId, Error, Failure, Hierarchy as _, JavaStr, Loader, Options};
 
 use super::hierarchy::{Hierarchy, RETURNS_NAME, STRING, Site};
-use super::{CRASHED, Java, no_differences, write_jar};
+use super::java::{CRASHED, Java, UNVERIFIED, no_differences, write_jar};
 use crate::support::Context;
 
 pub fn object_vtable(java: &Java<'_>) -> Result<String> {
@@ -58,7 +58,7 @@ pub fn compare(context: &Context, java: &Java<'_>) -> Result<String> {
     write_jar(&jar, files.iter())?;
     let lines: Vec<_> = expected.iter().map(|it| it.line.clone()).collect();
     // The verifier would refuse some receivers for whole classes, and it is not the subject here.
-    let theirs = java.run(&scratch, &super::UNVERIFIED, &[&jar], &lines)?;
+    let theirs = java.run(&scratch, &UNVERIFIED, &[&jar], &lines)?;
 
     let (mut differences, mut errors) = (Vec::new(), BTreeMap::<_, usize>::new());
     let mut faults = BTreeMap::<_, usize>::new();

@@ -16,7 +16,7 @@ use vm_classfile::instruction::{Instruction, Opcode};
 use vm_classfile::{AccessFlags, ClassFile, CodeOffset, JavaStr};
 use vm_classpath::ClassPath;
 
-use super::{Java, no_differences};
+use super::java::{Java, UNVERIFIED, no_differences};
 use crate::support::{Context, Jdk};
 
 /// How many findings of each kind are confirmed in a class path. In a JDK all are.
@@ -81,7 +81,7 @@ pub fn confirm(
     let scratch = context.scratch("link-findings")?;
     let jdk = vm_classpath::Jdk::open(&java.jdk.home)?;
     let path = ClassPath::builder().jdk(&jdk).targets(jars).open()?.path;
-    let (mut lines, mut options) = (Vec::new(), Vec::from(super::UNVERIFIED.map(str::to_owned)));
+    let (mut lines, mut options) = (Vec::new(), Vec::from(UNVERIFIED.map(str::to_owned)));
     for (name, findings) in &by_class {
         let bytes = path.find_class(name)?.context("a class is gone")?.bytes;
         let file = ClassFile::parse(&bytes)?;

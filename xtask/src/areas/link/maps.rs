@@ -6,7 +6,7 @@ use vm_classfile::descriptor::{FieldType, MethodDescriptor, ValueKind};
 use vm_classfile::frames::{CallPath, Frames, ReferenceMaps, SlotKind};
 use vm_classfile::{ClassFile, CodeOffset, LocalSlot, Method};
 
-use super::Java;
+use super::java::Java;
 use crate::support::Context;
 
 #[derive(Default)]

@@ -11,7 +11,7 @@ use anyhow::{Result, ensure};
 use fastrand::Rng;
 
 use super::findings::findings;
-use super::{Java, no_differences};
+use super::java::{Java, no_differences};
 use crate::support::{Context, stdout_of};
 
 const ERRORS: [&str; 6] = [

@@ -1,11 +1,12 @@
 //! The example VM, judged by real `java` and by the tools that read its output.
 
+// Lowest first: the programs, and then the checks that run them.
 mod built;
-mod launcher;
 pub mod programs;
+mod launcher;
 mod tools;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use self::programs::Programs;
 use crate::support::{Context, Report, measure};
@@ -26,8 +27,13 @@ pub fn conformance(context: &Context, report: &mut Report) -> Result<()> {
 pub fn bench(context: &Context, report: &mut Report) -> Result<()> {
     let Some(programs) = Programs::prepare(context, report)? else { return Ok(()) };
     for (name, program) in [("start-up", "Switches"), ("interpreting", "Kernels")] {
-        let ours = measure(programs.minivm(&["-Xint"]).arg(program))?.cpu.as_secs_f64();
-        let theirs = measure(programs.java(&["-Xint"]).arg(program))?.cpu.as_secs_f64();
+        let ours = measure(programs.minivm(&["-Xint"]).arg(program))?;
+        let theirs = measure(programs.java(&["-Xint"]).arg(program))?;
+        ensure!(
+            ours.exit_status == Some(0) && ours.stdout == theirs.stdout,
+            "{program} has failed"
+        );
+        let [ours, theirs] = [ours, theirs].map(|usage| usage.cpu.as_secs_f64());
         let times = format!("{ours:.3} s against {theirs:.3} s");
         report.figure(name, format!("{:.1}x the CPU time of java -Xint ({times})", ours / theirs));
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Context as _, Result, ensure};
 use vm_perf::{ClassLoading, Compilation, GarbageCollection, ManualClock, Registry, Value};
 
-use super::{Listing, compare_listings, parse_listing};
+use super::listing::{Listing, compare_listings, parse_listing};
 use crate::support::{Context, Jdk, Report, stdout_of};
 
 const KIB: usize = 1024;

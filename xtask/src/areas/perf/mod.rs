@@ -1,10 +1,10 @@
 //! The perf area: the JDK's tools read our counters, and we read a JVM's.
 
+// Lowest first: what the checks share, and then the checks.
+mod listing;
 mod containers;
 mod live;
 mod saved;
-
-use std::collections::BTreeMap;
 
 use anyhow::Result;
 
@@ -38,24 +38,4 @@ pub fn bench(context: &Context, report: &mut Report) -> Result<()> {
         report.figure(&name.replace('_', " "), format_args!("{} ns", nanos(name)?));
     }
     Ok(())
-}
-
-/// Counter names and values, with text in quotes as the JDK's tools print it.
-type Listing = BTreeMap<String, String>;
-
-/// Reads the `name=value` lines of `jstat -snap` and `jcmd PerfCounter.print`, without the values
-/// that those tools make up from the prologue.
-fn parse_listing(output: &str) -> Listing {
-    let pairs = output.lines().filter_map(|line| line.split_once('='));
-    let real = pairs.filter(|(name, _)| !name.starts_with("sun.perfdata."));
-    real.map(|(name, value)| (name.to_owned(), value.to_owned())).collect()
-}
-
-fn compare_listings(ours: &Listing, theirs: &Listing) -> Result<String> {
-    anyhow::ensure!(!theirs.is_empty(), "the JDK's tool shows no counter");
-    for name in ours.keys().chain(theirs.keys()) {
-        let (ours, theirs) = (ours.get(name), theirs.get(name));
-        anyhow::ensure!(ours == theirs, "{name}: we have {ours:?}, the JDK's tool {theirs:?}");
-    }
-    Ok(format!("{} values agree", ours.len()))
 }

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use serde_json::{Map, Value};
 use vm_perf::{ClassLoading, Compilation, GarbageCollection, Registry, Snapshot};
 
-use super::{Listing, compare_listings, parse_listing};
+use super::listing::{Listing, compare_listings, parse_listing};
 use crate::support::{Context, Jdk, Report, stdout_of};
 
 pub fn check(context: &Context, jdk: &Jdk, report: &mut Report) -> Result<()> {

@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::{Context as _, Result};
 use vm_stackwalk::{DumpStyle, LockObject, StackTraceElement, ThreadDump, ThreadInfo, ThreadState};
 
-use super::{nullable, same_text};
+use super::text::{nullable, same_text};
 use crate::support::stdout_of;
 
 const THREADS: [&str; 7] =

@@ -1,5 +1,7 @@
 //! The stackwalk area: our text and our filters beside those of real JDKs.
 
+// Lowest first: what the checks share, and then the checks.
+mod text;
 mod dumps;
 mod throwables;
 
@@ -8,6 +10,7 @@ use std::process::Command;
 use anyhow::{Context as _, Result, ensure};
 use vm_stackwalk::{Frame, FrameSlice, MethodFlags, WalkOptions, Walker};
 
+use self::text::same_text;
 use crate::support::{Context, Measured, Report, Target, stdout_of};
 
 pub fn conformance(context: &Context, report: &mut Report) -> Result<()> {
@@ -47,16 +50,6 @@ fn check_reflection(mut java: Command) -> Result<String> {
     }
     same_text(&ours, filtered)?;
     Ok(format!("the same {} of {} frames are shown", ours.lines().count(), frames.len()))
-}
-
-fn same_text(ours: &str, theirs: &str) -> Result<()> {
-    ensure!(ours == theirs, "we print\n{ours}\nand Java prints\n{theirs}");
-    Ok(())
-}
-
-/// Java's `null`, as it appears in a line of fields.
-fn nullable(field: &str) -> Option<&str> {
-    (field != "null").then_some(field)
 }
 
 pub fn bench(context: &Context, report: &mut Report) -> Result<()> {

@@ -8,7 +8,7 @@ use anyhow::{Context as _, Result, ensure};
 use fastrand::Rng;
 use vm_stackwalk::{StackTraceElement, ThrowableGraph};
 
-use super::{nullable, same_text};
+use super::text::{nullable, same_text};
 use crate::support::{Context, stdout_of};
 
 /// The choices for each argument of `StackTraceElement`'s constructor.

@@ -10,8 +10,8 @@ use vm_classfile::build::ClassBuilder;
 use vm_classfile::instruction::Opcode;
 use vm_classfile::{AccessFlags, ClassFile, JavaStr};
 
-use super::{hotspot, verify};
-use crate::support::{Context, Jdk, stdout_of};
+use super::command::verify;
+use crate::support::{Context, Jdk, hotspot, stdout_of};
 
 /// Each class with its superclass and interfaces.
 const HIERARCHY: &[(&str, &str, &[&str])] = &[

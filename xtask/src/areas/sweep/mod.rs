@@ -1,18 +1,23 @@
 //! The sweep, beside HotSpot's own loading and verifying.
 
+// Lowest first: the command under test, and then the checks.
+mod command;
 mod loaders;
-
 mod speed;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Result, ensure};
 use serde_json::Value;
 
 pub use speed::bench;
 
-use crate::support::{Context, Jdk, Report, hotspot, stdout_of};
+use self::command::{summary_of, verify};
+use crate::support::{Context, Jdk, Report, stdout_of};
+
+/// The JDKs of the corpus whose classes can be read, though their programs may not run.
+const NEWER_JDKS: [u16; 2] = [26, 27];
 
 pub fn conformance(context: &Context, report: &mut Report) -> Result<()> {
     let jvmkit = context.jvmkit()?;
@@ -29,7 +34,7 @@ pub fn conformance(context: &Context, report: &mut Report) -> Result<()> {
                 jstat_agrees(jdk, &counters, summary),
             );
         }
-        let counted = swept.and_then(|summary| counts_agree(jdk, &tools, &summary));
+        let counted = swept.and_then(|summary| counts_agree(jdk, &tools, &jdk.home, &summary));
         report.check(&format!("JDK {release} sweeps clean"), counted);
         let loaders = loaders::compare(context, &jvmkit, jdk, &tools);
         report.check(&format!("loaders and modules as in JDK {release}"), loaders);
@@ -37,6 +42,15 @@ pub fn conformance(context: &Context, report: &mut Report) -> Result<()> {
     match context.corpus("jdk8") {
         Some(home) => report.check("JDK 8 sweeps clean", clean_sweep(&mut verify(&jvmkit, &home))),
         None => report.skip("JDK 8 sweeps clean", "no corpus"),
+    }
+    for release in NEWER_JDKS {
+        let name = format!("JDK {release} sweeps clean and compiles");
+        match context.corpus(&format!("jdk{release}")).zip(context.jdks.first()) {
+            Some((home, counter)) => {
+                report.check(&name, newer_jdk(context, &jvmkit, &home, counter))
+            }
+            None => report.skip(&name, "not in the corpus, or no JDK"),
+        }
     }
     match context.corpus_jars("debian").zip(context.jdks.first()) {
         Some((jars, jdk)) => {
@@ -47,30 +61,35 @@ pub fn conformance(context: &Context, report: &mut Report) -> Result<()> {
     Ok(())
 }
 
-fn verify(jvmkit: &Path, jdk: &Path) -> Command {
-    let mut command = Command::new(jvmkit);
-    command.args(["verify", "--format", "json", "--jdk"]).arg(jdk);
-    command
-}
-
-fn summary_of(output: &str) -> Result<Value> {
-    let last = output.lines().last().context("jvmkit printed nothing")?;
-    Ok(serde_json::from_str::<Value>(last)?["summary"].take())
-}
-
 fn clean_sweep(jvmkit: &mut Command) -> Result<Value> {
-    let output = String::from_utf8(jvmkit.output()?.stdout)?;
-    let summary = summary_of(&output)?;
-    let first = output.lines().next().unwrap_or_default();
-    ensure!(summary["ok"] != 0 && summary["ok"] == summary["classes"], "{summary}, first: {first}");
+    let output = jvmkit.arg("--strict").output()?;
+    let (text, errors) = (String::from_utf8(output.stdout)?, String::from_utf8(output.stderr)?);
+    let first = text.lines().next().unwrap_or_default();
+    ensure!(output.status.success() && errors.is_empty(), "{}: {errors}{first}", output.status);
+    let summary = summary_of(&text)?;
+    ensure!(summary["ok"] == summary["classes"], "{summary}, first: {first}");
     Ok(summary)
 }
 
-fn counts_agree(jdk: &Jdk, tools: &Path, summary: &Value) -> Result<String> {
-    let theirs = stdout_of(jdk.tool("java").arg("-cp").arg(tools).arg("CountMethods"))?;
+/// The JDK at `home` is read through its own `jrt-fs.jar`, which runs on `counter`.
+fn counts_agree(counter: &Jdk, tools: &Path, home: &Path, summary: &Value) -> Result<String> {
+    let theirs =
+        stdout_of(counter.tool("java").arg("-cp").arg(tools).arg("CountMethods").arg(home))?;
     let (classes, methods) = (&summary["classes"], &summary["methods"]);
     ensure!(theirs.trim() == format!("{classes} {methods}"), "{summary}, but jrt:/ has {theirs}");
     Ok(format!("{classes} classes and {methods} methods, as in jrt:/"))
+}
+
+fn newer_jdk(context: &Context, jvmkit: &Path, home: &Path, counter: &Jdk) -> Result<String> {
+    let verified = clean_sweep(&mut verify(jvmkit, home))?;
+    let counted = counts_agree(counter, &counter.compile("sweep")?, home, &verified)?;
+    let mut ctw = Command::new(jvmkit);
+    ctw.args(["ctw", "--format", "json", "--jdk"]).arg(home);
+    let summary =
+        clean_sweep(if context.quick { ctw.args(["--shard", "7/200"]) } else { &mut ctw })?;
+    let compiled = &summary["compiled"];
+    ensure!(compiled.as_u64() > Some(0) && *compiled == summary["methods"], "{summary}");
+    Ok(format!("{counted}; {compiled} compiled"))
 }
 
 fn jstat_agrees(jdk: &Jdk, counters: &Path, summary: &Value) -> Result<String> {

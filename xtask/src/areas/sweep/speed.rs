@@ -6,8 +6,8 @@ use std::process::Command;
 
 use anyhow::{Context as _, Result, ensure};
 
-use super::{hotspot, summary_of, verify};
-use crate::support::{Context, Jdk, Measured, Report, Target, Usage, measure};
+use super::command::{summary_of, verify};
+use crate::support::{Context, Jdk, Measured, Report, Target, Usage, hotspot, measure};
 
 pub fn bench(context: &Context, report: &mut Report) -> Result<()> {
     let Some(jdk) = context.jdk(17).or(context.jdks.first()) else {

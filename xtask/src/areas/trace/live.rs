@@ -11,7 +11,7 @@ use vm_trace::format::{Record, Trace};
 
 use super::client::Client;
 use super::samples::format_as_openj9;
-use super::{same_text, with_sorted_threads};
+use super::text::{same_text, with_sorted_threads};
 use crate::support::{Jdk, stdout_of};
 
 pub fn selectors(client: &Client, shared: &Path) -> Result<String> {

@@ -1,11 +1,13 @@
 //! Tracepoints, against the recorded answers of OpenJ9's tools and against its formatter.
 
-mod bench;
+// Lowest first: comparisons, recorded traces, a traced program, and the checks that run it.
+mod text;
+mod samples;
 mod client;
 mod live;
-mod samples;
+mod bench;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 pub use bench::bench;
 
@@ -34,25 +36,4 @@ pub fn conformance(context: &Context, report: &mut Report) -> Result<()> {
         _ => report.skip("TraceFormat", "needs a JDK and --oracle traceformat=PATH"),
     }
     Ok(())
-}
-
-fn same_text(what: &str, ours: &str, expected: &str) -> Result<()> {
-    let mut pairs = ours.split_inclusive('\n').zip(expected.split_inclusive('\n'));
-    match pairs.find(|(ours, expected)| ours != expected) {
-        Some((ours, expected)) => bail!("{what}: {ours:.200?} instead of {expected:.200?}"),
-        None if ours != expected => {
-            bail!("{what}: {} lines instead of {}", ours.lines().count(), expected.lines().count())
-        }
-        None => Ok(()),
-    }
-}
-
-/// TraceFormat lists threads in the order of a hash table.
-fn with_sorted_threads(text: &str) -> String {
-    let mut lines: Vec<_> = text.split_inclusive('\n').collect();
-    if let Some(heading) = lines.iter().position(|line| *line == "Active threads\n") {
-        let count = lines[heading + 1..].iter().take_while(|line| **line != "\n").count();
-        lines[heading + 1..][..count].sort();
-    }
-    lines.concat()
 }

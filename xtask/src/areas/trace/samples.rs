@@ -7,7 +7,7 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 use vm_trace::tdf::Tdf;
 
-use super::{same_text, with_sorted_threads};
+use super::text::{same_text, with_sorted_threads};
 use crate::support::stdout_of;
 
 pub fn files(directory: &Path, extension: &str) -> Result<Vec<PathBuf>> {

@@ -46,6 +46,8 @@ fn confirm_with(judges: &Judges, directory: &Path) -> Result<String> {
         }
     }
     ensure!(confirmed > 0, "the tests saved no case");
+    let (saved, judged) = (directory.read_dir()?.count(), confirmed + disputed + wrong.len());
+    ensure!(judged == saved, "HotSpot judged {judged} of {saved} cases");
     wrong.sort();
     ensure!(wrong.is_empty(), "{} cases differ:\n{}", wrong.len(), wrong.join("\n"));
     Ok(format!(

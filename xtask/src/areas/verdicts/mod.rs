@@ -1,10 +1,11 @@
 //! Our verdicts against HotSpot's: on real jars, on mutants, and on the tests of the rules.
 
-mod cases;
-mod disputes;
-mod judges;
-mod library;
+// Lowest first: the inputs, the judges, and the comparison of their verdicts.
 mod mutate;
+mod library;
+mod judges;
+mod disputes;
+mod cases;
 mod tally;
 
 use std::fs;
@@ -54,8 +55,8 @@ pub fn conformance(context: &Context, report: &mut Report) -> Result<()> {
     mutants(context, &panel, &libraries, &scratch, report)
 }
 
-pub fn bench(_: &Context, _: &mut Report) -> Result<()> {
-    // The speed of reaching a verdict is the sweep's benchmark.
+pub fn bench(_: &Context, report: &mut Report) -> Result<()> {
+    report.skip("verdicts", "their speed is the sweep's benchmark");
     Ok(())
 }
 

@@ -58,7 +58,8 @@ impl Outcome {
 pub enum Tolerance {
     /// Every verdict must be the same.
     RealClasses,
-    /// Some may be disputed, and one in a thousand may be rejected with another error.
+    /// One in twenty may be disputed or crash HotSpot, and one in a thousand may be rejected with
+    /// another error.
     Mutants,
 }
 
@@ -85,8 +86,19 @@ impl Tally {
             (None, _) => false,
             (Some(&worst), Tolerance::RealClasses) => worst <= Outcome::SameInLaterMethod,
             (Some(&worst), Tolerance::Mutants) => {
-                worst <= Outcome::OtherError && self.count(Outcome::OtherError) * 1000 <= classes
+                worst <= Outcome::OtherError
+                    && self.count(Outcome::OtherError) * 1000 <= classes
+                    && (self.count(Outcome::Disputed) + self.count(Outcome::Crash)) * 20 <= classes
             }
+        };
+        // Two judges also agree if neither finds the JDK, or if the mutants are not changed.
+        let needed: &[_] = match tolerated {
+            Tolerance::RealClasses => &["ok"],
+            Tolerance::Mutants => &["ok", "ClassFormatError", "VerifyError"],
+        };
+        let (passed, text) = match needed.iter().find(|word| !self.words.contains_key(**word)) {
+            Some(word) => (false, format!("{text}; but HotSpot never says {word}")),
+            None => (passed, text),
         };
         report.check(name, if passed { Ok(text) } else { Err(anyhow!(text)) });
         report.figure("HotSpot's verdicts", list(self.words.iter()));

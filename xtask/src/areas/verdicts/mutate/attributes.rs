@@ -1,7 +1,8 @@
 //! Changes to attributes, and new ones of every kind in every place.
 
+use super::codec;
+use super::mutator::Mutator;
 use super::raw::*;
-use super::{Mutator, codec};
 
 #[derive(Clone, Copy, Debug)]
 enum Place {

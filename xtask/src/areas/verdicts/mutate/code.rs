@@ -3,7 +3,7 @@
 use vm_classfile::instruction::Opcode::{self, *};
 use vm_classfile::instruction::{Encoding, Instructions};
 
-use super::Mutator;
+use super::mutator::Mutator;
 use super::raw::{self, Code, set_word, word_at};
 
 /// An instruction of the class.

@@ -2,8 +2,8 @@
 
 use vm_classfile::instruction::Opcode;
 
-use super::Mutator;
 use super::code::with_index;
+use super::mutator::Mutator;
 use super::raw::*;
 
 const REFERENCES: [u8; 3] = [FIELD, METHOD, INTERFACE_METHOD];

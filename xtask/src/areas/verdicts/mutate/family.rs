@@ -3,7 +3,7 @@
 use vm_classfile::AccessFlags;
 use vm_classfile::instruction::Opcode;
 
-use super::Mutator;
+use super::mutator::Mutator;
 use super::raw::{Class, table};
 
 const OBJECT: &str = "java/lang/Object";

@@ -1,6 +1,6 @@
 //! Changes inside a `StackMapTable`.
 
-use super::Mutator;
+use super::mutator::Mutator;
 use super::raw::{set_word, word_at};
 
 const OBJECT: u8 = 7;

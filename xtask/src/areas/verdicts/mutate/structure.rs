@@ -2,7 +2,7 @@
 
 use vm_classfile::instruction::Opcode;
 
-use super::Mutator;
+use super::mutator::{Damage, Mutator};
 use super::raw::Member;
 
 impl Mutator {
@@ -87,27 +87,6 @@ pub fn initializer(m: &mut Mutator) -> Option<String> {
     m.class.methods.retain(|it| it.name != method.name);
     m.class.methods.push(method);
     Some(format!("{flags:#06x} {name}{descriptor}"))
-}
-
-/// A place is taken modulo the length of the file.
-#[derive(Clone, Copy, Debug)]
-pub enum Damage {
-    Cut(usize),
-    Overwrite(usize, u8),
-    Remove(usize),
-    Append(u8),
-}
-
-impl Damage {
-    pub fn apply(self, file: &mut Vec<u8>) {
-        let length = file.len();
-        match self {
-            Self::Cut(place) => file.truncate(place % length),
-            Self::Overwrite(place, byte) => file[place % length] = byte,
-            Self::Remove(place) => drop(file.remove(place % length)),
-            Self::Append(byte) => file.push(byte),
-        }
-    }
 }
 
 pub fn file(m: &mut Mutator) -> Option<String> {

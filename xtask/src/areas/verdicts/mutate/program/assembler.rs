@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use vm_classfile::instruction::Instructions;
 use vm_classfile::instruction::Opcode::{self, *};
 
-use super::super::Mutator;
 use super::super::code::with_index;
+use super::super::mutator::Mutator;
 use super::super::raw::{set_word, words};
 
 pub const SUBROUTINES: usize = 3;

@@ -3,6 +3,7 @@
 //! The writer follows the types of the locals from top to bottom, and mostly uses them rightly.
 //! It ignores where jumps go, so whether a program is sound is left to chance.
 
+// Lowest first: instructions, and the statements that are made of them.
 mod assembler;
 mod statements;
 
@@ -10,12 +11,11 @@ use vm_classfile::instruction::Opcode::*;
 
 use self::assembler::{Program, Type};
 use self::statements::*;
-use super::Mutator;
+use super::mutator::Mutator;
 use super::raw::Class;
 
 type Statement = fn(&mut Program<'_>);
 
-const OBJECT: &str = "java/lang/Object";
 const STATIC: u16 = 0x8;
 
 pub fn types(m: &mut Mutator) -> Option<String> {

@@ -3,8 +3,9 @@
 use vm_classfile::instruction::Opcode::*;
 
 use super::super::raw::{FIELD, INTERFACE_METHOD, METHOD};
-use super::OBJECT;
 use super::assembler::{Program, SUBROUTINES, Type};
+
+pub const OBJECT: &str = "java/lang/Object";
 
 #[rustfmt::skip]
 const CLASSES: &[&str] = &[
