@@ -3,8 +3,8 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
-use vm_classpath::{ClassPath, ClassPathBuilder, Jdk, Opened, Options, SearchPath};
+use anyhow::{Result, ensure};
+use vm_classpath::{ClassPath, ClassPathBuilder, Jdk, Opened, Options, SearchPath, WarningKind};
 
 use crate::outcome::warn;
 
@@ -17,7 +17,7 @@ pub(crate) struct PathOptions {
     /// Where to find other classes, in `java -cp` syntax or as @argfile. The last one counts.
     #[arg(long, value_name = "PATH", visible_alias = "class-path", overrides_with = "cp")]
     pub cp: Option<OsString>,
-    /// Behave as Java N for class versions and multi-release jars. Default: the JDK's release.
+    /// Behave as Java N for class versions and in reading jars. Default: the JDK's release.
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     pub release: Option<u16>,
     /// Ignore Class-Path and Multi-Release in manifests, as the boot loader does.
@@ -70,6 +70,13 @@ impl PathOptions {
         opened.warnings.iter().for_each(warn);
         Ok(opened)
     }
+}
+
+/// Fails if an archive inside a target was unreadable, so that a sweep has left it out.
+pub(crate) fn ensure_all_parts_read(opened: &Opened) -> Result<()> {
+    let unread = opened.warnings.iter().filter(|it| it.kind() == WarningKind::UnreadPart).count();
+    ensure!(unread == 0, "not all was judged: {unread} of the archives inside cannot be read");
+    Ok(())
 }
 
 /// The internal name of a class that a user wrote with dots or slashes, or as its file.

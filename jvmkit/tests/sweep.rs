@@ -308,3 +308,17 @@ fn the_environment_decides_on_colour() {
     let cases: [&[&str]; 3] = [&[], &["CLICOLOR_FORCE"], &["CLICOLOR_FORCE", "NO_COLOR"]];
     assert_eq!(cases.map(is_coloured), [false, true, false]);
 }
+
+#[test]
+fn a_folder_of_jars_is_judged_and_an_unreadable_one_fails_the_run() {
+    let dir = machine();
+    Zip::new().file("A.class", class("A", "B")).write(dir.path().join("lib/a.jar"));
+    Zip::new().file("B.class", class("B", "java/lang/Object")).write(dir.path().join("lib/b.jar"));
+    let verify = |target: &str| {
+        let (status, out, _) = jvmkit(&dir, &format!("verify --jdk jdk --format json {target}"));
+        (status, summary(&out)["ok"].clone())
+    };
+    assert_eq!(["lib", "lib/*"].map(verify), [(0, json!(2)), (0, json!(2))]);
+    write(dir.path().join("lib/cut.jar"), "PK");
+    assert_eq!(verify("lib"), (2, json!(2)));
+}

@@ -120,6 +120,8 @@ pub enum WarningKind {
     BrokenManifest,
     /// A target is used without its manifest, for which `java` would skip it.
     IgnoredManifest,
+    /// An archive inside a target cannot be opened, so a sweep leaves its classes unjudged.
+    UnreadPart,
     /// The shared archive is damaged or out of date, so the jars were read.
     StaleArchive,
     /// The shared archive could not be written.
@@ -155,6 +157,7 @@ impl Display for Warning {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let outcome = match self.kind {
             WarningKind::Skipped | WarningKind::SkippedReference => "skipped",
+            WarningKind::UnreadPart => "its classes are not judged",
             WarningKind::BrokenManifest => "java loads no packaged class from it",
             WarningKind::IgnoredManifest => "java -cp would skip this jar",
             WarningKind::StaleArchive => "reading the jars instead",

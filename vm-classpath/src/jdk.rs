@@ -8,8 +8,8 @@ use bytes::Bytes;
 use vm_classfile::module::{Declaration, Observable};
 
 use crate::error::At;
-use crate::options::SizeLimit;
 use crate::platform::JAVA_PROGRAM;
+use crate::size_limit::SizeLimit;
 use crate::text::{filled_lines, read_text};
 use crate::{Entry, Error, Image, LazyEntry, MetaIndex, Options, Result};
 

@@ -1,30 +1,43 @@
 #![doc = include_str!("../README.md")]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
-mod entry;
+// Lowest first: a module uses only those above it. Files and errors, what an entry is, each kind of
+// entry, the list of them, opening a whole list, and the sweep over one.
+mod platform;
+mod names;
 mod error;
+mod sync;
+mod size_limit;
+mod text;
+mod file_pool;
+mod release;
+mod options;
+mod entry;
+mod layout;
+mod directory;
+mod lone_class;
 mod image;
+mod zip;
 mod jar;
+mod meta_index;
+mod lazy;
 mod jdk;
 mod list;
-mod names;
 mod open;
-mod options;
-mod platform;
 #[cfg(feature = "sweep")]
 pub mod sweep;
-mod sync;
-mod text;
 
 pub use bytes::Bytes;
 
-pub use entry::{
-    ClassList, Directory, Entry, EntryKind, LazyEntry, ListedClass, LoneClass, Member, MetaIndex,
-    ReadBuffer,
-};
+pub use directory::Directory;
+pub use entry::{ClassList, Entry, EntryKind, ListedClass, Member, ReadBuffer};
 pub use error::{Error, ErrorKind, Result, Warning, WarningKind};
 pub use image::Image;
 pub use jar::Jar;
 pub use jdk::Jdk;
+pub use lazy::LazyEntry;
 pub use list::{ClassPath, Found, LoadError, Loaded};
+pub use lone_class::LoneClass;
+pub use meta_index::MetaIndex;
 pub use open::{ClassPathBuilder, Opened, SearchPath};
 pub use options::Options;

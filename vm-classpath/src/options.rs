@@ -1,10 +1,9 @@
 //! How entries are opened.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::jar::FilePool;
-use crate::{Error, ErrorKind, Result};
+use crate::file_pool::FilePool;
+use crate::size_limit::SizeLimit;
 
 /// How entries are opened. Clones share one budget of open files.
 #[derive(Clone, Debug)]
@@ -32,9 +31,10 @@ impl Options {
         Self::default()
     }
 
-    /// Chooses among the versions in multi-release jars as this Java release does. Default: the
-    /// release of the [`ClassPathBuilder`](crate::ClassPathBuilder)'s JDK, or else the newest
-    /// version in each jar.
+    /// Reads jars as this Java release does: it chooses among the versions in a multi-release jar,
+    /// and newer releases refuse more oddities. Default: the release of the
+    /// [`ClassPathBuilder`](crate::ClassPathBuilder)'s JDK. With neither, only the base version of
+    /// each class is seen, which is the one that runs on every release.
     #[must_use]
     pub fn release(mut self, release: u16) -> Self {
         self.release = Some(release);
@@ -60,20 +60,5 @@ impl Options {
     pub fn max_open_files(mut self, count: usize) -> Self {
         self.files = Arc::new(FilePool::new(count));
         self
-    }
-}
-
-/// The most bytes that one read may return.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct SizeLimit(pub u32);
-
-impl SizeLimit {
-    /// `size` as a length that may be allocated.
-    pub(crate) fn admit(self, size: u64, path: impl FnOnce() -> PathBuf) -> Result<usize> {
-        if size <= u64::from(self.0) {
-            return Ok(size as usize);
-        }
-        let message = format!("its {size} bytes are past the limit of {}", self.0);
-        Err(Error::new(ErrorKind::TooLarge, path(), message))
     }
 }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::Result;
-use vm_classpath::{ClassPath, Entry, Opened};
+use vm_classpath::{ClassPath, Entry, Jdk, Opened};
 
 use crate::class_path::{PathOptions, internal_name};
 use crate::escape::Escaped;
@@ -31,8 +31,16 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
     let class = internal_name(&args.class);
     let file = format!("{class}.class");
 
-    let copies = path.class_copies(&class)?;
-    let Some(found) = path.find_class(&class)? else {
+    let package = class.rsplit_once('/').map_or("", |(package, _)| package);
+    let owner = jdk.as_ref().map(|jdk| Owner::of(jdk, package)).transpose()?.flatten();
+    let mut copies = path.class_copies(&class)?;
+    if owner.is_some_and(|it| !it.is_resolved) && copies.len() > 1 {
+        copies.retain(|position| !jdk_positions.contains(position));
+    }
+    let mut entries = copies.iter().filter_map(|&position| path.entry(position));
+    let supplier = entries.next();
+    let bytes = supplier.map(|entry| entry.read(file.as_bytes())).transpose()?.flatten();
+    let Some((supplier, found)) = supplier.zip(bytes) else {
         let hint = match nested_class(path, &class) {
             Some(nested) => format!("; did you mean '{}'?", nested.replace('/', ".")),
             None if jdk.is_none() => ", and no JDK was found (use --jdk)".to_owned(),
@@ -42,26 +50,48 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
         return Ok(Outcome::Failed);
     };
     if let Some(output) = &args.output {
-        Output::new(output, FileKind::Class, args.path.inputs(opened))?.save(&found.bytes)?;
+        Output::new(output, FileKind::Class, args.path.inputs(opened))?.save(&found)?;
     }
-    let package = class.rsplit_once('/').map_or("", |(package, _)| package);
-    if let Some(module) = jdk.as_ref().and_then(|jdk| jdk.module_of_package(package))
-        && !jdk_positions.contains(&found.position)
-    {
-        warn(format_args!("java -cp would not load {class}: its package belongs to {module}"));
+    match (owner, jdk_positions.contains(&copies[0])) {
+        (Some(Owner { module, is_resolved: true }), false) => {
+            warn(format_args!("java -cp would not load {class}: its package belongs to {module}"));
+        }
+        (Some(Owner { module, is_resolved: false }), true) => warn(format_args!(
+            "java -cp would not load {class}: {module} is not resolved by default \
+             (use --add-modules {module})"
+        )),
+        _ => {}
     }
 
     let mut out = io::stdout().lock();
-    writeln!(out, "{}", describe(found.entry, &file))?;
-    for entry in copies.iter().skip(1).filter_map(|&position| path.entry(position)) {
+    writeln!(out, "{}", describe(&**supplier, &file))?;
+    for entry in entries {
         let verdict = match entry.read(file.as_bytes()) {
-            Ok(Some(bytes)) if bytes == found.bytes => "identical",
+            Ok(Some(bytes)) if bytes == found => "identical",
             Ok(Some(_)) => "different",
             Ok(None) | Err(_) => "unreadable",
         };
         writeln!(out, "  shadows {} ({verdict})", describe(&**entry, &file))?;
     }
     Ok(Outcome::Fine)
+}
+
+/// The module of the JDK that has a package.
+#[derive(Clone, Copy)]
+struct Owner<'a> {
+    module: &'a str,
+    /// If it is, `java` looks for the package there alone, and otherwise not there at all.
+    is_resolved: bool,
+}
+
+impl<'a> Owner<'a> {
+    fn of(jdk: &'a Jdk, package: &str) -> Result<Option<Self>> {
+        let Some(module) = jdk.module_of_package(package) else { return Ok(None) };
+        let all = jdk.declared_modules()?;
+        let resolved = all.resolve(all.default_roots());
+        let is_resolved = resolved.iter().any(|it| it.name.as_bytes() == module.as_bytes());
+        Ok(Some(Self { module, is_resolved }))
+    }
 }
 
 /// The class that a name from source code means: `Map$Entry` for `Map.Entry`.

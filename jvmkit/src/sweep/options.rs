@@ -15,7 +15,7 @@ use crate::class_path::PathOptions;
 #[derive(clap::Args)]
 #[command(args_override_self = true)]
 pub(crate) struct SweepOptions {
-    /// Jars, wars, directories, class files, jmods or jimages. Default: the JDK's own classes.
+    /// Jars, wars, ears, directories, 'lib/*', class files, jmods or jimages. Default: the JDK's own classes.
     #[arg(value_name = "TARGET")]
     pub targets: Vec<PathBuf>,
     #[command(flatten)]

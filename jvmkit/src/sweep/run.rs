@@ -14,6 +14,7 @@ use super::isolate;
 use super::options::SweepOptions;
 use super::record::run_here;
 use super::report::Report;
+use crate::class_path::ensure_all_parts_read;
 use crate::outcome::{Outcome, is_closed_pipe, warn};
 
 /// Built from the sources beside it.
@@ -50,6 +51,7 @@ pub(crate) fn run(options: &SweepOptions, backend: &impl Backend) -> Result<Outc
     };
     let written = summary.and_then(|summary| report.finish(summary.slowest()));
     instruments.finish()?;
+    ensure_all_parts_read(&opened)?;
     match written {
         Err(error) if !is_closed_pipe(&error) => Err(error),
         Ok(()) if report.outcome() == Outcome::Fine => {

@@ -1,26 +1,60 @@
 //! `META-INF/MANIFEST.MF`, read as strictly as `java` reads it.
 
-use crate::text::has_byte_order_mark;
+use std::path::Path;
 
+use crate::error::{Error, Result};
+use crate::zip::{Extent, Zip};
+
+/// The default of `jdk.jar.maxSignatureFileSize`, which holds for unsigned jars too.
+const MAX_SIZE: u64 = 16_000_000;
+/// Up to here `java` believes the declared size. Past it, it checks that size.
+const MAX_TRUSTED_SIZE: u64 = 65_535;
+/// `java` reads a manifest in blocks of this length.
+const BLOCK_LEN: usize = 8192;
 /// With its line end, a line must fit `java`'s buffer of 512 bytes.
 const MAX_LINE_LEN: usize = 511;
 const MAX_NAME_LEN: usize = 70;
+const CLASS_PATH: &[u8] = b"Class-Path: ";
 
 /// What a manifest means for the class path.
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Default)]
 pub(super) struct Manifest {
     pub class_path: String,
     pub multi_release: bool,
     /// A syntax error that `java` meets only when it defines a package from the jar.
-    pub late_fault: Option<String>,
+    pub late_error: Option<Error>,
 }
 
 impl Manifest {
-    /// An error is a fault for which `java` skips the jar. It parses a manifest at once only if a
-    /// plain search finds one of the two attributes in it.
-    pub(super) fn parse(text: &[u8]) -> Result<Self, String> {
+    /// The last member of that name, in any case. An error is one for which `java` skips the jar.
+    pub(super) fn read(zip: &Zip) -> Result<Self> {
+        let is_manifest = |it: &&_| zip.name(it).eq_ignore_ascii_case(b"META-INF/MANIFEST.MF");
+        let Some(member) = zip.members.iter().rfind(is_manifest) else {
+            return Ok(Self::default());
+        };
+        if member.size > MAX_SIZE {
+            return Err(zip.damaged(member, "it is past java's limit of 16,000,000 bytes"));
+        }
+        match zip.read(member, Extent::Stream) {
+            Ok(text) if text.len() as u64 == member.size => Self::parse(&text, &zip.path),
+            whole if member.size <= MAX_TRUSTED_SIZE => {
+                let declared = zip.read(member, Extent::Declared)?;
+                let manifest = Self::parse(&declared, &zip.path)?;
+                if mentions(&declared, CLASS_PATH) {
+                    return Ok(manifest);
+                }
+                // Not having parsed it yet, `java` reads it again for a package, and to its end.
+                let late = whole.and_then(|text| Self::parse(&text, &zip.path));
+                Ok(Self { late_error: late.map_or_else(Some, |it| it.late_error), ..manifest })
+            }
+            whole => whole.and(Err(zip.damaged(member, "it is not of its declared size"))),
+        }
+    }
+
+    /// `java` parses a manifest at once only if a plain search finds one of the two attributes.
+    fn parse(text: &[u8], jar: &Path) -> Result<Self> {
         let mut manifest = Self::default();
-        let mut lines = Lines { rest: text, number: 0 };
+        let mut lines = Lines { rest: text, text_len: text.len(), number: 0 };
         let mut multi_release = false;
         let main = lines.section(|name, value| {
             if name.eq_ignore_ascii_case(b"Class-Path") {
@@ -32,45 +66,54 @@ impl Manifest {
         let parsed_at_once =
             (multi_release || main.is_err()) && mentions(text, b"Multi-Release: true");
         manifest.multi_release = parsed_at_once;
-        if let Err(fault) = main.and_then(|()| lines.named_sections()) {
-            let fault = format!("line {} of its manifest {fault}", lines.number);
-            if mentions(text, b"Class-Path: ") || (parsed_at_once && main.is_err()) {
-                return Err(fault);
+        let is_needed = parsed_at_once && main.is_err();
+        if let Err(what) = main.and_then(|()| lines.named_sections()) {
+            let line = lines.number;
+            let error = Error::malformed(jar, format_args!("line {line} of its manifest {what}"));
+            if is_needed || mentions(text, CLASS_PATH) {
+                return Err(error);
             }
-            manifest.late_fault = Some(fault);
+            manifest.late_error = Some(error);
         }
         Ok(manifest)
     }
+}
+
+/// Shows what an editor would hide, such as a mark in front of the first line.
+fn quoted_start(text: &[u8]) -> String {
+    format!("\"{}\"", text[..text.len().min(40)].escape_ascii())
 }
 
 fn mentions(text: &[u8], words: &[u8]) -> bool {
     text.windows(words.len()).any(|window| window.eq_ignore_ascii_case(words))
 }
 
-type Fault = &'static str;
-
-const MARKED: Fault = "starts with a byte-order mark";
-
+/// Its errors say what is wrong with the line at `number`.
 struct Lines<'a> {
     rest: &'a [u8],
+    text_len: usize,
     number: usize,
 }
 
 impl<'a> Lines<'a> {
     /// The next line. A last one without a line end does not count.
-    fn next(&mut self) -> Result<Option<&'a [u8]>, Fault> {
+    fn next(&mut self) -> Result<Option<&'a [u8]>, String> {
         self.number += 1;
         let end = memchr::memchr2(b'\n', b'\r', self.rest);
         let (line, rest) = self.rest.split_at(end.unwrap_or(self.rest.len()));
         if line.len() > MAX_LINE_LEN {
-            return Err("is longer than 511 bytes");
+            return Err("is longer than 511 bytes".into());
         }
-        self.rest = rest.strip_prefix(b"\r\n").or(rest.get(1..)).unwrap_or_default();
+        // Where CR fills the buffer, LF is an empty line of its own, unless a block ends between.
+        let after_cr = self.text_len - rest.len() + 1;
+        let takes_both = line.len() < MAX_LINE_LEN || after_cr.is_multiple_of(BLOCK_LEN);
+        let after_both = rest.strip_prefix(b"\r\n").filter(|_| takes_both);
+        self.rest = after_both.or(rest.get(1..)).unwrap_or_default();
         Ok(end.map(|_| line))
     }
 
     /// Joins `start` and its continuation lines in `value`. `false` if the last is unfinished.
-    fn continued(&mut self, start: &[u8], value: &mut Vec<u8>) -> Result<bool, Fault> {
+    fn continued(&mut self, start: &[u8], value: &mut Vec<u8>) -> Result<bool, String> {
         value.clear();
         value.extend_from_slice(start);
         while self.rest.starts_with(b" ") {
@@ -81,27 +124,26 @@ impl<'a> Lines<'a> {
     }
 
     /// Reads attributes up to a blank line.
-    fn section(&mut self, mut attribute: impl FnMut(&[u8], &[u8])) -> Result<(), Fault> {
+    fn section(&mut self, mut attribute: impl FnMut(&[u8], &[u8])) -> Result<(), String> {
         let mut value = Vec::new();
         while let Some(line) = self.next()?.filter(|line| !line.is_empty()) {
             let (name, rest) = line.split_at(memchr::memchr(b':', line).unwrap_or(line.len()));
-            let blame = |fault| if has_byte_order_mark(line) { MARKED } else { fault };
-            let start = rest
-                .strip_prefix(b": ")
-                .ok_or_else(|| blame("is not of the form `Name: value`"))?;
+            let start = rest.strip_prefix(b": ").ok_or_else(|| {
+                format!("is not of the form `Name: value`: {}", quoted_start(line))
+            })?;
             if !self.continued(start, &mut value)? {
                 break;
             }
             let allowed = |byte: &u8| byte.is_ascii_alphanumeric() || b"-_".contains(byte);
             if !(1..=MAX_NAME_LEN).contains(&name.len()) || !name.iter().all(allowed) {
-                return Err(blame("has an invalid attribute name"));
+                return Err(format!("has an invalid attribute name: {}", quoted_start(name)));
             }
             attribute(name, &value);
         }
         Ok(())
     }
 
-    fn named_sections(&mut self) -> Result<(), Fault> {
+    fn named_sections(&mut self) -> Result<(), String> {
         let mut name = Vec::new();
         while let Some(line) = self.next()? {
             match line.split_at_checked(b"Name: ".len()) {
@@ -110,7 +152,7 @@ impl<'a> Lines<'a> {
                     self.continued(start, &mut name)?;
                     self.section(|_, _| ())?;
                 }
-                _ => return Err("starts a section without `Name: `"),
+                _ => return Err("starts a section without `Name: `".into()),
             }
         }
         Ok(())

@@ -6,10 +6,9 @@ use std::sync::Arc;
 use hashbrown::hash_table::Entry as Place;
 use hashbrown::{DefaultHashBuilder, HashTable};
 
-use super::directory::{Zip, ZipMember};
-
-/// Older version directories do not count, and this release does not know of any.
-const BASE_RELEASE: u16 = 8;
+use crate::names::CLASS_SUFFIX;
+use crate::release::Release;
+use crate::zip::{Zip, ZipMember};
 
 #[derive(Debug)]
 pub(super) struct View {
@@ -26,38 +25,75 @@ struct File {
     member: u32,
     /// How much of the member's name is not part of the file's.
     prefix_len: u16,
-    /// 0 for the base version.
-    version: u16,
+    claim: Claim,
+}
+
+/// Why a member answers to a name. The strongest claim wins, and of equal ones the last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Claim {
+    /// `java` takes `a/B.class/` for `a/B.class`.
+    FinalSlash,
+    Name,
+    Version(u16),
 }
 
 impl File {
     fn name(self, zip: &Zip) -> &[u8] {
-        &zip.name(&zip.members[self.member as usize])[self.prefix_len.into()..]
+        let name = zip.name(&zip.members[self.member as usize]);
+        &name[self.prefix_len.into()..name.len() - usize::from(self.claim == Claim::FinalSlash)]
     }
 }
 
 impl View {
-    /// The members below `root`. With a `release`, the newest version up to it hides the others.
-    pub(super) fn new(zip: Arc<Zip>, root: &[u8], release: Option<u16>) -> Self {
-        let count = if root.is_empty() { zip.members.len() } else { 0 };
-        let (files, table) = (Vec::with_capacity(count), HashTable::with_capacity(count));
-        let mut view = Self { zip: Arc::clone(&zip), files, table, hasher: Default::default() };
-        let release = release.filter(|&release| release > BASE_RELEASE);
-        for (member, facts) in (0..).zip(&zip.members) {
+    /// All members. Of the versions of one, the newest up to `newest_version` hides the others.
+    pub(super) fn whole(zip: Arc<Zip>, newest_version: Option<u16>) -> Self {
+        let members = 0..zip.members.len() as u32;
+        Self::below(zip, b"", members, newest_version)
+    }
+
+    /// The same for those of `members` that lie below `root`.
+    pub(super) fn below(
+        zip: Arc<Zip>,
+        root: &[u8],
+        members: impl ExactSizeIterator<Item = u32>,
+        newest_version: Option<u16>,
+    ) -> Self {
+        let mut view = Self::empty(Arc::clone(&zip), members.len());
+        for member in members {
+            let facts = &zip.members[member as usize];
             let Some(name) = zip.name(facts).strip_prefix(root) else { continue };
-            let mut insert = |name: &[u8], version| {
+            let mut insert = |name: &[u8], claim| {
                 let prefix_len = facts.name_len - name.len() as u16;
-                view.insert(File { member, prefix_len, version });
+                view.insert(File { member, prefix_len, claim });
             };
-            insert(name, 0);
-            if let Some(release) = release
-                && let Some((version, name)) = split_version(name)
-                && (BASE_RELEASE..=release).contains(&version)
+            insert(name, Claim::Name);
+            // A mere folder has no bytes to give, but one that is named as a class ends the search.
+            if name
+                .strip_suffix(b"/")
+                .is_some_and(|it| facts.size > 0 || it.ends_with(CLASS_SUFFIX))
             {
-                insert(name, version);
+                insert(name, Claim::FinalSlash);
+            }
+            if let Some(newest) = newest_version
+                && let Some((version, name)) = split_version(name)
+                && (Release::BASE..=newest).contains(&version)
+            {
+                insert(name, Claim::Version(version));
             }
         }
         view
+    }
+
+    /// The files whose names `keep` accepts.
+    pub(super) fn only(&self, keep: impl Fn(&[u8]) -> bool) -> Self {
+        let mut view = Self::empty(Arc::clone(&self.zip), 0);
+        self.files.iter().filter(|it| keep(it.name(&self.zip))).for_each(|&it| view.insert(it));
+        view
+    }
+
+    fn empty(zip: Arc<Zip>, room: usize) -> Self {
+        let (files, table) = (Vec::with_capacity(room), HashTable::with_capacity(room));
+        Self { zip, files, table, hasher: Default::default() }
     }
 
     fn insert(&mut self, file: File) {
@@ -74,7 +110,7 @@ impl View {
             }
             Place::Occupied(place) => {
                 let known = &mut self.files[*place.get() as usize];
-                if file.version > known.version {
+                if file.claim >= known.claim {
                     *known = file;
                 }
             }
@@ -93,7 +129,7 @@ impl View {
         self.zip.members.get(file.member as usize)
     }
 
-    pub(super) fn iter(&self) -> impl ExactSizeIterator<Item = (&[u8], &ZipMember)> {
+    pub(super) fn iter(&self) -> impl ExactSizeIterator<Item = (&[u8], &ZipMember)> + Clone {
         self.files
             .iter()
             .map(|file| (file.name(&self.zip), &self.zip.members[file.member as usize]))

@@ -1,11 +1,11 @@
 //! Searching the list.
 
 use std::iter;
-use std::ops::Range;
 
 use bytes::Bytes;
 
-use super::{ClassPath, Fingerprint};
+use super::class_path::ClassPath;
+use super::fingerprint::Fingerprint;
 use crate::names::with_file_name;
 use crate::{Entry, Result};
 
@@ -51,65 +51,53 @@ impl ClassPath {
 
     /// The position of the entry that supplies a file. The file is not read.
     pub fn locate_resource(&self, name: impl AsRef<[u8]>) -> Result<Option<usize>> {
-        self.holders(name.as_ref(), usize::MAX).next().transpose()
-    }
-
-    /// Whether an entry before `position` has a class.
-    #[cfg(feature = "sweep")]
-    pub(crate) fn has_class_before(&self, class: &[u8], position: usize) -> Result<bool> {
-        with_file_name(class, |name| Ok(self.holders(name, position).next().transpose()?.is_some()))
+        confirmed(self.candidates(name.as_ref()), name.as_ref()).next().transpose()
     }
 
     /// The positions of all entries that have a class. The first shadows the others.
     pub fn class_copies(&self, class: impl AsRef<[u8]>) -> Result<Vec<usize>> {
-        with_file_name(class.as_ref(), |name| self.holders(name, usize::MAX).collect())
-    }
-
-    /// The positions before `end` of the entries that have a name.
-    fn holders(&self, name: &[u8], end: usize) -> impl Iterator<Item = Result<usize>> {
-        self.candidates(name).take_while(move |it| it.0 < end).filter_map(
-            move |(position, entry)| {
-                entry.contains(name).map(|has_it| has_it.then_some(position)).transpose()
-            },
-        )
+        with_file_name(class.as_ref(), |name| confirmed(self.candidates(name), name).collect())
     }
 
     /// The entries that may have a name, in order.
-    pub(super) fn candidates<'a>(
+    fn candidates<'a>(&'a self, name: &[u8]) -> impl Iterator<Item = Candidate<'a>> + use<'a> {
+        // The length comes first: it is what makes the other two complete up to there.
+        let len = self.len();
+        self.among(name, self.unindexed.iter().copied()).take_while(move |it| it.0 < len)
+    }
+
+    /// The indexed entries that may have a name, and those at the rising positions `others`.
+    pub(super) fn among<'a, I: Iterator<Item = usize>>(
         &'a self,
         name: &[u8],
-    ) -> impl Iterator<Item = (usize, &'a dyn Entry)> + use<'a> {
-        // The length comes first: it is what makes the index complete up to there.
-        let len = self.nodes.len();
-        let name = Fingerprint::of(name);
-        let hit = self.index.find(name).filter(|hit| hit.position < len);
-        let first = hit.map(|hit| hit.position);
-        let indexed = match hit {
-            Some(hit) if hit.repeated => hit.position..len,
-            Some(hit) => hit.position..hit.position + 1,
-            None => 0..0,
-        };
-        let unindexed = self.unindexed.iter().copied().take_while(move |&position| position < len);
-        merge(indexed, unindexed).filter_map(move |position| {
-            let node = self.nodes.get(position)?;
-            (Some(position) == first || node.is_worth_asking(name))
-                .then_some((position, &*node.entry))
-        })
+        others: I,
+    ) -> impl Iterator<Item = Candidate<'a>> + use<'a, I> {
+        let positions = merge(self.index.holders(Fingerprint::of(name)), others);
+        positions.map_while(|position| Some((position, &**self.entry(position)?)))
     }
 }
 
-/// The numbers of a range and of a rising sequence, in order and each once.
-fn merge(
-    mut range: Range<usize>,
-    others: impl Iterator<Item = usize>,
+/// An entry with its position.
+type Candidate<'a> = (usize, &'a dyn Entry);
+
+/// The positions of the candidates that do have the name.
+pub(super) fn confirmed<'a>(
+    candidates: impl Iterator<Item = Candidate<'a>>,
+    name: &[u8],
+) -> impl Iterator<Item = Result<usize>> {
+    candidates.filter_map(|(position, entry)| {
+        entry.contains(name).map(|has_it| has_it.then_some(position)).transpose()
+    })
+}
+
+/// The numbers of two rising sequences, in order.
+pub(super) fn merge(
+    left: impl Iterator<Item = usize>,
+    right: impl Iterator<Item = usize>,
 ) -> impl Iterator<Item = usize> {
-    let mut others = others.peekable();
+    let (mut left, mut right) = (left.peekable(), right.peekable());
     iter::from_fn(move || {
-        let earlier = others.next_if(|&other| range.is_empty() || other < range.start);
-        earlier.or_else(|| {
-            let next = range.next()?;
-            others.next_if_eq(&next);
-            Some(next)
-        })
+        let next_left = left.peek();
+        right.next_if(|it| next_left.is_none_or(|left| it < left)).or_else(|| left.next())
     })
 }

@@ -1,90 +1,94 @@
-//! The name index: from a name's fingerprint to the first entry that has it.
+//! The name index: from a name's fingerprint to the entries that have it, in order.
 //!
 //! An open-addressed table that only grows. Each slot is one atomic word, and an entry's names go
-//! in before the entry is published, so whoever sees an entry sees its names.
+//! in before the entry is published, so whoever sees an entry sees its names. Nearly every name has
+//! one holder, whose position is in the word. The word of any other leads to a chain of them.
 
 use std::hash::{BuildHasher, RandomState};
+use std::iter;
 
-use bytes::Bytes;
-
+use super::fingerprint::{Fingerprint, Fingerprints};
 use crate::sync::AppendList;
-use crate::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use crate::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use crate::sync::atomic::{AtomicU64, AtomicUsize};
 
-/// A slot is 40 bits of fingerprint, a position of 23 bits, and `REPEATED`. An empty one is 0.
-const FINGERPRINT_SHIFT: u32 = 24;
-/// A later entry has the same fingerprint.
-const REPEATED: u64 = 1;
-/// Entries from here on are not indexed.
-pub(super) const POSITION_LIMIT: usize = 1 << 23;
-const FINGERPRINT_LEN: usize = 5;
+const FINGERPRINT_SHIFT: u32 = u64::BITS - Fingerprint::BITS;
+const IS_CHAIN: u64 = 1 << (FINGERPRINT_SHIFT - 1);
+/// A word has no room for a position or a chain's number from here on.
+const NUMBER_LIMIT: usize = IS_CHAIN as usize;
 
-/// The low 40 bits of a name's XXH3, but never 0. Shared archives hold these, so they are fixed.
+/// A fingerprint, `IS_CHAIN` and a number. That of an empty slot is 0.
 #[derive(Clone, Copy)]
-pub(super) struct Fingerprint(u64);
+struct Word(u64);
 
-impl Fingerprint {
-    pub(super) fn of(name: &[u8]) -> Self {
-        Self((xxhash_rust::xxh3::xxh3_64(name) & (u64::MAX >> FINGERPRINT_SHIFT)).max(1))
-    }
+enum Holders {
+    None,
+    One { position: usize },
+    Many { chain: usize },
 }
 
-/// The fingerprints of one entry's names, five little-endian bytes each.
-#[derive(Clone, Debug)]
-pub(crate) struct Fingerprints(pub Bytes);
+impl Word {
+    fn one(name: Fingerprint, position: usize) -> Self {
+        Self(name.0 << FINGERPRINT_SHIFT | position as u64)
+    }
 
-impl Fingerprints {
-    pub(crate) fn of<'a>(names: impl Iterator<Item = &'a [u8]>) -> Self {
-        let mut bytes = Vec::with_capacity(names.size_hint().0 * FINGERPRINT_LEN);
-        for name in names {
-            bytes.extend_from_slice(&Fingerprint::of(name).0.to_le_bytes()[..FINGERPRINT_LEN]);
+    fn many(name: Fingerprint, chain: usize) -> Self {
+        Self(name.0 << FINGERPRINT_SHIFT | IS_CHAIN | chain as u64)
+    }
+
+    fn name(self) -> Fingerprint {
+        Fingerprint(self.0 >> FINGERPRINT_SHIFT)
+    }
+
+    fn holders(self) -> Holders {
+        let number = self.0 as usize % NUMBER_LIMIT;
+        match self.0 {
+            0 => Holders::None,
+            word if word & IS_CHAIN == 0 => Holders::One { position: number },
+            _ => Holders::Many { chain: number },
         }
-        Self(bytes.into())
-    }
-
-    pub(crate) fn len(&self) -> usize {
-        self.0.len() / FINGERPRINT_LEN
-    }
-
-    pub(super) fn contains(&self, name: Fingerprint) -> bool {
-        self.iter().any(|known| known == name.0)
-    }
-
-    fn iter(&self) -> impl Iterator<Item = u64> {
-        let widen =
-            |&[a, b, c, d, e]: &[u8; 5]| u64::from_le_bytes([a, b, c, d, e, 0, 0, 0]).max(1);
-        self.0.as_chunks::<FINGERPRINT_LEN>().0.iter().map(widen)
     }
 }
 
-/// Where a name may be among the indexed entries.
-#[derive(Clone, Copy)]
-pub(super) struct Hit {
-    /// No earlier one has it.
-    pub position: usize,
-    /// Whether a later one may have it.
-    pub repeated: bool,
+struct Link {
+    position: usize,
+    /// A place in `links`, or `NO_LINK`.
+    next: AtomicUsize,
 }
+
+const NO_LINK: usize = usize::MAX;
 
 pub(super) struct NameIndex {
     /// The last is in use. Readers may still be in the others, which together are smaller.
     tables: AppendList<Table>,
+    /// The first link of each chain.
+    chains: AppendList<Link>,
+    links: AppendList<Link>,
 }
 
 /// The right to change a `NameIndex`, which its owner keeps under a lock.
 #[derive(Default)]
 pub(super) struct IndexWriter {
     used_slots: usize,
+    /// For each chain, the place of its last link in `links`.
+    chain_ends: Vec<usize>,
 }
 
 impl NameIndex {
     pub(super) fn new() -> Self {
-        Self { tables: AppendList::new() }
+        Self { tables: AppendList::new(), chains: AppendList::new(), links: AppendList::new() }
     }
 
-    pub(super) fn find(&self, name: Fingerprint) -> Option<Hit> {
-        let (_, word) = self.tables.last()?.probe(name.0);
-        let position = (word >> 1) as usize % POSITION_LIMIT;
-        (word != 0).then_some(Hit { position, repeated: word & REPEATED != 0 })
+    /// The rising positions of the indexed entries that may have a name.
+    pub(super) fn holders(&self, name: Fingerprint) -> impl Iterator<Item = usize> {
+        let holders = self.tables.last().map_or(Holders::None, |it| it.probe(name).1.holders());
+        let (only, first) = match holders {
+            Holders::None => (None, None),
+            Holders::One { position } => (Some(position), None),
+            Holders::Many { chain } => (None, self.chains.get(chain)),
+        };
+        let links = iter::successors(first, |link| self.links.get(link.next.load(Acquire)));
+        only.into_iter().chain(links.map(|link| link.position))
     }
 
     /// Makes room for more names, so that the table stays under three quarters full.
@@ -94,24 +98,55 @@ impl NameIndex {
         if names > 0 && needed > old.len() {
             let table = Table::new(needed);
             for word in old.iter().map(|slot| slot.load(Relaxed)).filter(|&word| word != 0) {
-                table.probe(word >> FINGERPRINT_SHIFT).0.store(word, Relaxed);
+                table.probe(Word(word).name()).0.store(word, Relaxed);
             }
             self.tables.push(table);
         }
     }
 
-    pub(super) fn insert(&self, writer: &mut IndexWriter, position: usize, names: &Fingerprints) {
+    /// Adds the names of the entry at `position`, the highest so far. `false` if words cannot
+    /// number that much, so that the entry must be asked about every name.
+    pub(super) fn insert(
+        &self,
+        writer: &mut IndexWriter,
+        position: usize,
+        names: &Fingerprints,
+    ) -> bool {
+        if position.max(writer.chain_ends.len() + names.len()) >= NUMBER_LIMIT {
+            return false;
+        }
         self.reserve(writer, names.len());
-        let Some(table) = self.tables.last() else { return };
-        for fingerprint in names.iter() {
-            match table.probe(fingerprint) {
-                (slot, 0) => {
-                    slot.store(fingerprint << FINGERPRINT_SHIFT | (position as u64) << 1, Relaxed);
+        let Some(table) = self.tables.last() else { return true };
+        for name in names.iter() {
+            let (slot, word) = table.probe(name);
+            match word.holders() {
+                Holders::None => {
+                    slot.store(Word::one(name, position).0, Relaxed);
                     writer.used_slots += 1;
                 }
-                (slot, word) => slot.store(word | REPEATED, Relaxed),
+                Holders::One { position: first } if first == position => {}
+                Holders::One { position: first } => {
+                    let second = self.new_link(position);
+                    self.chains.push(Link { position: first, next: AtomicUsize::new(second) });
+                    // A reader that met this word without the chain would lose the first holder.
+                    slot.store(Word::many(name, writer.chain_ends.len()).0, Release);
+                    writer.chain_ends.push(second);
+                }
+                Holders::Many { chain } => {
+                    let end = &mut writer.chain_ends[chain];
+                    if let Some(last) = self.links.get(*end).filter(|it| it.position != position) {
+                        *end = self.new_link(position);
+                        last.next.store(*end, Release);
+                    }
+                }
             }
         }
+        true
+    }
+
+    fn new_link(&self, position: usize) -> usize {
+        self.links.push(Link { position, next: AtomicUsize::new(NO_LINK) });
+        self.links.len() - 1
     }
 }
 
@@ -131,12 +166,12 @@ impl Table {
     }
 
     /// The slot that holds the fingerprint or else would, and its word.
-    fn probe(&self, fingerprint: u64) -> (&AtomicU64, u64) {
+    fn probe(&self, name: Fingerprint) -> (&AtomicU64, Word) {
         let shift = u64::BITS - self.slots.len().trailing_zeros();
-        let mut place = (fingerprint.wrapping_mul(self.multiplier) >> shift) as usize;
+        let mut place = (name.0.wrapping_mul(self.multiplier) >> shift) as usize;
         loop {
-            let word = self.slots[place].load(Relaxed);
-            if word == 0 || word >> FINGERPRINT_SHIFT == fingerprint {
+            let word = Word(self.slots[place].load(Acquire));
+            if word.0 == 0 || word.name() == name {
                 return (&self.slots[place], word);
             }
             place = (place + 1) & (self.slots.len() - 1);

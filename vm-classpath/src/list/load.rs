@@ -4,7 +4,8 @@ use std::fmt::{self, Display};
 
 use vm_classfile::{ErrorKind, JavaStr, OwnedClass};
 
-use super::{ClassPath, Found};
+use super::class_path::ClassPath;
+use super::find::Found;
 use crate::{Entry, Error};
 
 /// A parsed class, with its origin.

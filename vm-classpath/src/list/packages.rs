@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::ClassPath;
+use super::class_path::ClassPath;
 use crate::Entry;
 use crate::names::split_package;
 

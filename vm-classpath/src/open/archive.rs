@@ -9,19 +9,22 @@ use std::{fs, process};
 use bytes::{Buf, BufMut, Bytes};
 use hashbrown::{HashMap, HashSet};
 
-use crate::entry::read_file;
 use crate::error::At;
 use crate::list::{Fingerprints, JarFacts};
-use crate::options::SizeLimit;
-use crate::platform::{Stamp, path_bytes, path_from_bytes};
+use crate::platform::{self, Stamp, path_bytes, path_from_bytes};
+use crate::size_limit::{SizeLimit, read_file};
 use crate::{ClassPath, Error, ErrorKind, Options, Result};
 
 const MAGIC: &[u8; 8] = b"JVMKITCP";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
+/// It has the same layout, but its jars were not read in all points as `java` reads them.
+const FIRST_VERSION: u32 = 1;
 const MAX_FILE_SIZE: SizeLimit = SizeLimit(1 << 30);
 
 pub(super) struct Archive {
     path: PathBuf,
+    /// Whether what it says of a jar can stand in for the jar.
+    pub is_current: bool,
     records: Vec<Record>,
     by_identity: HashMap<PathBuf, usize>,
     packages: Vec<(Bytes, usize)>,
@@ -52,7 +55,7 @@ impl Archive {
         file.advance(MAGIC.len().min(file.len()));
         let mut input = Input(file);
         let version = input.u32().ok_or_else(damaged)?;
-        if version != VERSION {
+        if !(FIRST_VERSION..=VERSION).contains(&version) {
             let message = format!("the archive is of version {version}, not {VERSION}");
             return Err(Error::malformed(path, message));
         }
@@ -68,6 +71,7 @@ impl Archive {
         let by_identity = records.iter().map(|record| record.identity.clone()).zip(0..).collect();
         Ok(Self {
             path: path.into(),
+            is_current: version == VERSION,
             records,
             by_identity,
             packages: packages.ok_or_else(damaged)?,
@@ -77,7 +81,7 @@ impl Archive {
     /// What was saved of the jar at this canonical path, if it is still that file.
     pub(super) fn jar(&self, identity: &Path, stamp: Stamp) -> Option<&(JarFacts, Fingerprints)> {
         let record = &self.records[*self.by_identity.get(identity)?];
-        record.jar.as_ref().filter(|(facts, _)| facts.stamp == stamp)
+        record.jar.as_ref().filter(|(facts, _)| self.is_current && facts.stamp == stamp)
     }
 
     /// Fills in the package table, which holds positions and so fits only the same list. The
@@ -100,7 +104,11 @@ impl Archive {
                 return stale(node.entry.path(), "it has moved in the class path");
             };
             let saved_stamp = record.jar.as_ref().map(|(facts, _)| facts.stamp);
-            if saved_stamp != node.jar.as_ref().map(|facts| facts.stamp) {
+            // The first version also saved jars that are now opened at each start.
+            let stamp = node.jar.as_ref().map(|facts| facts.stamp).or_else(|| {
+                saved_stamp.and_then(|_| Some(platform::stamp(&node.identity.metadata().ok()?)))
+            });
+            if saved_stamp != stamp {
                 return stale(node.entry.path(), "it has changed");
             }
         }

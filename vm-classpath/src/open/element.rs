@@ -9,7 +9,7 @@ use super::archive::Archive;
 use super::reference::resolve_all;
 use crate::error::At;
 use crate::image::IMAGE_MAGIC;
-use crate::jar::JMOD_MAGIC;
+use crate::jar::{IndexedJar, JMOD_MAGIC};
 use crate::list::{JarFacts, Node};
 use crate::platform::{self, Stamp};
 use crate::{
@@ -23,30 +23,40 @@ const CLASS_MAGIC: [u8; 4] = [0xca, 0xfe, 0xba, 0xbe];
 pub(super) struct Element {
     pub node: Node,
     pub class_path: String,
-    /// What a Spring Boot jar or a war holds.
-    pub nested: Vec<Node>,
-    pub warnings: Vec<Warning>,
+    pub indexed_jars: Vec<IndexedJar>,
+    /// What a Spring Boot jar, a war or an ear holds.
+    pub nested: Vec<Result<Element>>,
+    pub warning: Option<Warning>,
 }
 
 impl Element {
     fn new(entry: impl Entry + 'static, identity: PathBuf) -> Self {
         let node = Node::with_identity(Arc::new(entry), identity);
-        Self { node, class_path: String::new(), nested: Vec::new(), warnings: Vec::new() }
+        let (class_path, indexed_jars, nested) = Default::default();
+        Self { node, class_path, indexed_jars, nested, warning: None }
     }
 
-    fn from_jar(jar: Jar, identity: PathBuf) -> Self {
-        let class_path = jar.class_path().to_owned();
-        let warnings = Vec::from_iter(manifest_warning(&jar));
-        // A jar with a warning stays out of the archive, so that each start repeats the warning.
-        let stamp = jar.stamp().filter(|_| warnings.is_empty());
+    fn from_jar(mut jar: Jar, identity: PathBuf) -> Self {
+        let (class_path, warning) = (jar.class_path().to_owned(), manifest_warning(&jar));
+        let indexed_jars = std::mem::take(&mut jar.indexed_jars);
+        // The archive has no place for either, so such a jar is opened at each start.
+        let stamp = jar.stamp().filter(|_| warning.is_none() && indexed_jars.is_empty());
         let mut element = Self::new(jar, identity);
         element.node.jar = stamp.map(|stamp| JarFacts { stamp, class_path: class_path.clone() });
-        Self { class_path, warnings, ..element }
+        Self { class_path, indexed_jars, warning, ..element }
+    }
+
+    fn from_nested(jar: Jar) -> Self {
+        let (warning, identity) = (manifest_warning(&jar), jar.path().to_owned());
+        Self { warning, ..Self::new(jar, identity) }
     }
 }
 
 fn manifest_warning(jar: &Jar) -> Option<Warning> {
-    Some(Warning::new(WarningKind::BrokenManifest, jar.manifest_fault()?.clone()))
+    match &jar.ignored_manifest {
+        Some(error) => Some(Warning::new(WarningKind::IgnoredManifest, error.clone())),
+        None => Some(Warning::new(WarningKind::BrokenManifest, jar.manifest_error()?.clone())),
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -74,7 +84,6 @@ impl Opener<'_> {
         let mut element = Element::new(self.saved_jar(path, identity.clone(), stamp), identity);
         element.node.names = Some(names.clone());
         element.node.jar = Some(saved.clone());
-        element.node.from_archive = true;
         Ok(Element { class_path: saved.class_path.clone(), ..element })
     }
 
@@ -88,6 +97,17 @@ impl Opener<'_> {
             let jar = Jar::open(&identity, &options)?;
             if jar.stamp() == Some(stamp) { Ok(jar) } else { Err(Error::changed(path)) }
         })
+    }
+
+    /// Opens the part of a jar that another's index lists.
+    pub(super) fn indexed(
+        self,
+        path: &Path,
+        identity: PathBuf,
+        index: &IndexedJar,
+    ) -> Result<Node> {
+        let jar = Jar::open(path, self.options)?.as_indexed(index);
+        Ok(Node::with_identity(Arc::new(jar), identity))
     }
 
     /// Opens a target, which is known by its first bytes.
@@ -111,34 +131,14 @@ impl Opener<'_> {
         }
     }
 
-    /// A target's classes are wanted even if its manifest is of no use.
     fn target_jar(self, path: &Path, identity: PathBuf) -> Result<Element> {
-        let usable = |jar: Jar| resolve_all(path, jar.class_path()).map(|_| jar);
-        match Jar::open(path, self.options).and_then(usable) {
-            Ok(jar) => self.with_nested(jar, identity),
-            Err(fault) => {
-                let jar = Jar::open(path, &self.options.clone().manifests(false))?;
-                let mut element = self.with_nested(jar, identity)?;
-                element.warnings.push(Warning::new(WarningKind::IgnoredManifest, fault));
-                element.node.jar = None;
-                Ok(element)
-            }
-        }
-    }
-
-    fn with_nested(self, jar: Jar, identity: PathBuf) -> Result<Element> {
+        let mut jar = Jar::open_target(path, self.options)?;
         jar.check_outermost()?;
-        let nested = jar.nested(self.options);
-        let mut element = Element::from_jar(jar, identity);
-        for inner in nested {
-            match inner {
-                Ok(inner) => {
-                    element.warnings.extend(manifest_warning(&inner));
-                    element.nested.push(Node::new(Arc::new(inner)));
-                }
-                Err(error) => element.warnings.push(Warning::new(WarningKind::Skipped, error)),
-            }
+        if let Err(error) = resolve_all(path, jar.class_path()) {
+            jar = jar.ignoring_manifest(error);
         }
-        Ok(element)
+        let nested = jar.nested(self.options).into_iter();
+        let nested = nested.map(|inner| inner.map(Element::from_nested)).collect();
+        Ok(Element { nested, ..Element::from_jar(jar, identity) })
     }
 }

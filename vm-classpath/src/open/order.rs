@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use hashbrown::{HashMap, HashSet};
 
 use super::element::{Element, Opener};
-use super::reference::{Reference, resolve_all};
+use super::reference::{Reference, resolve_all, resolve_url};
 use crate::error::At;
+use crate::jar::IndexedJar;
 use crate::list::Node;
 use crate::{Error, Result, Warning, WarningKind};
 
@@ -22,11 +23,14 @@ pub(super) struct Order<'a> {
     seen: HashSet<PathBuf>,
     /// The positions of the entries that only a manifest has asked for so far.
     referenced: HashMap<PathBuf, usize>,
+    /// The canonical paths of the targets, which are wanted whole.
+    targets: HashSet<PathBuf>,
 }
 
 impl<'a> Order<'a> {
-    pub(super) fn new(opener: Opener<'a>) -> Self {
+    pub(super) fn new(opener: Opener<'a>, targets: HashSet<PathBuf>) -> Self {
         Self {
+            targets,
             opener,
             nodes: vec![],
             warnings: vec![],
@@ -51,7 +55,16 @@ impl<'a> Order<'a> {
             None => self.add(target, &identity, &mut pending)?,
         };
         self.seen.insert(identity);
-        let positions = [position].into_iter().chain(self.push(nested)).collect();
+        let mut positions = vec![position];
+        for part in nested {
+            match part {
+                Ok(part) => {
+                    self.warnings.extend(part.warning);
+                    positions.extend(self.push([part.node]));
+                }
+                Err(error) => self.warnings.push(Warning::new(WarningKind::UnreadPart, error)),
+            }
+        }
         self.follow(pending);
         Ok(positions)
     }
@@ -75,8 +88,25 @@ impl<'a> Order<'a> {
         let references = resolve_all(base, &element.class_path)?;
         let jar = element.node.entry.path();
         pending.extend(references.into_iter().rev().map(|reference| (reference, jar.into())));
-        self.warnings.extend(element.warnings);
-        Ok(self.push([element.node]).start)
+        self.warnings.extend(element.warning);
+        let position = self.push([element.node]).start;
+        element.indexed_jars.iter().for_each(|index| self.add_indexed(base, index));
+        Ok(position)
+    }
+
+    /// An index names its own jar too, often by a name that the file no longer has. So a name
+    /// that leads nowhere is not worth a warning.
+    fn add_indexed(&mut self, base: &Path, index: &IndexedJar) {
+        if let Ok(Ok(Reference { path, .. })) = resolve_url(base, &index.url)
+            && let Ok(identity) = path.canonicalize()
+            && !self.targets.contains(&identity)
+            && self.seen.insert(identity.clone())
+        {
+            match self.opener.indexed(&path, identity, index) {
+                Ok(node) => self.nodes.push(node),
+                Err(error) => self.warnings.push(Warning::new(WarningKind::Skipped, error)),
+            }
+        }
     }
 
     /// Depth first, on a stack of our own, as a chain of jars may be long.

@@ -21,7 +21,7 @@ pub(super) fn resolve_all(jar: &Path, class_path: &str) -> Result<Vec<Result<Ref
     class_path.split_ascii_whitespace().map(|url| resolve_url(jar, url)).collect()
 }
 
-fn resolve_url(jar: &Path, url: &str) -> Result<Result<Reference>> {
+pub(super) fn resolve_url(jar: &Path, url: &str) -> Result<Result<Reference>> {
     let url = without_url_prefix(url);
     let Some((scheme, rest)) = split_scheme(url) else { return Ok(resolve(jar, url)) };
     let fatal = |fault| {

@@ -4,9 +4,9 @@ use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::argfile;
-use crate::options::SizeLimit;
+use super::launcher::{Written, class_path_in};
 use crate::platform::{PATH_SEPARATOR, path_from_bytes};
+use crate::size_limit::SizeLimit;
 use crate::text::read_text;
 use crate::{Error, Result};
 
@@ -23,7 +23,8 @@ impl SearchPath {
     /// Reads what may follow `java -cp`: a list in which `dir/*` means the jars in `dir` and an
     /// empty element the working directory, or `@file`.
     ///
-    /// Such a file starts with the list, or holds `java` options of which the last `-cp` counts.
+    /// Such a file has one element a line, or starts with the list, or is a command line of `java`.
+    /// There the last `-cp` or `-Djava.class.path` before the main class counts, or else `-jar`.
     /// Only a file that cannot be read, or that names no class path, is an error.
     pub fn parse(value: impl AsRef<OsStr>) -> Result<Self> {
         let value = value.as_ref().as_encoded_bytes();
@@ -40,33 +41,31 @@ impl SearchPath {
     }
 
     fn from_argfile(file: &Path) -> Result<Self> {
-        let arguments = argfile::arguments(&read_text(file, MAX_ARGFILE_SIZE)?);
-        let mut arguments = arguments.iter().map(Vec::as_slice).peekable();
-        let mut list = arguments.next_if(|first| !first.starts_with(b"-"));
-        while let Some(argument) = arguments.next() {
-            list = match argument {
-                b"-cp" | b"-classpath" | b"--class-path" => arguments.next(),
-                _ => argument.strip_prefix(b"--class-path=").or(list),
-            };
+        match class_path_in(&read_text(file, MAX_ARGFILE_SIZE)?) {
+            Some(Written::Lists(lists)) => {
+                Ok(lists.iter().flat_map(|list| Self::split(list).elements).collect())
+            }
+            Some(Written::Property(list)) => Ok(elements_of(&list).map(literal).collect()),
+            None => Err(Error::malformed(file, "it names no class path")),
         }
-        list.map(Self::split).ok_or_else(|| Error::malformed(file, "it names no class path"))
     }
 
     fn split(list: &[u8]) -> Self {
-        let mut elements = Vec::new();
-        for element in list.split(|&byte| byte == PATH_SEPARATOR) {
-            match expand_wildcard(element) {
-                Some(jars) => elements.extend(jars),
-                None if element.is_empty() => elements.push(".".into()),
-                None => elements.push(path_from_bytes(element).into_owned()),
-            }
-        }
-        Self { elements }
+        let expand = |element| expand_wildcard(element).unwrap_or_else(|| vec![literal(element)]);
+        elements_of(list).flat_map(expand).collect()
     }
 }
 
+fn elements_of(list: &[u8]) -> impl Iterator<Item = &[u8]> {
+    list.split(|&byte| byte == PATH_SEPARATOR)
+}
+
+fn literal(element: &[u8]) -> PathBuf {
+    if element.is_empty() { ".".into() } else { path_from_bytes(element).into_owned() }
+}
+
 /// The jars that `dir/*` stands for, in the directory's own order. `None` leaves it as it is.
-fn expand_wildcard(element: &[u8]) -> Option<Vec<PathBuf>> {
+pub(super) fn expand_wildcard(element: &[u8]) -> Option<Vec<PathBuf>> {
     let directory = element.strip_suffix(b"*")?;
     let is_wildcard = directory.last().is_none_or(|&byte| std::path::is_separator(byte.into()));
     if !is_wildcard || path_from_bytes(element).exists() {

@@ -14,8 +14,9 @@ use super::link::Linked;
 use super::members::Members;
 use super::modules::{Module, Modules};
 use super::problem::Problem;
+use crate::list::Snapshot;
 use crate::sync::AppendList;
-use crate::{ClassList, ClassPath, Entry, Error, Jdk, ListedClass, Opened, Result};
+use crate::{ClassList, Entry, Error, Jdk, ListedClass, Opened, Result};
 
 /// The loaders of `java -cp`. Each sees its own classes and those of the ones before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,7 +84,7 @@ pub(super) struct Shape {
 }
 
 pub(super) struct World<'p> {
-    path: &'p ClassPath,
+    path: Snapshot<'p>,
     pub jdk: Option<&'p Jdk>,
     pub modules: Modules,
     sources: Vec<Source<'p>>,
@@ -133,7 +134,7 @@ impl<'p> World<'p> {
             sources[position].classes = classes;
         }
         Ok(Self {
-            path: &opened.path,
+            path: Snapshot::new(&opened.path),
             jdk,
             modules: Modules::new(&jdk.map(Jdk::declared_modules).transpose()?.unwrap_or_default()),
             horizons: [opened.jdk_positions.end, extensions_end, sources.len()],

@@ -96,3 +96,23 @@ fn a_search_for_every_copy_opens_only_the_jars_that_have_one() {
     let copies: Vec<_> = path.find_resources("x").map(|found| found.unwrap().bytes).collect();
     assert_eq!(copies, ["a", "b"]);
 }
+
+#[test]
+fn version_1_gives_its_packages_but_no_old_answer_about_a_jar() {
+    let dir = saved();
+    let file = dir.path().join("archive");
+    let current = fs::read(&file).unwrap();
+    // Version 1 has the same layout. This one follows another `Class-Path` than the jar's.
+    let mut old = current.clone();
+    let class_path = old.windows(9).position(|it| it == b"\x05\0\0\0c.jar").unwrap();
+    (old[8], old[class_path + 4]) = (1, b'x');
+    let checksum = libdeflater::crc32(&old[16..]);
+    old[12..16].copy_from_slice(&checksum.to_le_bytes());
+    write(&file, old);
+
+    let Opened { path, warnings, .. } = start(dir.path(), &["a.jar", "b.jar"]);
+    assert!(warnings.is_empty(), "{warnings:?}");
+    assert!(path.system_package("p/").unwrap().path().ends_with("b.jar"));
+    assert_eq!(text(&path, "c").unwrap(), "c");
+    assert_eq!(fs::read(file).unwrap(), current);
+}

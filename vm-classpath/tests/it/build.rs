@@ -39,16 +39,25 @@ fn crc32(data: &[u8]) -> u32 {
     !data.iter().fold(!0, |crc, &byte| (0..8).fold(crc ^ u32::from(byte), shift))
 }
 
+/// An extra field of a header.
+pub fn field(tag: u16, data: impl AsRef<[u8]>) -> Vec<u8> {
+    let data = data.as_ref();
+    [&tag.to_le_bytes(), &(data.len() as u16).to_le_bytes(), data].concat()
+}
+
 #[derive(Clone, Default)]
 pub struct ZipMember {
     pub name: Vec<u8>,
     pub stored: Vec<u8>,
     pub size: u32,
+    /// If it is not the length of `stored`.
+    pub stored_size: Option<u32>,
     pub crc: u32,
     pub method: u16,
     pub flags: u16,
     pub local_extra: Vec<u8>,
     pub central_extra: Vec<u8>,
+    pub comment: Vec<u8>,
 }
 
 #[derive(Clone, Default)]
@@ -60,6 +69,9 @@ pub struct Zip {
     pub zip64: bool,
     /// How many members the end record leaves out of its count.
     pub uncounted: usize,
+    /// How many it counts that are not there.
+    pub overcounted: usize,
+    pub disk: usize,
     pub comment: Vec<u8>,
     pub trailing: Vec<u8>,
 }
@@ -120,12 +132,13 @@ impl Zip {
         for it in &self.members {
             let front =
                 [(20, 2), (it.flags.into(), 2), (it.method.into(), 2), (time, 2), (date, 2)];
-            let sizes = [(it.crc as usize, 4), (it.stored.len(), 4), (it.size as usize, 4)];
+            let stored_size = it.stored_size.map_or(it.stored.len(), |size| size as usize);
+            let sizes = [(it.crc as usize, 4), (stored_size, 4), (it.size as usize, 4)];
             directory.extend(b"PK\x01\x02\x14\x00");
             put(&mut directory, &[&front[..], &sizes].concat());
-            put(&mut directory, &[(it.name.len(), 2), (it.central_extra.len(), 2), (0, 2), (0, 8)]);
-            put(&mut directory, &[(out.len() - origin, 4)]);
-            directory.extend([&it.name[..], &it.central_extra].concat());
+            put(&mut directory, &[(it.name.len(), 2), (it.central_extra.len(), 2)]);
+            put(&mut directory, &[(it.comment.len(), 2), (0, 8), (out.len() - origin, 4)]);
+            directory.extend([&it.name[..], &it.central_extra, &it.comment].concat());
 
             let sizes_follow = it.flags & DATA_DESCRIPTOR != 0;
             out.extend(b"PK\x03\x04");
@@ -138,7 +151,7 @@ impl Zip {
                 put(&mut out, &sizes);
             }
         }
-        let mut count = self.members.len() - self.uncounted;
+        let mut count = self.members.len() + self.overcounted - self.uncounted;
         let (len, start) = (directory.len(), out.len() - origin);
         out.extend(directory);
         if self.zip64 {
@@ -150,7 +163,10 @@ impl Zip {
             count = 0xffff;
         }
         out.extend(b"PK\x05\x06");
-        put(&mut out, &[(0, 4), (count, 2), (count, 2), (len, 4), (start, 4)]);
+        put(
+            &mut out,
+            &[(self.disk, 2), (self.disk, 2), (count, 2), (count, 2), (len, 4), (start, 4)],
+        );
         put(&mut out, &[(self.comment.len(), 2)]);
         [&out[..], &self.comment, &self.trailing].concat()
     }

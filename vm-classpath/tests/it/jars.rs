@@ -5,6 +5,7 @@ use tempfile::tempdir;
 use vm_classpath::{ClassPath, Entry, ErrorKind, Jar, Options, ReadBuffer, Result};
 
 use crate::build::{Zip, write};
+use crate::odd::{self, Outcome};
 use crate::{class_names, mutate, search, text};
 
 fn open(zip: &Zip, options: &Options) -> Result<Jar> {
@@ -55,17 +56,61 @@ fn a_class_beyond_the_basic_plane_is_found_by_its_modified_utf8_name() {
 }
 
 #[test]
-fn a_member_with_a_false_or_excessive_size_is_refused() {
-    let read = |size, options: &Options| {
-        let zip = Zip::new().file("a", [7; 100]).last(|it| it.size = size);
-        open(&zip, options).unwrap().read(b"a").unwrap_err().to_string()
+fn odd_jars_fare_as_with_the_java_of_the_release() {
+    for (name, zip, outcomes) in odd::jars() {
+        let outcome = |release| match open(&zip, &Options::new().release(release)) {
+            Err(_) => Outcome::Skips,
+            Ok(jar) => match jar.read(odd::FILE.as_bytes()).transpose().expect(name) {
+                Ok(bytes) if bytes == odd::class() => {
+                    let (classes, mut buffer) = (jar.classes().unwrap(), ReadBuffer::new());
+                    let listed = jar.read_listed_into(classes.get(0).unwrap(), &mut buffer);
+                    assert_eq!((classes.len(), listed.unwrap()), (1, &*bytes), "{name}");
+                    Outcome::Loads
+                }
+                _ => Outcome::Fails,
+            },
+        };
+        assert_eq!([17, 25].map(outcome), outcomes, "{name}");
+    }
+}
+
+#[test]
+fn a_manifest_may_have_16_million_bytes() {
+    let zip = odd::manifest(16_000_000, 0);
+    assert!(open(&zip, &Options::new()).unwrap().manifest_error().is_none());
+}
+
+#[test]
+fn without_a_release_only_base_versions_are_seen() {
+    let zip = Zip::new().manifest("Multi-Release: true\n").file("A.class", "base");
+    let jar = open(&zip.file("META-INF/versions/21/A.class", "21"), &Options::new()).unwrap();
+    assert!(jar.is_multi_release());
+    assert_eq!(jar.read(b"A.class").unwrap().unwrap(), "base");
+}
+
+#[test]
+fn a_resource_is_all_its_data_and_nothing_passes_the_limit() {
+    let read = |name: &str, size, limit| {
+        let zip = Zip::new().file(name, [7; 100]).last(|it| it.size = size);
+        let bytes = open(&zip, &Options::new().max_member_size(limit)).unwrap().read(name.as_ref());
+        bytes.map(|it| it.unwrap().len()).map_err(|error| error.kind())
     };
-    let default = Options::new();
-    assert_eq!(read(99, &default), "a.jar!/a: it inflates past its declared size");
-    assert_eq!(read(101, &default), "a.jar!/a: it inflates to less than its declared size");
-    assert_eq!(read(1 << 28, &default), "a.jar!/a: its declared sizes are impossible");
-    assert!(read((512 << 20) + 1, &default).ends_with("past the limit of 536870912"));
-    assert!(read(100, &default.max_member_size(99)).ends_with("past the limit of 99"));
+    assert_eq!([99, 100, 101].map(|size| read("a", size, 999)), [Ok(100); 3]);
+    assert_eq!(
+        [99, 101].map(|size| read("A.class", size, 999)),
+        [Ok(99), Err(ErrorKind::Malformed)]
+    );
+    assert_eq!([1, 100, !0].map(|size| read("a", size, 99)), [Err(ErrorKind::TooLarge); 3]);
+    let unfinished = Zip::new().file("a", "a").last(|it| it.stored[0] = 0);
+    assert!(open(&unfinished, &Options::new()).unwrap().read(b"a").is_err());
+}
+
+#[test]
+fn a_directory_is_read_across_its_blocks() {
+    let name = |n: u32| format!("{n:0>900}");
+    let zip = (0..900).fold(Zip::new(), |zip, n| zip.stored(name(n), n.to_string()));
+    let jar = open(&zip, &Options::new()).unwrap();
+    assert!((0..900).all(|n| jar.read(name(n).as_bytes()).unwrap().unwrap() == n.to_string()));
 }
 
 #[test]

@@ -46,6 +46,35 @@ fn the_index_agrees_with_asking_each_entry_in_turn() {
     path.self_check().unwrap();
 }
 
+/// Has fixed names, and fails the test if it is asked about another.
+#[derive(Debug)]
+struct Indexed(&'static str);
+
+impl Entry for Indexed {
+    fn path(&self) -> &Path {
+        Path::new("indexed")
+    }
+
+    fn read(&self, name: &[u8]) -> Result<Option<Bytes>> {
+        assert_eq!(name, self.0.as_bytes());
+        Ok(Some(Bytes::new()))
+    }
+
+    fn fixed_names(&self) -> Option<Box<dyn Iterator<Item = &[u8]> + '_>> {
+        Some(Box::new([self.0.as_bytes(); 2].into_iter()))
+    }
+}
+
+#[test]
+fn a_search_for_every_copy_asks_only_the_entries_that_have_one() {
+    let path = ClassPath::new();
+    for name in ["A.class", "B.class", "A.class", "C.class", "A.class", "B.class"] {
+        path.append(Arc::new(Indexed(name)));
+    }
+    let copies = ["A", "B", "C"].map(|class| path.class_copies(class).unwrap());
+    assert_eq!(copies, [vec![0, 2, 4], vec![1, 5], vec![3]]);
+}
+
 #[test]
 fn the_duplicate_check_compares_canonical_paths() {
     let dir = tempdir().unwrap();

@@ -5,7 +5,9 @@ mod build;
 mod image;
 mod jars;
 mod list;
+mod odd;
 mod search_path;
+mod targets;
 mod text_files;
 
 use std::path::Path;

@@ -30,10 +30,46 @@ fn an_argfile_holds_a_list_or_options() {
         "\u{feff}# note\r\n\"a b:\\\r\n   c\"\r\n",
         "-cp x -ea --class-path='a b:c' Main",
         "x -classpath 'a b:c\n",
+        "-cp 'a b:c' Main -cp x",
+        "'a b:c'\nMain\n-cp\nx\n",
+        "'a b:c' Main x.jar",
+        "-cp x --add-opens m/p=n -p mods -Djava.class.path='a b:c' Main",
+        "-Djava.class.path=x -cp 'a b:c' -m m/Main -cp x",
+        "-cp x -jar -ea 'a b:c' -cp x",
+        "'a b'\r\n\r\n# note\r\n  c  \r\n",
     ] {
         assert_eq!(parse(text).unwrap().elements(), ["a b", "c"].map(Path::new), "{text:?}");
     }
     assert_eq!(parse("-ea").unwrap_err().message(), "it names no class path");
+}
+
+#[test]
+fn a_list_of_lines_may_have_spaces_and_wildcards_but_the_property_has_none() {
+    let dir = tempdir().unwrap();
+    let (jar, all) = (write(dir.path().join("my lib/#1.jar"), ""), dir.path().join("my lib/*"));
+    let parse = |text: String| {
+        SearchPath::parse(format!("@{}", write(dir.path().join("args"), text).display())).unwrap()
+    };
+    let lines = parse(format!("{}\ngone for good.jar\n'{}'", jar.display(), all.display()));
+    assert_eq!(lines.elements(), [&jar, Path::new("gone for good.jar"), &jar]);
+    assert_eq!(parse(format!("'-Djava.class.path={}'", all.display())).elements(), [all]);
+}
+
+#[test]
+fn up_to_java_17_an_index_takes_the_place_of_the_class_path() {
+    let dir = tempdir().unwrap();
+    let index = "JarIndex-Version: 1.0\n\nold-name.jar\nown\n\nb.jar\np\n";
+    let first = Zip::new().manifest("Class-Path: c.jar\n").file("META-INF/INDEX.LIST", index);
+    first.write(dir.path().join("a.jar"));
+    Zip::new().file("p/x", "").file("q/x", "").write(dir.path().join("b.jar"));
+    Zip::new().file("c/x", "").write(dir.path().join("c.jar"));
+    for (release, wanted) in
+        [(17, [true, false, false]), (17, [true, false, false]), (18, [true; 3])]
+    {
+        let builder = search(dir.path(), &["a.jar", "b.jar"]).archive(dir.path().join("archive"));
+        let path = builder.options(Options::new().release(release)).open().unwrap().path;
+        assert_eq!(["p/x", "q/x", "c/x"].map(|name| text(&path, name).is_some()), wanted);
+    }
 }
 
 #[test]

@@ -30,10 +30,10 @@ fn release(file: impl AsRef<[u8]>) -> u16 {
     Jdk::open(home.path()).unwrap().release()
 }
 
-fn manifest_fault(manifest: impl AsRef<[u8]>) -> Option<String> {
+fn manifest_error(manifest: impl AsRef<[u8]>) -> Option<String> {
     let bytes = Zip::new().file("META-INF/MANIFEST.MF", manifest.as_ref()).bytes();
     let jar = Jar::from_bytes("a.jar", bytes.into(), &Options::new()).unwrap();
-    jar.manifest_fault().map(ToString::to_string)
+    jar.manifest_error().map(ToString::to_string)
 }
 
 #[test]
@@ -51,10 +51,21 @@ fn encodings_line_ends_and_blank_lines_change_nothing() {
 }
 
 #[test]
-fn a_manifest_with_any_byte_order_mark_is_told_so() {
-    for manifest in &as_saved("Manifest-Version: 1.0\n")[3..] {
-        assert!(manifest_fault(manifest).unwrap().contains("starts with a byte-order mark"));
+fn a_manifest_error_shows_what_an_editor_hides() {
+    let marks = [r"\xef\xbb\xbfManifest", r"\xff\xfeM\x00", r"\xfe\xff\x00M"];
+    for (manifest, mark) in as_saved("Manifest-Version: 1.0\n")[3..].iter().zip(marks) {
+        let error = manifest_error(manifest).unwrap();
+        assert!(error.contains("line 1") && error.contains(mark), "{error}");
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_path_in_an_argfile_need_not_be_utf_8() {
+    let dir = tempdir().unwrap();
+    let file = write(dir.path().join("args"), b"-cp caf\xe9.jar");
+    let path = SearchPath::parse(format!("@{}", file.display())).unwrap();
+    assert_eq!(path.elements()[0].as_os_str().as_encoded_bytes(), b"caf\xe9.jar");
 }
 
 #[test]
@@ -65,7 +76,7 @@ fn a_release_file_past_1_mib_is_ignored() {
 
 #[test]
 fn an_attribute_name_has_at_most_70_bytes() {
-    let fault = |len| manifest_fault(format!("{}: x\n", "n".repeat(len)));
+    let fault = |len| manifest_error(format!("{}: x\n", "n".repeat(len)));
     assert_eq!(fault(70), None);
     assert!(fault(71).unwrap().contains("invalid attribute name"));
 }

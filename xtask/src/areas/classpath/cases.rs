@@ -177,6 +177,22 @@ pub fn all() -> Vec<Case> {
         let jars = vec![("a b.jar", bytes("a")), ("lib/l.jar", bytes("l"))];
         files("argfile", "@f", [vec![("f", text.into()), ("g", "z.jar".into())], jars].concat());
     }
+    for text in [
+        "z.jar -Djava.class.path=l.jar",
+        "z.jar -Djava.class.path=lib/*",
+        "z.jar -Djava.class.path=gone --add-modules java.sql -cp l.jar",
+        "l.jar Probe a.B -cp z.jar",
+    ] {
+        let jars = [("l.jar", bytes("l")), ("lib/l.jar", bytes("lib"))];
+        files("argfile with options", "@f", [&[("f", text.into())], &jars[..]].concat());
+    }
+    for listed in ["a", "other", FILE] {
+        let index = format!("JarIndex-Version: 1.0\n\ni.jar\n{listed}\n");
+        let first = refers("r.jar").file("META-INF/INDEX.LIST", index).bytes();
+        let jars = vec![("a.jar", first), ("i.jar", bytes("i")), ("r.jar", bytes("r"))];
+        files("INDEX.LIST", "a.jar:i.jar:z.jar", jars);
+    }
+    files("folder named as a class", "dir:z.jar", vec![("dir/a/B.class/x", vec![])]);
     files("missing argfile", "@gone", vec![]);
 
     for (name, first) in [("linked jar", "link.jar"), ("linked reference", "a.jar")] {

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use anyhow::{Result, ensure};
 
-use super::build::Zip;
+use super::build::{Zip, class_file};
 use super::cases::{self, CLASS};
 use crate::support::{Context, Jdk, stdout_of};
 
@@ -54,6 +54,25 @@ pub fn compare(context: &Context, jdk: &Jdk) -> Result<String> {
     }
     ensure!(differences.is_empty(), "\n{}", differences.join("\n"));
     Ok(format!("{} cases, of which {found} find the class", cases.len()))
+}
+
+/// Without `--add-modules`, a copy on the class path counts, and else `which` must warn.
+pub fn unresolved_module(context: &Context, jdk: &Jdk) -> Result<String> {
+    const VECTOR: &str = "jdk/incubator/vector/Vector";
+    let (probe, dir) = (jdk.compile("classpath")?, context.scratch("unresolved-module")?);
+    Zip::new().file(format!("{VECTOR}.class"), class_file(VECTOR, "own")).write(dir.join("a.jar"));
+    for (path, marker, start) in
+        [(".", "none", "warning: java -cp would not"), ("a.jar", "own", "a.jar")]
+    {
+        let (mut java, mut ours) = (jdk.tool("java"), Command::new(context.jvmkit()?));
+        java.arg(format!("-Xbootclasspath/a:{}", probe.display())).args(["-cp", path, "Probe"]);
+        let theirs = stdout_of(java.arg(VECTOR.replace('/', ".")).current_dir(&dir))?;
+        ours.args(["which", VECTOR, "--cp", path, "--jdk"]).arg(&jdk.home);
+        let ours = ours.current_dir(&dir).output()?;
+        let ours = String::from_utf8([ours.stderr, ours.stdout].concat())?;
+        ensure!(theirs == marker && ours.starts_with(start), "java {theirs:?}, we {ours:?}");
+    }
+    Ok("with and without a copy on the class path".into())
 }
 
 pub fn many_jars(context: &Context) -> Result<String> {

@@ -2,8 +2,11 @@
 
 #[path = "../../../../vm-classpath/tests/it/build.rs"]
 mod build;
+#[path = "../../../../vm-classpath/tests/it/odd.rs"]
+mod odd;
 mod cases;
 mod java_cp;
+mod odd_jars;
 mod real_files;
 mod speed;
 
@@ -20,6 +23,9 @@ pub fn conformance(context: &Context, report: &mut Report) -> Result<()> {
     }
     for jdk in context.jdks.iter().take(if context.quick { 1 } else { usize::MAX }) {
         report.check(&format!("java -cp, JDK {}", jdk.release), java_cp::compare(context, jdk));
+        report.check(&format!("odd jars, JDK {}", jdk.release), odd_jars::compare(context, jdk));
+        let unresolved = java_cp::unresolved_module(context, jdk);
+        report.check(&format!("an incubator module, JDK {}", jdk.release), unresolved);
         real_files::images(context, jdk, report)?;
     }
     real_files::corpus(context, report);

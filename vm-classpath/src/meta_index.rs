@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use crate::names::CLASS_SUFFIX;
-use crate::options::SizeLimit;
+use crate::size_limit::SizeLimit;
 use crate::text::{filled_lines, read_text};
 use crate::{Error, ErrorKind, Result};
 

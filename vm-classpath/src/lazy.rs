@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
 
-use super::{ClassList, Entry, EntryKind, ListedClass, Member, MetaIndex, ReadBuffer};
+use crate::entry::{ClassList, Entry, EntryKind, ListedClass, Member, ReadBuffer};
+use crate::meta_index::MetaIndex;
 use crate::sync::Once;
 use crate::{ErrorKind, Jar, Options, Result};
 

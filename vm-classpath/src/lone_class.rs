@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use bytes::Bytes;
 use vm_classfile::ClassFile;
 
-use super::{Entry, EntryKind, Member, read_file};
+use crate::entry::{Entry, EntryKind, Member};
 use crate::names::with_file_name;
+use crate::size_limit::read_file;
 use crate::{Options, Result};
 
 /// One class file, named by its contents. If it is too broken for that, its file name serves.

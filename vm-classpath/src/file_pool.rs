@@ -62,7 +62,7 @@ fn close_oldest(open: &mut VecDeque<Weak<Descriptor>>, keep: usize) {
 }
 
 #[derive(Debug)]
-pub(super) struct PooledFile {
+pub(crate) struct PooledFile {
     /// Absolute, so that it survives a change of the working directory.
     path: PathBuf,
     pub stamp: Stamp,
@@ -71,7 +71,7 @@ pub(super) struct PooledFile {
 }
 
 impl PooledFile {
-    pub(super) fn open(path: &Path, pool: &Arc<FilePool>) -> Result<Self> {
+    pub(crate) fn open(path: &Path, pool: &Arc<FilePool>) -> Result<Self> {
         let (file, stamp) = pool.open(path).at(path)?;
         let descriptor = Arc::default();
         pool.admit(&descriptor, Arc::new(file));
@@ -80,7 +80,7 @@ impl PooledFile {
     }
 
     /// Fills `buffer` from a range that lay inside the file when it was opened.
-    pub(super) fn read_exact_at(&self, buffer: &mut [u8], offset: u64) -> Result<()> {
+    pub(crate) fn read_exact_at(&self, buffer: &mut [u8], offset: u64) -> Result<()> {
         self.with_file(|file| {
             let mut filled = 0;
             while filled < buffer.len() {
@@ -96,7 +96,7 @@ impl PooledFile {
     }
 
     /// Fails if the file may have been written to since it was opened.
-    pub(super) fn check_untouched(&self) -> Result<()> {
+    pub(crate) fn check_untouched(&self) -> Result<()> {
         let now = self.with_file(|file| file.metadata().at(&self.path))?;
         if platform::stamp(&now) == self.stamp { Ok(()) } else { Err(Error::changed(&self.path)) }
     }
