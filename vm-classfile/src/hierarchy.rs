@@ -1,6 +1,6 @@
 //! The questions that this crate asks a VM about its classes.
 
-use crate::{AccessFlags, JavaStr};
+use crate::{AccessFlags, JavaStr, Lineage};
 
 /// A VM's loaded classes, as the supertype check and the verifier see them.
 ///
@@ -94,6 +94,13 @@ pub trait Hierarchy {
         self.superclass(class)
     }
 
+    /// An index of the class and its superclasses. It is asked for only where a hierarchy is 32
+    /// classes deep, so build it then. Without one, each search takes a step for each superclass.
+    fn lineage<'a>(&'a self, class: &'a Self::Class) -> Option<&'a Lineage<Self::Class>> {
+        let _ = class;
+        None
+    }
+
     /// Whether both are in one run-time module. A VM without modules keeps the default.
     fn same_module(&self, a: &Self::Class, b: &Self::Class) -> bool {
         let _ = (a, b);
@@ -106,13 +113,4 @@ pub trait Hierarchy {
         let _ = (class, user);
         true
     }
-}
-
-/// The superclasses of a class, nearest first.
-#[cfg(feature = "verify")]
-pub(crate) fn superclasses<H: Hierarchy>(
-    vm: &H,
-    class: &H::Class,
-) -> impl Iterator<Item = H::Class> {
-    core::iter::successors(vm.superclass(class), move |class| vm.superclass(class))
 }

@@ -29,7 +29,10 @@ pub mod attribute;
 mod class;
 mod vm_annotations;
 pub mod format;
+mod lineage;
 mod hierarchy;
+#[cfg(any(feature = "link", feature = "verify"))]
+mod superclasses;
 pub mod define;
 pub mod module;
 #[cfg(feature = "verify")]
@@ -53,6 +56,7 @@ pub use self::define::check_supertypes;
 pub use self::error::{Error, ErrorKind, Failure, Result};
 pub use self::flags::AccessFlags;
 pub use self::hierarchy::Hierarchy;
+pub use self::lineage::Lineage;
 pub use self::loader::{ClassId, Loader};
 pub use self::numbers::{CodeOffset, LocalSlot, PoolIndex, Version};
 pub use self::options::Options;

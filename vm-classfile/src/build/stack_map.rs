@@ -12,8 +12,8 @@ use super::pool::PoolBuilder;
 use crate::attribute::{Handler, StackMapType};
 use crate::descriptor::{MethodDescriptor, ValueKind};
 use crate::error::{ensure, error};
-use crate::hierarchy::superclasses;
 use crate::instruction::{Instructions, Opcode};
+use crate::superclasses::nearest_shared;
 use crate::verify::{FrameTypes, MethodTypes, SlotType};
 use crate::{CodeOffset, Hierarchy, JavaStr, JavaString, Method, Result, Version};
 
@@ -29,13 +29,10 @@ pub fn common_superclass<H: Hierarchy>(
     a: JavaStr<'_>,
     b: JavaStr<'_>,
 ) -> Result<JavaString, H::Error> {
-    let mut lineage = |name| {
-        let class = if vm.name(from) == name { from.clone() } else { vm.load(from, name)? };
-        Ok([class.clone()].into_iter().chain(superclasses(vm, &class)).collect::<Vec<_>>())
-    };
-    let (a, b) = (lineage(a)?, lineage(b)?);
-    let shared = a.iter().rev().zip(b.iter().rev()).take_while(|(a, b)| a == b).last();
-    Ok(shared.map_or(OBJECT.into(), |(class, _)| vm.name(class).into()))
+    let mut load =
+        |name| if vm.name(from) == name { Ok(from.clone()) } else { vm.load(from, name) };
+    let (a, b) = (load(a)?, load(b)?);
+    Ok(nearest_shared(vm, &a, &b).map_or(OBJECT.into(), |class| vm.name(&class).into()))
 }
 
 /// Whether frames are to be computed. Version 50 alone may go without them, as subroutines must.

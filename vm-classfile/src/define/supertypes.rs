@@ -2,7 +2,8 @@
 
 use crate::error::{ensure, error};
 
-use crate::{ClassFile, Error, ErrorKind, Hierarchy, Options, Result};
+use crate::lineage::{Clue, NEAR};
+use crate::{ClassFile, Error, ErrorKind, Hierarchy, Method, Options, Result};
 
 /// Checks a class against its supertypes, as a VM must before it publishes the class.
 ///
@@ -91,25 +92,34 @@ impl<H: Hierarchy> Check<'_, H> {
     fn overrides_nothing_final(&self) -> Result<()> {
         let vm = self.vm;
         let above = |class: &H::Class| vm.superclass_with_final_methods(class);
-        for holder in core::iter::successors(above(self.this), above) {
-            for method in self.class.methods() {
-                let own = method.raw_flags();
-                if own.is_private() || own.is_static() {
-                    continue;
-                }
-                let (name, descriptor) = (method.name(), method.descriptor());
-                let Some(flags) = vm.method_flags(&holder, name, descriptor) else { continue };
-                let can_be_overridden = !flags.is_private() && !flags.is_static();
-                if !flags.is_final() || !can_be_overridden || name.as_bytes().starts_with(b"<") {
-                    continue;
-                }
-                if flags.is_public() || flags.is_protected() || vm.same_package(self.this, &holder)
-                {
-                    let holder = vm.name(&holder);
-                    let message = format_args!("it overrides a final method of {holder}");
-                    return Err(method.blame(self.final_error(message)));
-                }
+        for (steps, holder) in core::iter::successors(above(self.this), above).enumerate() {
+            if let Some(lineage) = (steps == NEAR).then(|| vm.lineage(&holder)).flatten() {
+                return self.class.methods().try_for_each(|method| {
+                    let holders =
+                        lineage.candidates(Clue::DeclaresFinal(method.name(), method.descriptor()));
+                    holders.iter().try_for_each(|holder| self.spares_final(holder, method))
+                });
             }
+            self.class.methods().try_for_each(|method| self.spares_final(&holder, method))?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn spares_final(&self, holder: &H::Class, method: Method<'_>) -> Result<()> {
+        let (vm, own) = (self.vm, method.raw_flags());
+        if own.is_private() || own.is_static() {
+            return Ok(());
+        }
+        let (name, descriptor) = (method.name(), method.descriptor());
+        let Some(flags) = vm.method_flags(holder, name, descriptor) else { return Ok(()) };
+        let can_be_overridden = !flags.is_private() && !flags.is_static();
+        if !flags.is_final() || !can_be_overridden || name.as_bytes().starts_with(b"<") {
+            return Ok(());
+        }
+        if flags.is_public() || flags.is_protected() || vm.same_package(self.this, holder) {
+            let message = format_args!("it overrides a final method of {}", vm.name(holder));
+            return Err(method.blame(self.final_error(message)));
         }
         Ok(())
     }

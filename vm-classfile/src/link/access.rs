@@ -1,8 +1,8 @@
 //! Access control (JVMS 5.4.4).
 
-use super::lookup::is_subclass;
 use super::{Linked, Member, Members, Reason};
 use crate::error::error;
+use crate::superclasses::is_subclass;
 use crate::{AccessFlags, ClassFile, Error, Failure, Hierarchy, Result};
 
 /// Whether `host`, whose file is `host_file`, accepts a class that names it as its nest host.

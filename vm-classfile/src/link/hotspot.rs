@@ -3,9 +3,10 @@
 
 use alloc::vec::Vec;
 
-use super::lookup::{self, lineage};
-use super::members::{Signature, is_inherited};
+use super::lookup;
+use super::member::{Signature, is_inherited};
 use super::{Members, Target};
+use crate::superclasses;
 
 /// What `invokeinterface` makes of the target that the JVMS selects.
 ///
@@ -14,7 +15,7 @@ pub(super) fn through_interface<V: Members>(
     vm: &V,
     receiver: &V::Class,
     target: Target<V::Class>,
-    has_private: bool,
+    has_private: impl FnOnce() -> bool,
 ) -> Target<V::Class> {
     match target {
         Target::Method(method) | Target::Abstract(method) if !method.flags().is_public() => {
@@ -23,8 +24,8 @@ pub(super) fn through_interface<V: Members>(
         // Older releases throw this subclass of the error that the JVMS names.
         Target::Conflict(method) if vm.release() < 25 => Target::Abstract(method),
         Target::Method(method)
-            if has_private
-                && vm.flags(method.class()).is_interface()
+            if vm.flags(method.class()).is_interface()
+                && has_private()
                 && !finds_default(vm, receiver, method.signature(vm)) =>
         {
             Target::Abstract(method)
@@ -37,16 +38,15 @@ pub(super) fn through_interface<V: Members>(
 /// keeps it from doing so, except in a class that names an interface with the method itself.
 #[cold]
 fn finds_default<V: Members>(vm: &V, receiver: &V::Class, signature: Signature<'_>) -> bool {
-    let declares = |class: &V::Class| {
-        lookup::declared_method(vm, class, signature).is_some_and(|it| is_inherited(it.flags()))
-    };
     let (mut is_hidden, mut has_failed, mut has_chosen) = (false, false, false);
-    for class in lineage(vm, receiver).collect::<Vec<_>>().iter().rev() {
+    for class in superclasses::all(vm, receiver).collect::<Vec<_>>().iter().rev() {
         if let Some(method) = lookup::declared_method(vm, class, signature) {
             is_hidden = !method.flags().is_static();
         }
         let names_it = vm.interfaces(class).any(|direct| {
-            declares(&direct) || lookup::superinterfaces(vm, &direct).any(|it| declares(&it))
+            lookup::declared_method(vm, &direct, signature)
+                .is_some_and(|it| is_inherited(it.flags()))
+                || !lookup::interface_methods(vm, &direct, signature).is_empty()
         });
         has_chosen = !is_hidden || names_it && !has_failed;
         // A choice that fails leaves a method in the class that only throws.

@@ -5,7 +5,8 @@ use alloc::vec::Vec;
 use hashbrown::HashSet;
 
 use super::Members;
-use super::lookup::{has_instance_code, lineage};
+use super::lookup::has_instance_code;
+use crate::superclasses;
 
 /// What a VM initialises, in this order, after it has marked `class` as in progress and before it
 /// runs its `<clinit>`: the direct superclass, and the superinterfaces that declare an instance
@@ -26,7 +27,7 @@ pub fn initialization_order<V: Members>(vm: &V, class: &V::Class) -> Vec<V::Clas
         return alloc::vec![class.clone()];
     }
     let (mut seen, mut order) = (HashSet::new(), Vec::new());
-    for class in lineage(vm, class).collect::<Vec<_>>().into_iter().rev() {
+    for class in superclasses::all(vm, class).collect::<Vec<_>>().into_iter().rev() {
         add_interfaces(vm, &class, &mut seen, &mut order);
         order.push(class);
     }

@@ -1,13 +1,14 @@
 //! What each instruction demands of the member that it resolves (JVMS 6.5), and method handles,
 //! which behave as instructions do (JVMS 5.4.3.5).
 
-use super::lookup::{self, is_subclass};
+use super::lookup;
 use super::resolve::{Callee, no_such_method, resolve_callee};
 use super::{Linked, Member, Members, Reason, Target, Type, access};
 use super::{resolve_class, resolve_descriptor, resolve_field};
 use crate::error::error;
 use crate::instruction::Opcode;
 use crate::pool::{HandleKind, MemberRef};
+use crate::superclasses::is_subclass;
 use crate::{AccessFlags, Error, ErrorKind, JavaStr, Method, Result};
 
 /// Resolves the class of a `new` instruction.

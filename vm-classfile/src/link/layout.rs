@@ -25,6 +25,7 @@ pub struct LayoutOptions {
     reference_size: u32,
     contended_padding: u32,
     alignment: u32,
+    lists_references: bool,
 }
 
 impl LayoutOptions {
@@ -36,6 +37,7 @@ impl LayoutOptions {
             reference_size: 8,
             contended_padding: 128,
             alignment: 8,
+            lists_references: true,
         }
     }
 
@@ -67,6 +69,13 @@ impl LayoutOptions {
     /// Sets what each [size](Area::size) is a multiple of. It is rounded up to a power of two.
     pub const fn alignment(mut self, alignment: u16) -> Self {
         self.alignment = (alignment as u32).next_power_of_two();
+        self
+    }
+
+    /// Leaves [`Area::references`] empty, for a caller that needs only sizes and offsets. A layout
+    /// then costs nothing for the fields that it inherits.
+    pub const fn without_references(mut self) -> Self {
+        self.lists_references = false;
         self
     }
 }
@@ -203,7 +212,7 @@ impl ClassLayout {
             }
             let area = if is_static { &mut statics } else { &mut instance };
             offsets[position] = area.place(size)?;
-            if is_reference {
+            if is_reference && options.lists_references {
                 area.references.push(offsets[position]);
             }
         }

@@ -2,8 +2,8 @@
 
 use core::fmt;
 
-use super::{Declaration, Members};
-use crate::{AccessFlags, Hierarchy, JavaStr};
+use super::{Ancestry, Declaration, Members};
+use crate::{AccessFlags, Hierarchy, JavaStr, Lineage};
 
 /// A view of a VM that answers [`NotLoaded`] where the VM would load a class.
 ///
@@ -79,6 +79,10 @@ impl<V: Members> Hierarchy for LoadedOnly<'_, V> {
         self.0.superclass_with_final_methods(class)
     }
 
+    fn lineage<'a>(&'a self, class: &'a V::Class) -> Option<&'a Lineage<V::Class>> {
+        self.0.lineage(class)
+    }
+
     fn same_module(&self, a: &V::Class, b: &V::Class) -> bool {
         self.0.same_module(a, b)
     }
@@ -125,6 +129,10 @@ impl<V: Members> Members for LoadedOnly<'_, V> {
         descriptor: JavaStr<'_>,
     ) -> Option<usize> {
         self.0.find_method(class, name, descriptor)
+    }
+
+    fn ancestry<'a>(&'a self, class: &'a V::Class) -> Option<&'a Ancestry<V::Class>> {
+        self.0.ancestry(class)
     }
 
     fn waives_access(&self, class: &V::Class, user: &V::Class) -> bool {

@@ -4,47 +4,43 @@ use alloc::vec::Vec;
 
 use hashbrown::HashSet;
 
-use super::members::{Signature, is_inherited, methods};
-use super::{Member, Members};
+use super::ancestry::{Ancestry, key};
+use super::member::{Member, Signature, is_inherited};
+use super::members::{Members, methods};
 use crate::AccessFlags;
-
-/// The class, and then its superclasses.
-pub(super) fn lineage<V: Members>(vm: &V, class: &V::Class) -> impl Iterator<Item = V::Class> {
-    core::iter::successors(Some(class.clone()), move |class| vm.superclass(class))
-}
-
-pub(super) fn is_subclass<V: Members>(vm: &V, class: &V::Class, of: &V::Class) -> bool {
-    lineage(vm, class).any(|ancestor| ancestor == *of)
-}
+use crate::lineage::Clue;
+use crate::superclasses::{self, is_subclass};
 
 /// Whether `class` is `of`, or extends or implements it, however indirectly.
 pub fn is_subtype<V: Members>(vm: &V, class: &V::Class, of: &V::Class) -> bool {
-    if vm.flags(of).is_interface() {
-        class == of || superinterfaces(vm, class).any(|interface| interface == *of)
-    } else {
-        is_subclass(vm, class, of)
+    if !vm.flags(of).is_interface() {
+        return is_subclass(vm, class, of);
+    }
+    match vm.ancestry(class) {
+        Some(ancestry) => ancestry.interfaces.contains_key(of),
+        None => class == of || superinterfaces(vm, class).any(|interface| interface == *of),
     }
 }
 
 /// A depth-first walk over interfaces, which gives each one before those that it extends.
-struct InterfaceWalk<C> {
+pub(super) struct InterfaceWalk<C> {
     pending: Vec<C>,
     seen: HashSet<C>,
 }
 
 impl<C: Clone + Eq + core::hash::Hash> InterfaceWalk<C> {
-    fn new() -> Self {
+    pub(super) fn new() -> Self {
         Self { pending: Vec::new(), seen: HashSet::new() }
     }
 
     /// Puts the direct superinterfaces of a class next in line.
-    fn descend(&mut self, vm: &impl Members<Class = C>, class: &C) {
+    pub(super) fn descend(&mut self, vm: &impl Members<Class = C>, class: &C) {
         let start = self.pending.len();
         self.pending.extend(vm.interfaces(class));
         self.pending[start..].reverse();
     }
 
-    fn next(&mut self, vm: &impl Members<Class = C>) -> Option<C> {
+    pub(super) fn next(&mut self, vm: &impl Members<Class = C>) -> Option<C> {
         loop {
             let interface = self.pending.pop()?;
             if self.seen.insert(interface.clone()) {
@@ -60,7 +56,7 @@ pub(super) fn superinterfaces<V: Members>(
     vm: &V,
     class: &V::Class,
 ) -> impl Iterator<Item = V::Class> {
-    let (mut classes, mut walk) = (lineage(vm, class), InterfaceWalk::new());
+    let (mut classes, mut walk) = (superclasses::all(vm, class), InterfaceWalk::new());
     core::iter::from_fn(move || {
         loop {
             if let Some(interface) = walk.next(vm) {
@@ -87,12 +83,25 @@ pub(super) fn field<V: Members>(
         let position = vm.find_field(class, name, descriptor)?;
         Some(Member::new(class.clone(), position, vm.field(class, position)?.flags))
     };
+    if let Some(own) = declared(class) {
+        return Some(own);
+    }
+    if let Some(ancestry) = vm.ancestry(class) {
+        let clue = || Clue::Declares(name, descriptor);
+        let in_class =
+            superclasses::candidates(vm, vm.superclass(class), clue).find_map(|it| declared(&it));
+        let in_interfaces = ancestry.field_candidates(key((name, descriptor))).filter_map(declared);
+        let mut all = in_class.into_iter().chain(in_interfaces);
+        // Only between two does the order of the search matter.
+        if let (only, None) = (all.next(), all.next()) {
+            return only;
+        }
+    }
     let mut walk = InterfaceWalk::new();
-    lineage(vm, class).find_map(|class| {
-        declared(&class).or_else(|| {
-            walk.descend(vm, &class);
-            core::iter::from_fn(|| walk.next(vm)).find_map(|interface| declared(&interface))
-        })
+    superclasses::all(vm, class).find_map(|class| {
+        walk.descend(vm, &class);
+        let inherited = core::iter::from_fn(|| walk.next(vm)).find_map(|it| declared(&it));
+        inherited.or_else(|| declared(&vm.superclass(&class)?))
     })
 }
 
@@ -107,24 +116,40 @@ pub(super) fn declared_method<V: Members>(
 }
 
 /// The methods with this signature in a class and its superclasses, nearest first.
-pub(super) fn class_methods<V: Members>(
-    vm: &V,
+pub(super) fn class_methods<'a, V: Members>(
+    vm: &'a V,
     class: &V::Class,
-    signature: Signature<'_>,
+    signature: Signature<'a>,
 ) -> impl Iterator<Item = Member<V::Class>> {
-    lineage(vm, class).filter_map(move |class| declared_method(vm, &class, signature))
+    let clue = move || Clue::Declares(signature.0, signature.1);
+    superclasses::candidates(vm, Some(class.clone()), clue)
+        .filter_map(move |class| declared_method(vm, &class, signature))
 }
 
-/// The maximally specific superinterface methods (JVMS 5.4.3.3).
+/// The maximally specific superinterface methods (JVMS 5.4.3.3), or enough of them to choose by.
+/// With an ancestry, an interface's own method counts among them.
 pub(super) fn interface_methods<V: Members>(
     vm: &V,
     class: &V::Class,
     signature: Signature<'_>,
 ) -> Vec<Member<V::Class>> {
+    if let Some(ancestry) = vm.ancestry(class) {
+        return most_specific(vm, ancestry, signature);
+    }
     let declared = superinterfaces(vm, class).filter_map(|it| declared_method(vm, &it, signature));
     let mut methods = declared.filter(|method| is_inherited(method.flags())).collect();
     keep_most_specific(vm, &mut methods);
     methods
+}
+
+/// Two of the maximally specific methods, defaults first. That is all that a choice depends on.
+pub(super) fn most_specific<V: Members>(
+    vm: &V,
+    ancestry: &Ancestry<V::Class>,
+    signature: Signature<'_>,
+) -> Vec<Member<V::Class>> {
+    let candidates = ancestry.method_candidates(key(signature));
+    candidates.filter(|method| method.signature(vm) == signature).take(2).cloned().collect()
 }
 
 /// Drops each interface method whose interface is extended by that of another.

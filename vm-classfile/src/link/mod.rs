@@ -35,6 +35,10 @@
 //! ```
 
 mod access;
+mod ancestries;
+mod ancestry;
+mod inherit;
+mod member;
 mod constraints;
 mod hotspot;
 mod initialize;
@@ -49,6 +53,8 @@ mod select;
 mod tables;
 
 pub use self::access::is_nest_host;
+pub use self::ancestries::Ancestries;
+pub use self::ancestry::Ancestry;
 pub use self::constraints::LoaderConstraints;
 pub use self::initialize::{initialization_order, initialized_before};
 pub use self::instruction::{
@@ -57,7 +63,8 @@ pub use self::instruction::{
 pub use self::layout::{Area, ClassLayout, LayoutOptions};
 pub use self::loaded_only::{LoadedOnly, NotLoaded};
 pub use self::lookup::is_subtype;
-pub use self::members::{Declaration, Member, Members};
+pub use self::member::{Declaration, Member};
+pub use self::members::Members;
 pub use self::refusal::{Reason, Refusal};
 pub use self::resolve::{Type, resolve_class, resolve_descriptor, resolve_field, resolve_method};
 pub use self::select::{Target, select};

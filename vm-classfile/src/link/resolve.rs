@@ -1,12 +1,12 @@
 //! Resolution of classes, fields and methods (JVMS 5.4.3.1 to 5.4.3.4).
 
-use super::lookup::{self, lineage};
+use super::lookup;
 use super::members::methods;
 use super::{Declaration, Linked, Member, Members, Reason, access};
 use crate::descriptor::{FieldType, MethodDescriptor, Primitive};
 use crate::error::error;
 use crate::pool::{MemberRef, Tag};
-use crate::{AccessFlags, Error, Failure, JavaStr, PoolIndex};
+use crate::{AccessFlags, Error, Failure, JavaStr, PoolIndex, superclasses};
 
 /// What a class constant denotes. The classes of arrays are the VM's to make.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -126,7 +126,10 @@ pub(super) fn resolve_callee<V: Members>(
     let MemberRef { tag, class, name, descriptor, .. } = reference;
     let (named, is_array) = match resolve_class(vm, from, class)? {
         Type::Class(named) => (named, false),
-        _ => (lineage(vm, from).last().unwrap_or_else(|| from.clone()), true),
+        _ => {
+            let object = superclasses::named(vm, from, JavaStr::new(b"java/lang/Object"));
+            (object.unwrap_or_else(|| from.clone()), true)
+        }
     };
     let is_interface = vm.flags(&named).is_interface();
     if is_interface != (tag == Tag::InterfaceMethodref) {

@@ -1,13 +1,16 @@
 //! Method selection (JVMS 5.4.6), by searching. [`Tables`](super::Tables) gives the same answers.
 
 use alloc::vec::Vec;
+use core::hash::Hash;
+
+use hashbrown::HashSet;
 
 use super::hotspot::through_interface;
 use super::lookup::{self, is_subtype};
-use super::members::is_inherited;
-use super::{Call, Dispatch, Member, Members, Reason};
+use super::member::{is_inherited, is_open};
+use super::{Ancestry, Call, Dispatch, Member, Members, Reason};
 use crate::error::error;
-use crate::{AccessFlags, Error, Result};
+use crate::{Error, Result};
 
 /// What a call arrives at: a method to run, or a reason to throw.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,14 +100,21 @@ pub fn select<V: Members>(
     }
     let target = match call.dispatch {
         Dispatch::Virtual => overrider(vm, &call.method, receiver),
-        Dispatch::Interface => {
-            let mut namesakes = lookup::class_methods(vm, receiver, call.method.signature(vm));
-            let has_private = namesakes.any(|method| method.flags().is_private());
-            through_interface(vm, receiver, overrider(vm, &call.method, receiver), has_private)
-        }
+        Dispatch::Interface => implementation(vm, &call.method, receiver),
         _ => return Ok(call.method.clone()),
     };
     target.method_or_error(vm, receiver).cloned()
+}
+
+/// What `invokeinterface` arrives at.
+fn implementation<V: Members>(
+    vm: &V,
+    resolved: &Member<V::Class>,
+    receiver: &V::Class,
+) -> Target<V::Class> {
+    let mut namesakes = lookup::class_methods(vm, receiver, resolved.signature(vm));
+    let has_private = || namesakes.any(|method| method.flags().is_private());
+    through_interface(vm, receiver, overrider(vm, resolved, receiver), has_private)
 }
 
 fn overrider<V: Members>(
@@ -121,8 +131,11 @@ fn overrider<V: Members>(
         let found = below.next().map(Target::of).or_else(default);
         return found.unwrap_or_else(|| Target::of(resolved.clone()));
     }
+    if is_open(resolved.flags()) {
+        return Target::of(below.next().unwrap_or_else(|| resolved.clone()));
+    }
     // Overriding is transitive (JVMS 5.4.5), so follow it from the top down.
-    let (mut selected, mut open) = (resolved.clone(), is_open(resolved.flags()));
+    let (mut selected, mut open) = (resolved.clone(), false);
     for method in below.collect::<Vec<_>>().into_iter().rev() {
         if open || vm.same_package(method.class(), resolved.class()) {
             open |= is_open(method.flags());
@@ -132,9 +145,32 @@ fn overrider<V: Members>(
     Target::of(selected)
 }
 
-/// Whether a method with these flags can be overridden from any package.
-pub(super) fn is_open(flags: AccessFlags) -> bool {
-    flags.intersects(AccessFlags::PUBLIC | AccessFlags::PROTECTED)
+impl<C: Clone + Eq + Hash> Ancestry<C> {
+    /// What [`Tables::uncallable`](super::Tables::uncallable) gives for this ancestry's class, in
+    /// the order of their names. It takes time in proportion to their number.
+    pub fn uncallable<V: Members<Class = C>>(&self, vm: &V) -> Vec<Target<C>> {
+        let Some(class) = &self.class else { return Vec::new() };
+        let mut doubtful: Vec<_> = self.doubtful.values().flatten().collect();
+        doubtful.sort_by_key(|it| (vm.name(it.class()), it.position()));
+        // The vtable comes first, as it does in the tables.
+        let in_vtable =
+            doubtful.iter().map(|&method| match vm.flags(method.class()).is_interface() {
+                true => overrider(vm, method, class),
+                false => Target::Abstract(method.clone()),
+            });
+        let in_interfaces = doubtful.iter().filter(|it| vm.flags(it.class()).is_interface());
+        failing(in_vtable.chain(in_interfaces.map(|method| implementation(vm, method, class))))
+    }
+}
+
+/// The first target that throws, for each method.
+pub(super) fn failing<C: Clone + Eq + Hash>(
+    targets: impl Iterator<Item = Target<C>>,
+) -> Vec<Target<C>> {
+    let mut seen = HashSet::new();
+    targets
+        .filter(|it| !matches!(it, Target::Method(_)) && seen.insert(it.member().clone()))
+        .collect()
 }
 
 #[cold]

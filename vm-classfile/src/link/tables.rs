@@ -7,11 +7,12 @@ use core::ops::Range;
 use hashbrown::HashMap;
 
 use super::hotspot::through_interface;
-use super::lookup::{self, lineage};
-use super::members::{Signature, methods};
-use super::select::{is_open, not_implemented};
+use super::lookup;
+use super::member::{Signature, is_open};
+use super::members::methods;
+use super::select::{failing, not_implemented};
 use super::{Call, Dispatch, Member, Members, Target};
-use crate::Result;
+use crate::{Result, superclasses};
 
 /// The dispatch tables of one class.
 ///
@@ -50,6 +51,32 @@ struct Candidates<C> {
     slot: Option<usize>,
 }
 
+/// Numbers by signature. Most searches fail, and a bit for their lengths ends them unhashed.
+#[derive(Default)]
+struct Numbers<'a> {
+    map: HashMap<Signature<'a>, usize>,
+    lengths: [u64; 16],
+}
+
+impl<'a> Numbers<'a> {
+    fn bit((name, descriptor): Signature<'_>) -> (usize, u64) {
+        (name.len() % 16, 1 << (descriptor.len() % 64))
+    }
+
+    /// The signature's number, which becomes `new` if it has none.
+    fn add(&mut self, signature: Signature<'a>, new: usize) -> usize {
+        let (word, bit) = Self::bit(signature);
+        self.lengths[word] |= bit;
+        *self.map.entry(signature).or_insert(new)
+    }
+
+    #[inline]
+    fn get(&self, signature: Signature<'a>) -> Option<usize> {
+        let (word, bit) = Self::bit(signature);
+        (self.lengths[word] & bit != 0).then(|| self.map.get(&signature).copied())?
+    }
+}
+
 impl<C: Clone + Eq + core::hash::Hash> Tables<C> {
     /// Builds the tables of a class from those of its direct superclass.
     pub fn new<V: Members<Class = C>>(vm: &V, class: &C, superclass: Option<&Self>) -> Self {
@@ -79,10 +106,12 @@ impl<C: Clone + Eq + core::hash::Hash> Tables<C> {
         self.slots = alloc::vec![None; declared.len()].into();
         if let Some(parent) = parent {
             (self.vtable, self.reach) = (parent.vtable.clone(), parent.reach.clone());
-            let positions: HashMap<Signature<'_>, usize> =
-                virtuals().map(|(position, method)| (method.signature(), position)).collect();
+            let mut positions = Numbers::default();
+            positions.map.reserve(declared.len());
+            virtuals()
+                .for_each(|(position, method)| _ = positions.add(method.signature(), position));
             for (slot, inherited) in parent.vtable.iter().map(Target::member).enumerate() {
-                let Some(&position) = positions.get(&inherited.signature(vm)) else { continue };
+                let Some(position) = positions.get(inherited.signature(vm)) else { continue };
                 let is_closed = self.reach[slot] == Reach::Package;
                 if is_closed && !vm.same_package(class, inherited.class()) {
                     continue;
@@ -113,20 +142,20 @@ impl<C: Clone + Eq + core::hash::Hash> Tables<C> {
 
     fn add_interfaces<V: Members<Class = C>>(&mut self, vm: &V, class: &C, parent: Option<&Self>) {
         let interfaces: Vec<_> = lookup::superinterfaces(vm, class).collect();
-        let (mut numbers, mut all, mut rows) = (HashMap::new(), Vec::new(), Vec::new());
+        let (mut numbers, mut all, mut rows) = (Numbers::default(), Vec::new(), Vec::new());
         for interface in &interfaces {
             let start = rows.len();
             let declared = methods(vm, interface).enumerate();
             for (position, method) in declared.filter(|(_, method)| method.is_virtual()) {
-                let number = *numbers.entry(method.signature()).or_insert_with(|| {
+                let number = numbers.add(method.signature(), all.len());
+                if number == all.len() {
                     all.push(Candidates {
                         in_classes: None,
                         has_private: false,
                         in_interfaces: Vec::new(),
                         slot: None,
                     });
-                    all.len() - 1
-                });
+                }
                 let member = Member::new(interface.clone(), position, method.flags);
                 all[number].in_interfaces.push(member);
                 rows.push(number);
@@ -136,9 +165,9 @@ impl<C: Clone + Eq + core::hash::Hash> Tables<C> {
         if rows.is_empty() {
             return;
         }
-        for holder in lineage(vm, class) {
+        for holder in superclasses::all(vm, class) {
             for (position, method) in methods(vm, &holder).enumerate() {
-                let Some(&number) = numbers.get(&method.signature()) else { continue };
+                let Some(number) = numbers.get(method.signature()) else { continue };
                 all[number].has_private |= method.flags.is_private();
                 if method.is_virtual() {
                     let member = || Member::new(holder.clone(), position, method.flags);
@@ -147,7 +176,7 @@ impl<C: Clone + Eq + core::hash::Hash> Tables<C> {
             }
         }
         for (slot, inherited) in parent.into_iter().flat_map(Self::interface_slots) {
-            if let Some(&number) = numbers.get(&inherited.signature(vm)) {
+            if let Some(number) = numbers.get(inherited.signature(vm)) {
                 all[number].slot = Some(slot);
             }
         }
@@ -162,7 +191,7 @@ impl<C: Clone + Eq + core::hash::Hash> Tables<C> {
         Candidates { in_classes, has_private, mut in_interfaces, slot }: Candidates<C>,
     ) -> Option<Target<C>> {
         if let Some(method) = in_classes {
-            return Some(through_interface(vm, &self.class, Target::of(method), has_private));
+            return Some(through_interface(vm, &self.class, Target::of(method), || has_private));
         }
         lookup::keep_most_specific(vm, &mut in_interfaces);
         let target = Target::among_defaults(in_interfaces)?;
@@ -172,7 +201,7 @@ impl<C: Clone + Eq + core::hash::Hash> Tables<C> {
             self.vtable.push(target.clone());
             self.reach.push(Reach::Interface);
         }
-        Some(through_interface(vm, &self.class, target, has_private))
+        Some(through_interface(vm, &self.class, target, || has_private))
     }
 
     /// The vtable slots that were made for interface methods, and what is in them now.
@@ -197,6 +226,17 @@ impl<C: Clone + Eq + core::hash::Hash> Tables<C> {
     #[inline]
     pub fn itables(&self) -> impl ExactSizeIterator<Item = (&C, &[Target<C>])> {
         self.interfaces.iter().map(|(interface, rows)| (interface, &self.itable[rows.clone()]))
+    }
+
+    /// What calls on an instance of the class can arrive at and not run, once for each method.
+    pub fn uncallable(&self) -> Vec<Target<C>> {
+        failing(
+            self.vtable
+                .iter()
+                .chain(&self.itable)
+                .filter(|it| !matches!(it, Target::Method(_)))
+                .cloned(),
+        )
     }
 
     /// The slot of a method that this class declares, or that it inherits from an interface: its

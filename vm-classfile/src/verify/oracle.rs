@@ -4,12 +4,14 @@
 
 use alloc::vec::Vec;
 
+use hashbrown::HashMap;
+
 use super::names::Names;
 use super::ty::{ClassName, Type};
 use crate::error::error;
-use crate::hierarchy::superclasses;
+use crate::lineage::Clue;
 use crate::pool::{MemberRef, Tag};
-use crate::{Error, Failure, Hierarchy, JavaStr, JavaString, Result};
+use crate::{Error, Failure, Hierarchy, JavaStr, JavaString, Result, superclasses};
 
 pub(super) trait Oracle {
     /// Loads the class.
@@ -94,28 +96,31 @@ impl<'a, H: Hierarchy> AskVm<'a, H> {
         self.loaded[position] = Some(class);
     }
 
-    fn ancestry(&self, class: H::Class) -> impl Iterator<Item = H::Class> {
-        core::iter::successors(Some(class), |class| self.vm.superclass(class))
-    }
-
-    /// Whether a superinterface of one of these classes declares the field.
+    /// Whether the field is declared by a superinterface of `start`, or of a superclass of it
+    /// below `holder`.
     fn interfaces_declare(
         &self,
-        classes: impl Iterator<Item = H::Class>,
+        start: &H::Class,
+        holder: &H::Class,
         field: &MemberRef<'_>,
     ) -> bool {
-        let mut found: Vec<_> = classes.collect();
-        let mut next = 0;
-        while let Some(class) = found.get(next).cloned() {
-            for interface in self.vm.interfaces(&class) {
-                if self.vm.field_flags(&interface, field.name, field.descriptor).is_some() {
-                    return true;
-                }
-                if !found.contains(&interface) {
-                    found.push(interface);
+        let vm = &*self.vm;
+        let classes = superclasses::candidates(vm, Some(start.clone()), || Clue::Implements);
+        let mut pending: Vec<_> =
+            classes.take_while(|class| !superclasses::is_subclass(vm, holder, class)).collect();
+        // A handle need not have a hash, and names hardly repeat.
+        let mut seen = HashMap::<_, Vec<_>>::new();
+        while let Some(class) = pending.pop() {
+            for interface in vm.interfaces(&class) {
+                let namesakes = seen.entry(Clue::Named(vm.name(&interface)).key()).or_default();
+                if !namesakes.contains(&interface) {
+                    if vm.field_flags(&interface, field.name, field.descriptor).is_some() {
+                        return true;
+                    }
+                    namesakes.push(interface.clone());
+                    pending.push(interface);
                 }
             }
-            next += 1;
         }
         false
     }
@@ -129,16 +134,12 @@ impl<H: Hierarchy> Oracle for AskVm<'_, H> {
 
     fn is_subclass(&mut self, names: &Names, sub: ClassName, class: ClassName) -> Result<bool> {
         let (class, sub) = (self.load(names, class)?, self.load(names, sub)?);
-        Ok(self.ancestry(sub).any(|ancestor| ancestor == class))
+        Ok(superclasses::is_subclass(self.vm, &sub, &class))
     }
 
     fn common_superclass(&mut self, names: &mut Names, a: ClassName, b: ClassName) -> Result<Type> {
         let (a, b) = (self.load(names, a)?, self.load(names, b)?);
-        let (a_depth, b_depth) =
-            (self.ancestry(a.clone()).count(), self.ancestry(b.clone()).count());
-        let from_a = self.ancestry(a).skip(a_depth.saturating_sub(b_depth));
-        let from_b = self.ancestry(b).skip(b_depth.saturating_sub(a_depth));
-        let common = from_a.zip(from_b).find_map(|(a, b)| (a == b).then_some(a));
+        let common = superclasses::nearest_shared(self.vm, &a, &b);
         let Some(common) = common.filter(|class| self.vm.superclass(class).is_some()) else {
             return Ok(Type::OBJECT);
         };
@@ -152,7 +153,7 @@ impl<H: Hierarchy> Oracle for AskVm<'_, H> {
     }
 
     fn has_superclass_named(&self, name: JavaStr<'_>) -> bool {
-        superclasses(self.vm, self.this).any(|class| self.vm.name(&class) == name)
+        superclasses::named(self.vm, self.this, name).is_some()
     }
 
     fn is_protected_elsewhere(
@@ -165,18 +166,19 @@ impl<H: Hierarchy> Oracle for AskVm<'_, H> {
         let start = self.load(names, class)?;
         let is_field = member.tag == Tag::Fieldref;
         let flags_in = if is_field { H::field_flags } else { H::method_flags };
-        let declared = self.ancestry(start.clone()).find_map(|class| {
-            Some((flags_in(self.vm, &class, member.name, member.descriptor)?, class))
-        });
+        let clue = || Clue::Declares(member.name, member.descriptor);
+        let declared =
+            superclasses::candidates(self.vm, Some(start.clone()), clue).find_map(|class| {
+                Some((flags_in(self.vm, &class, member.name, member.descriptor)?, class))
+            });
         let Some((flags, holder)) = declared else { return Ok(false) };
         if !flags.is_protected() || self.vm.same_package(self.this, &holder) {
             return Ok(false);
         }
-        let below_holder = self.ancestry(start.clone()).take_while(|class| *class != holder);
         let hidden = is_field
             && search == FieldSearch::AllSupertypes
-            && self.interfaces_declare(below_holder, member);
-        Ok(!hidden && superclasses(self.vm, self.this).any(|class| class == start))
+            && self.interfaces_declare(&start, &holder, member);
+        Ok(!hidden && start != *self.this && superclasses::is_subclass(self.vm, self.this, &start))
     }
 }
 

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use bytes::Bytes;
 use vm_classfile::define::Definition;
 use vm_classfile::format::FormatChecker;
-use vm_classfile::{AccessFlags, ClassFile, ErrorKind, Hierarchy, JavaStr, Options, OwnedClass};
+use vm_classfile::{
+    AccessFlags, ClassFile, ErrorKind, Hierarchy, JavaStr, Lineage, Options, OwnedClass,
+};
 
 use super::id::ClassId;
 use super::known_names::KnownNames;
@@ -162,7 +164,7 @@ impl<'a> Classes<'a> {
     }
 
     #[inline]
-    fn members(&self, class: ClassId) -> &'a Members {
+    pub(super) fn members(&self, class: ClassId) -> &'a Members {
         let collect = || self.file_again(class).map(|file| Members::of(&file)).unwrap_or_default();
         self.world.slot(class).members.get_or_init(|| Arc::new(collect()))
     }
@@ -252,6 +254,20 @@ impl Hierarchy for Classes<'_> {
 
     fn superclass_with_final_methods(&self, class: &ClassId) -> Option<ClassId> {
         self.world.shape(*class).superclass_with_final_methods
+    }
+
+    #[cold]
+    fn lineage<'a>(&'a self, class: &'a ClassId) -> Option<&'a Lineage<ClassId>> {
+        let kept = |class| self.world.slot(class).lineage.get().map(Box::as_ref);
+        let classes = std::iter::successors(Some(*class), |class| self.superclass(class));
+        for class in Vec::from_iter(classes.take_while(|&it| kept(it).is_none())).into_iter().rev()
+        {
+            let (shape, members) = (self.world.shape(class), self.members(class).all());
+            let (above, name) = (shape.superclass.and_then(kept), self.world.name(class));
+            let build = || Lineage::new(above, &class, name, !shape.interfaces.is_empty(), members);
+            self.world.slot(class).lineage.get_or_init(|| build().into());
+        }
+        kept(*class)
     }
 
     fn same_module(&self, a: &ClassId, b: &ClassId) -> bool {

@@ -81,6 +81,14 @@ impl Members {
         Some(self.rows[self.find(name, descriptor)?].flags)
     }
 
+    /// The name, the descriptor and the flags of each field and method.
+    pub(super) fn all(&self) -> impl Iterator<Item = (JavaStr<'_>, JavaStr<'_>, AccessFlags)> {
+        self.rows
+            .iter()
+            .map(|row| self.declaration(row))
+            .map(|it| (it.name, it.descriptor, it.flags))
+    }
+
     #[inline]
     pub(super) fn field(&self, position: usize) -> Option<Declaration<'_>> {
         self.rows[..self.field_count].get(position).map(|row| self.declaration(row))

@@ -6,7 +6,8 @@
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use hashbrown::{HashMap, HashSet};
-use vm_classfile::{AccessFlags, ClassFile, JavaStr, JavaString, Options, OwnedClass};
+use vm_classfile::link::Ancestries;
+use vm_classfile::{AccessFlags, ClassFile, JavaStr, JavaString, Lineage, Options, OwnedClass};
 
 use super::id::ClassId;
 use super::inherited::{Blamed, Inherited, Verified};
@@ -53,6 +54,7 @@ pub(super) struct Slot {
     /// `None` inside if the class and its supertypes are fine.
     pub verified: OnceLock<Option<Box<Verified>>>,
     pub members: OnceLock<Arc<Members>>,
+    pub lineage: OnceLock<Box<Lineage<ClassId>>>,
     pub linked: OnceLock<Box<Linked>>,
     /// The file of a class that was loaded for another's sake, until its own turn is over.
     early_file: Mutex<Option<OwnedClass>>,
@@ -95,6 +97,7 @@ pub(super) struct World<'p> {
     /// Other entries are never listed. Their classes come here when they are first needed.
     needed: AppendList<(JavaString, Slot)>,
     needed_ids: Mutex<HashMap<(usize, JavaString), ClassId>>,
+    pub ancestries: Mutex<Ancestries<ClassId>>,
     /// A class that was read once could not be read again, so later verdicts are in doubt.
     pub lost_file: OnceLock<Error>,
 }
@@ -142,6 +145,7 @@ impl<'p> World<'p> {
             listed,
             needed: AppendList::new(),
             needed_ids: Mutex::default(),
+            ancestries: Mutex::default(),
             lost_file: OnceLock::new(),
         })
     }

@@ -1,4 +1,4 @@
-//! Where the link backend waives access checks, as HotSpot does.
+//! The link backend: where it waives access checks, and how it fares with large hierarchies.
 
 use vm_classpath::sweep::Link;
 
@@ -53,4 +53,64 @@ fn only_the_subclasses_of_the_jdks_magic_accessor_may_use_anything() {
     let superclasses =
         ["sun/reflect/MethodAccessorImpl", "q/MagicAccessorImpl", "java/lang/Object"];
     assert_eq!(superclasses.map(extends), [true, false, false]);
+}
+
+fn caller(named: &str) -> Vec<u8> {
+    class("Caller", |class| {
+        class.method(PUBLIC_STATIC, "run", "()V", |code| {
+            code.invoke(Opcode::Invokestatic, named, "gone", "()V").op(Opcode::Return);
+        })
+    })
+}
+
+fn with_gone(name: &str) -> Vec<u8> {
+    class(name, |it| it.declare_method(PUBLIC_STATIC | AccessFlags::NATIVE, "gone", "()V"))
+}
+
+fn details_of_first(path: ClassPathBuilder) -> Vec<String> {
+    let (rows, _) = run(Sweep::new(&path.open().unwrap()), &Link::new());
+    let problem = rows.iter().flat_map(|row| &row.problems).next().unwrap();
+    problem.details().map(str::to_owned).collect()
+}
+
+#[test]
+fn of_many_shadowed_copies_with_the_member_the_first_ten_are_named() {
+    let machine = Machine::new();
+    let first = machine.jar("app.jar", [caller("Lib"), plain("Lib")]);
+    let others = (0..300).map(|i| machine.jar(&format!("{i}.jar"), [with_gone("Lib")]));
+    let details = details_of_first(machine.path().targets([first].into_iter().chain(others)));
+    assert_eq!(details.len(), 1 + 10);
+    assert!(details[10].ends_with("/9.jar has it"), "{details:?}");
+}
+
+#[test]
+fn a_shadowed_copy_with_the_member_is_found_at_the_top_of_a_deep_hierarchy() {
+    let machine = Machine::new();
+    let chain = (1..=300).map(|i| extending(&format!("C{i}"), &format!("C{}", i - 1)));
+    let new = machine.jar("new.jar", chain.chain([plain("C0"), plain("Other"), caller("C300")]));
+    let old = machine.jar("old.jar", [with_gone("C0"), with_gone("Other")]);
+    let details = details_of_first(machine.path().targets([new, old]));
+    assert_eq!(details.len(), 2);
+    assert!(details[1].starts_with("the shadowed copy of C0 in"), "{details:?}");
+}
+
+#[test]
+fn an_abstract_method_at_the_top_of_a_deep_hierarchy_is_reported_until_it_is_implemented() {
+    let machine = Machine::new();
+    let abstract_ = AccessFlags::PUBLIC | AccessFlags::ABSTRACT;
+    let link = |i: usize| {
+        class(&format!("C{i:03}"), |it| match i {
+            0 => it.flags(abstract_).declare_method(abstract_, "m", "()V"),
+            200 => it.superclass("C199"),
+            201 => it.superclass("C200").declare_method(
+                AccessFlags::PUBLIC | AccessFlags::NATIVE,
+                "m",
+                "()V",
+            ),
+            _ => it.flags(abstract_).superclass(&*format!("C{:03}", i - 1)),
+        })
+    };
+    let (rows, _) =
+        run(Sweep::new(&machine.app((0..=201).map(link)).open().unwrap()), &Link::new());
+    assert_eq!(brief(&rows)[199..], ["C199 ok", "C200 failed AbstractMethodError", "C201 ok"]);
 }

@@ -24,6 +24,10 @@ mod round;
 #[cfg(feature = "stress")]
 mod rounds;
 #[cfg(feature = "stress")]
+mod shapes;
+#[cfg(feature = "stress")]
+mod growth;
+#[cfg(feature = "stress")]
 mod scale;
 
 #[cfg(not(feature = "stress"))]

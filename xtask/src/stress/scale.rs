@@ -1,4 +1,4 @@
-//! The sweep over one renamed copy of the JDK's classes, and over ten.
+//! The sweep over one renamed copy of the JDK's classes, and over ten; and over extreme shapes.
 
 use std::env;
 use std::fs::{self, File};
@@ -12,6 +12,7 @@ use vm_classpath::Entry;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
+use super::{growth, shapes};
 use crate::support::{
     Context, Jdk, Options, Report, Target, Usage, hand_over, measure, target_dir,
 };
@@ -35,18 +36,34 @@ const SHARED: [&str; 8] = [
 ];
 
 pub fn run(options: Options) -> Result<ExitCode> {
+    let only = options.only.clone();
     let (context, mut report) = (Context::new(options)?, Report::default());
     let Jdk { home, release, .. } = context.jdks.first().context("no JDK")?;
-    // Writing the copies takes longer than measuring, so they stay for the next run.
-    let directory = target_dir().join(format!("xtask/scale-{release}"));
-    if !directory.exists() {
-        let (jdk, draft) = (vm_classpath::Jdk::open(home)?, context.scratch("scale")?);
-        write_copies(jdk.image().context("the JDK has no image")?, &draft)?;
-        fs::rename(draft, &directory)?;
+    // Writing the inputs takes longer than measuring, so they stay for the next run.
+    let copies = target_dir().join(format!("xtask/scale-{release}"));
+    let shapes = target_dir().join(format!("xtask/shapes-{}", shapes::ALL.len()));
+    let wants = |area: &str| only.is_empty() || only.iter().any(|it| it == area);
+    let lacks_copies = wants("jdk") && !copies.exists();
+    if lacks_copies || wants("shapes") && !shapes.exists() {
+        let draft = context.scratch("scale")?;
+        if lacks_copies {
+            let jdk = vm_classpath::Jdk::open(home)?;
+            write_copies(jdk.image().context("the JDK has no image")?, &draft)?;
+        } else {
+            growth::write(&draft)?;
+        }
+        fs::rename(draft, if lacks_copies { copies } else { shapes })?;
         // A child's peak memory starts at its parent's, so a fresh process must measure.
         return hand_over(Command::new(env::current_exe()?).args(env::args_os().skip(1)));
     }
-    report.area("scale", |report| compare(&context.jvmkit()?, home, &directory, report));
+    ensure!(wants("jdk") || wants("shapes"), "--only takes jdk and shapes");
+    let jvmkit = context.jvmkit()?;
+    if wants("shapes") {
+        report.area("shapes", |report| growth::compare(&jvmkit, home, &shapes, report));
+    }
+    if wants("jdk") {
+        report.area("jdk", |report| compare(&jvmkit, home, &copies, report));
+    }
     Ok(report.finish())
 }
 

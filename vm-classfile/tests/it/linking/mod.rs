@@ -2,6 +2,7 @@
 
 mod dispatch;
 mod frames;
+mod indexes;
 mod layout;
 mod refusals;
 mod resolution;

@@ -1,11 +1,15 @@
 //! A VM with several loaders, hidden classes and errors of its own.
 
+use std::cell::{OnceCell, RefCell};
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
+use std::sync::Arc;
 
-use vm_classfile::link::{self, Declaration, LoaderConstraints, Tables};
+use vm_classfile::link::{self, Ancestries, Ancestry, Declaration, LoaderConstraints, Tables};
 use vm_classfile::verify::Verifier;
-use vm_classfile::{Failure, Hierarchy, JavaString, Options, OwnedClass, check_supertypes};
+use vm_classfile::{
+    Failure, Hierarchy, JavaString, Lineage, Options, OwnedClass, check_supertypes,
+};
 
 use super::*;
 
@@ -36,6 +40,8 @@ pub struct Defined {
     interfaces: Vec<Class>,
     /// The nest that a hidden class has joined.
     host: Option<Class>,
+    lineage: OnceCell<Lineage<Class>>,
+    ancestry: OnceCell<Arc<Ancestry<Class>>>,
 }
 
 impl PartialEq for Class {
@@ -69,6 +75,9 @@ pub struct Vm {
     depth: usize,
     /// The one package whose module exports nothing.
     pub concealed: Option<&'static str>,
+    /// Whether every class has a lineage and an ancestry.
+    pub has_indexes: bool,
+    ancestries: RefCell<Ancestries<Class>>,
 }
 
 impl Vm {
@@ -116,7 +125,16 @@ impl Vm {
         let mut load = |name: JavaStr<'_>| self.load_with(loader, &name.to_string());
         let interfaces = file.interface_names().map(&mut load).collect::<Result<_, _>>()?;
         let superclass = file.superclass_name().map(load).transpose()?;
-        let class = Class(Rc::new(Defined { file, loader, superclass, interfaces, host }));
+        let (lineage, ancestry) = Default::default();
+        let class = Class(Rc::new(Defined {
+            file,
+            loader,
+            superclass,
+            interfaces,
+            host,
+            lineage,
+            ancestry,
+        }));
         check_supertypes(&class.0.file, &class, self, Options::new())?;
         Ok(class)
     }
@@ -221,6 +239,16 @@ impl Hierarchy for Vm {
         None
     }
 
+    fn lineage<'a>(&'a self, class: &'a Class) -> Option<&'a Lineage<Class>> {
+        let Defined { file, superclass, interfaces, lineage, .. } = &*class.0;
+        let fields = file.fields().map(|it| (it.name(), it.descriptor(), it.flags()));
+        let members =
+            fields.chain(file.methods().map(|it| (it.name(), it.descriptor(), it.flags())));
+        let above = || superclass.as_ref().and_then(|it| self.lineage(it));
+        let build = || Lineage::new(above(), class, file.name(), !interfaces.is_empty(), members);
+        self.has_indexes.then(|| lineage.get_or_init(build))
+    }
+
     fn is_exported_to(&self, class: &Class, user: &Class) -> bool {
         self.same_package(class, user)
             || self.concealed.is_none_or(|it| self.name(class).package() != it)
@@ -238,6 +266,11 @@ impl Members for Vm {
 
     fn method<'a>(&'a self, class: &'a Class, position: usize) -> Option<Declaration<'a>> {
         class.0.file.method(position).map(Into::into)
+    }
+
+    fn ancestry<'a>(&'a self, class: &'a Class) -> Option<&'a Ancestry<Class>> {
+        let build = || self.ancestries.borrow_mut().of(self, class);
+        self.has_indexes.then(|| &**class.0.ancestry.get_or_init(build))
     }
 
     fn nest_host(&mut self, class: &Class) -> Result<Class, Thrown> {

@@ -1,25 +1,37 @@
 //! The sweep's classes, as the linker sees them. Nothing here runs until a backend asks.
 
 use std::iter::successors;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, PoisonError};
 
-use vm_classfile::link::{ClassLayout, Declaration, LayoutOptions, Members, Tables};
+use vm_classfile::link::{
+    self, Ancestries, Ancestry, ClassLayout, Declaration, LayoutOptions, Members, Tables,
+};
 use vm_classfile::{ClassFile, Hierarchy, JavaStr, Options};
 
 use super::declarations::Declarations;
 use crate::Jdk;
 use crate::sweep::{ClassId, Classes, Problem};
 
+const MAGIC_ACCESSORS: [&str; 2] =
+    ["sun/reflect/MagicAccessorImpl", "jdk/internal/reflect/MagicAccessorImpl"];
+
 /// What has been asked about one class.
 pub(in crate::sweep) struct Linked {
     declarations: Declarations,
     layout: OnceLock<(LayoutOptions, Arc<ClassLayout>)>,
     tables: OnceLock<Box<Tables<ClassId>>>,
+    /// `None` inside for all but the largest hierarchies.
+    ancestry: OnceLock<Option<Arc<Ancestry<ClassId>>>>,
 }
 
 impl Linked {
     fn new(declarations: Declarations) -> Box<Self> {
-        Box::new(Self { declarations, layout: OnceLock::new(), tables: OnceLock::new() })
+        Box::new(Self {
+            declarations,
+            layout: OnceLock::new(),
+            tables: OnceLock::new(),
+            ancestry: OnceLock::new(),
+        })
     }
 }
 
@@ -157,15 +169,22 @@ impl Members for Classes<'_> {
         self.declarations(class).members.find_method(name, descriptor)
     }
 
+    fn ancestry<'a>(&'a self, class: &'a ClassId) -> Option<&'a Ancestry<ClassId>> {
+        let all = || self.world.ancestries.lock().unwrap_or_else(PoisonError::into_inner);
+        let build = || Ancestries::pays_for(self, class).then(|| all().of(self, class));
+        self.linked(*class).ancestry.get_or_init(build).as_deref()
+    }
+
     /// HotSpot trusts its reflection accessors. And as compilers before Java 5 got access wrong,
     /// it lets classes of that age use all of each other within one entry of the class path.
     fn waives_access(&self, class: &ClassId, user: &ClassId) -> bool {
-        let is_accessor = |class: ClassId| {
-            self.is_from_jdk(class) && self.name(&class).as_bytes().ends_with(b"/MagicAccessorImpl")
+        let extends = |name: &str| {
+            let accessor = self.already_loaded(user, JavaStr::new(name.as_bytes()));
+            accessor.is_some_and(|it| self.is_from_jdk(it) && link::is_subtype(self, user, &it))
         };
         let is_old = |class| self.declarations(class).version.release() < 5;
         let [first, second] = [class, user].map(|class| self.world.source(*class));
-        self.superclasses(*user).any(is_accessor)
+        MAGIC_ACCESSORS.into_iter().any(extends)
             || std::ptr::eq(first, second) && is_old(class) && is_old(user)
     }
 

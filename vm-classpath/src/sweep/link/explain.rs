@@ -1,50 +1,42 @@
 //! Says where the target of a linkage error comes from, and which other copies the path has.
 
-use std::collections::VecDeque;
 use std::fmt::Display;
 
-use hashbrown::HashSet;
 use vm_classfile::descriptor::FieldType;
 use vm_classfile::link::{Member, Members, Reason, Refusal};
-use vm_classfile::pool::{MemberRef, Tag};
-use vm_classfile::{Error, ErrorKind, Hierarchy, PoolIndex};
+use vm_classfile::{Error, Hierarchy};
 
+use super::copies::Copies;
 use crate::sweep::{ClassId, Classes, Context, Problem};
+
+/// How many shadowed copies a problem names.
+const COPIES_NAMED: usize = 10;
 
 /// The problem of a constant that does not link.
 #[cold]
-pub(super) fn reference(class: &mut Context<'_>, error: &Error, index: PoolIndex) -> Problem {
-    let (from, pool) = (class.id(), class.file().pool());
-    let member = pool.member(index).or_else(|_| pool.method_handle(index).map(|it| it.1)).ok();
-    let name = member.map(|it| it.class).or_else(|| pool.class_name(index).ok());
-    let classes = class.classes();
-    // The linker names the class if that is what it refused, as it may be one in a descriptor.
-    let name = error.class().or(name).and_then(|it| FieldType::of_class(it).element().class_name());
-    let Some(named) = name.and_then(|name| classes.load(&from, name).ok()) else {
-        return with_notes(error, error.message(), &[]);
-    };
-    let member = member.filter(|_| error.class().is_none());
-    let holders = member.map(|member| holders(classes, named, member)).unwrap_or_default();
-    let notes = if matches!(error.kind(), ErrorKind::NoSuchField | ErrorKind::NoSuchMethod) {
-        let copies = holders.iter().filter_map(|holder| holder.shadowed);
+pub(super) fn reference(copies: &mut Copies, class: &mut Context<'_>, error: &Error) -> Problem {
+    let (from, classes) = (class.id(), class.classes());
+    let notes = error.refusal().and_then(|refusal| {
+        let name = FieldType::of_class(refusal.class()).element().class_name()?;
+        let target = classes.load(&from, name).ok()?;
+        let Some(member) = refusal.member().filter(|_| refusal.reason() == Reason::NoSuchMember)
+        else {
+            return Some(origins(copies, classes, target));
+        };
         let has_it = |copy| {
             let (name, path) = (classes.name(&copy), classes.source(copy).path().display());
             format!("the shadowed copy of {name} in {path} has it")
         };
-        let mut notes: Vec<_> =
-            [origin(classes, named)].into_iter().chain(copies.map(has_it)).collect();
-        notes.dedup();
-        notes
-    } else {
-        let in_use = holders.iter().find(|holder| holder.shadowed.is_none());
-        origins(classes, in_use.map_or(named, |holder| holder.class))
-    };
-    with_notes(error, error.message(), &notes)
+        let holders = copies.with_member(classes, target, member).into_iter().take(COPIES_NAMED);
+        Some([origin(classes, target)].into_iter().chain(holders.map(has_it)).collect())
+    });
+    with_notes(error, error.message(), &notes.unwrap_or_default())
 }
 
 /// The problem of a method that a concrete class inherits, but cannot be called on.
 #[cold]
 pub(super) fn uncallable(
+    copies: &mut Copies,
     classes: &Classes<'_>,
     error: &Error,
     method: &Member<ClassId>,
@@ -57,7 +49,7 @@ pub(super) fn uncallable(
         Some(Reason::RivalDefaults) => format!("{method} has a rival default"),
         _ => error.message().to_owned(),
     };
-    with_notes(error, cause, &origins(classes, *holder))
+    with_notes(error, cause, &origins(copies, classes, *holder))
 }
 
 fn with_notes(error: &Error, cause: impl Display, notes: &[String]) -> Problem {
@@ -71,42 +63,10 @@ fn origin(classes: &Classes<'_>, class: ClassId) -> String {
 }
 
 /// Where a class is, and where its shadowed copies are.
-fn origins(classes: &Classes<'_>, class: ClassId) -> Vec<String> {
-    let copies = classes.other_copies(class).unwrap_or_default().into_iter();
-    let shadowed = |copy| format!("it shadows a copy in {}", classes.source(copy).path().display());
-    [origin(classes, class)].into_iter().chain(copies.map(shadowed)).collect()
-}
-
-/// A class that declares a member.
-struct Holder {
-    class: ClassId,
-    /// The first shadowed copy on the way there, which may be the class itself.
-    shadowed: Option<ClassId>,
-}
-
-/// Searches for a member through the supertypes of every copy of every class on the way.
-fn holders(classes: &Classes<'_>, named: ClassId, member: MemberRef<'_>) -> Vec<Holder> {
-    let mut pending = VecDeque::from([(classes.name(&named), None)]);
-    let (mut seen, mut holders) = (HashSet::new(), Vec::new());
-    while let Some((name, via)) = pending.pop_front() {
-        if !seen.insert(name) {
-            continue;
-        }
-        for (rank, class) in classes.world.copies(name).unwrap_or_default().into_iter().enumerate()
-        {
-            let Ok(file) = classes.file(class) else { continue };
-            let shadowed = via.or((rank > 0).then_some(class));
-            let declares = match member.tag {
-                Tag::Fieldref => file.find_field(member.name, member.descriptor).is_some(),
-                _ => file.find_method(member.name, member.descriptor).is_some(),
-            };
-            if declares {
-                holders.push(Holder { class, shadowed });
-            } else if member.name != "<init>" {
-                let supertypes = file.superclass_name().into_iter().chain(file.interface_names());
-                pending.extend(supertypes.map(|supertype| (supertype, shadowed)));
-            }
-        }
-    }
-    holders
+fn origins(copies: &mut Copies, classes: &Classes<'_>, class: ClassId) -> Vec<String> {
+    let all = copies.of(classes, classes.name(&class));
+    let others = all.iter().filter(|&&copy| copy != class).take(COPIES_NAMED);
+    let shadowed =
+        |&copy| format!("it shadows a copy in {}", classes.source(copy).path().display());
+    [origin(classes, class)].into_iter().chain(others.map(shadowed)).collect()
 }

@@ -2,15 +2,17 @@
 
 mod classes;
 mod declarations;
+mod copies;
 mod explain;
 mod references;
 
-use vm_classfile::link::{ClassLayout, LayoutOptions, Member, Tables};
+use vm_classfile::link::{ClassLayout, LayoutOptions, Members, Tables};
 use vm_classfile::{Hierarchy, Method};
 
 pub(super) use self::classes::Linked;
+use self::copies::Copies;
 pub use self::references::LinkWorker;
-use super::{Backend, BackendError, ClassId, Context};
+use super::{Backend, BackendError, Context};
 
 /// The backend that lays out each class and resolves each reference that its code uses.
 ///
@@ -41,12 +43,12 @@ impl Backend for Link {
         classes.remember_members(id, file);
 
         // Most classes have no subclass, so only what a superclass has is kept.
-        let (superclass, options) = (classes.superclass(&id), LayoutOptions::new());
+        let (superclass, options) =
+            (classes.superclass(&id), LayoutOptions::new().without_references());
         let inherited = superclass.map(|it| classes.layout(it, options)).transpose()?;
         ClassLayout::new(options, inherited.as_deref(), file.fields().map(Into::into))?;
-        let tables = Tables::new(classes, &id, superclass.map(|it| classes.tables(it)));
         if !file.flags().is_abstract() {
-            report_uncallable(class, &tables);
+            report_uncallable(&mut worker.copies, class);
         }
         Ok(())
     }
@@ -62,15 +64,18 @@ impl Backend for Link {
 }
 
 /// Reports each method whose call on an instance of this class would throw.
-fn report_uncallable(class: &mut Context<'_>, tables: &Tables<ClassId>) {
-    let in_itables = tables.itables().flat_map(|(_, itable)| itable);
-    let mut reported = hashbrown::HashSet::<&Member<ClassId>>::new();
-    for target in tables.vtable().iter().chain(in_itables) {
-        let id = class.id();
-        if let Err(error) = target.method_or_error(class.classes(), &id)
-            && reported.insert(target.member())
-        {
-            let problem = explain::uncallable(class.classes(), &error, target.member());
+fn report_uncallable(copies: &mut Copies, class: &mut Context<'_>) {
+    let (id, classes) = (class.id(), &*class.classes());
+    let targets = match classes.ancestry(&id) {
+        Some(ancestry) => ancestry.uncallable(classes),
+        None => {
+            let inherited = classes.superclass(&id).map(|it| classes.tables(it));
+            Tables::new(classes, &id, inherited).uncallable()
+        }
+    };
+    for target in targets {
+        if let Err(error) = target.method_or_error(class.classes(), &id) {
+            let problem = explain::uncallable(copies, class.classes(), &error, target.member());
             class.report(problem);
         }
     }

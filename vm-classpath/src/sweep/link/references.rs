@@ -6,6 +6,7 @@ use vm_classfile::link::{self, WritableFinals};
 use vm_classfile::pool::{HandleKind, Tag};
 use vm_classfile::{ClassFile, CodeOffset, Failure, Method, PoolIndex};
 
+use super::copies::Copies;
 use super::explain;
 use crate::sweep::{Context, Problem};
 
@@ -19,6 +20,8 @@ pub struct LinkWorker {
     missing: HashSet<String>,
     /// The handle and the arguments of each bootstrap method, once one is needed.
     bootstrap_methods: Vec<Vec<PoolIndex>>,
+    /// Kept from class to class.
+    pub(super) copies: Copies,
 }
 
 /// All on which it depends whether an instruction links.
@@ -130,7 +133,7 @@ impl LinkWorker {
     fn try_link(&mut self, class: &mut Context<'_>, used: Use) -> bool {
         let result = match class.file().pool().tag(used.index) {
             Some(Tag::Dynamic | Tag::InvokeDynamic) => self.link_dynamic(class, used.index),
-            _ => link(class, used),
+            _ => link(&mut self.copies, class, used),
         };
         match result {
             Ok(()) => self.mark_linked(used),
@@ -156,7 +159,7 @@ impl LinkWorker {
             if let Some((problem, _)) = self.failed.get(&used) {
                 return Err(problem.clone());
             }
-            link(class, used)?;
+            link(&mut self.copies, class, used)?;
             if let Some(Tag::Dynamic | Tag::InvokeDynamic) = file.pool().tag(index) {
                 let row = usize::from(file.pool().dynamic(index)?.bootstrap_method);
                 pending.extend(self.bootstrap_methods.get(row).into_iter().flatten().rev());
@@ -167,9 +170,9 @@ impl LinkWorker {
     }
 }
 
-fn link(class: &mut Context<'_>, used: Use) -> Result<(), Problem> {
+fn link(copies: &mut Copies, class: &mut Context<'_>, used: Use) -> Result<(), Problem> {
     resolve(class, used).map_err(|failure| match failure {
-        Failure::Java(error) => explain::reference(class, &error, used.index),
+        Failure::Java(error) => explain::reference(copies, class, &error),
         Failure::Vm(problem) => problem,
     })
 }
