@@ -24,7 +24,7 @@ pub(crate) struct Reading {
 impl Ticker {
     pub fn new() -> Self {
         let has_counter = cfg!(all(target_os = "linux", target_arch = "x86_64", not(miri)));
-        let source = (has_counter && !cfg!(loom)).then(|| std::fs::read(CLOCK_SOURCE).ok());
+        let source = has_counter.then(|| std::fs::read(CLOCK_SOURCE).ok());
         Self::for_clock_source(&source.flatten().unwrap_or_default())
     }
 
@@ -49,8 +49,7 @@ impl Ticker {
 
     fn nanoseconds(&self) -> u64 {
         const ORIGIN: u64 = 1 << 32;
-        // A model must take the same steps in each run, so time stands still in one.
-        if cfg!(loom) { ORIGIN } else { ORIGIN + self.start.elapsed().as_nanos() as u64 }
+        ORIGIN + self.start.elapsed().as_nanos() as u64
     }
 
     /// Reads both clocks. A thread that was held up between the two tries again, and keeps the
@@ -83,7 +82,7 @@ fn cycles() -> u64 {
     0
 }
 
-#[cfg(all(test, not(loom)))]
+#[cfg(test)]
 mod tests {
     use super::Ticker;
 

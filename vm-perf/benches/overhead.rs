@@ -1,55 +1,67 @@
-//! What counting and timing cost. Prints lines of `name nanoseconds`.
+//! What counting and timing cost.
 
 use std::hint::black_box;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use divan::{Bencher, Divan};
 use vm_perf::{ClassLoading, Clock, Counter, CycleClock, MonotonicClock, Registry, Unit};
 
-const ROUNDS: usize = 100;
-const CALLS: u32 = 10_000;
-
-fn round(work: impl Fn()) -> Duration {
-    let start = Instant::now();
-    (0..CALLS).for_each(|_| work());
-    start.elapsed()
-}
-
-fn print_best(name: &str, rounds: impl IntoIterator<Item = Duration>) {
-    let best = rounds.into_iter().min().unwrap_or_default();
-    println!("{name} {:.2}", best.as_secs_f64() * 1e9 / f64::from(CALLS));
-}
-
-fn measure(name: &str, work: impl Fn()) {
-    print_best(name, (0..ROUNDS).map(|_| round(&work)));
-}
-
 fn main() {
-    let registry = Registry::new();
-    let (counter, off) = (registry.counter("count", Unit::Events), Counter::default());
+    Divan::default().sample_size(10_000).sample_count(1000).config_with_args().main();
+}
+
+#[divan::bench]
+fn atomic_add(bencher: Bencher<'_, '_>) {
     let atomic = AtomicU64::new(0);
-    // The rounds take turns, so that a change in the machine's speed affects them alike.
-    let turn = |_| {
-        let bare = round(|| _ = black_box(&atomic).fetch_add(1, Ordering::Relaxed));
-        (bare, round(|| black_box(&counter).increment()))
-    };
-    let (bare, ours): (Vec<_>, Vec<_>) = (0..20 * ROUNDS).map(turn).unzip();
-    print_best("atomic_add", bare);
-    print_best("increment", ours);
-    measure("increment_off", || black_box(&off).increment());
+    bencher.bench_local(|| _ = black_box(&atomic).fetch_add(1, Ordering::Relaxed));
+}
 
-    let (monotonic, cycles) = (MonotonicClock::default(), CycleClock::calibrate());
-    measure("clock_read", || _ = black_box(monotonic.now()));
-    measure("cycle_clock_read", || _ = black_box(cycles.now()));
-    for (name, registry) in [("scope", registry), ("scope_off", Registry::disabled())] {
-        let (classes, timers) = (ClassLoading::new(&registry), registry.thread_timers());
-        measure(name, || drop(black_box(&timers).enter(&classes.verify)));
-    }
+#[divan::bench]
+fn increment(bencher: Bencher<'_, '_>) {
+    let counter = Registry::new().counter("count", Unit::Events);
+    bencher.bench_local(|| black_box(&counter).increment());
+}
 
-    let registry = Registry::builder().clock(cycles).build();
+#[divan::bench]
+fn increment_off(bencher: Bencher<'_, '_>) {
+    let counter = Counter::default();
+    bencher.bench_local(|| black_box(&counter).increment());
+}
+
+#[divan::bench]
+fn clock_read(bencher: Bencher<'_, '_>) {
+    let clock = MonotonicClock::default();
+    bencher.bench_local(|| clock.now());
+}
+
+#[divan::bench]
+fn cycle_clock_read(bencher: Bencher<'_, '_>) {
+    let clock = CycleClock::calibrate();
+    bencher.bench_local(|| clock.now());
+}
+
+#[divan::bench]
+fn scope(bencher: Bencher<'_, '_>) {
+    scope_in(&Registry::new(), bencher);
+}
+
+#[divan::bench]
+fn scope_off(bencher: Bencher<'_, '_>) {
+    scope_in(&Registry::disabled(), bencher);
+}
+
+fn scope_in(registry: &Registry, bencher: Bencher<'_, '_>) {
+    let (classes, timers) = (ClassLoading::new(registry), registry.thread_timers());
+    bencher.bench_local(|| drop(black_box(&timers).enter(&classes.verify)));
+}
+
+#[divan::bench]
+fn three_phases_batched(bencher: Bencher<'_, '_>) {
+    let registry = Registry::builder().clock(CycleClock::calibrate()).build();
     let classes = ClassLoading::new(&registry);
     let timers = registry.thread_timers().batched(Duration::from_millis(10));
-    measure("three_phases_batched", || {
+    bencher.bench_local(|| {
         let mut phase = timers.enter(&classes.boot_lookup);
         phase.switch_to(&classes.parse);
         phase.switch_to(&classes.verify);

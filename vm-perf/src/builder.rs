@@ -16,6 +16,17 @@ const MIN_CAPACITY: usize = 512;
 const MAX_CAPACITY: usize = 2 << 20;
 
 /// Options for a [`Registry`].
+///
+/// ```
+/// # #[cfg(feature = "publish")] {
+/// // `jps` now lists this process, and `jstat` reads it.
+/// let registry = vm_perf::Registry::builder().command("demo.Main one two").publish().build();
+/// for error in registry.errors() {
+///     eprintln!("warning: {error:#}");
+/// }
+/// assert_eq!(registry.snapshot().text("sun.rt.javaCommand"), Some("demo.Main one two"));
+/// # }
+/// ```
 #[must_use]
 pub struct RegistryBuilder {
     enabled: bool,
@@ -27,7 +38,18 @@ pub struct RegistryBuilder {
     identity: Vec<(&'static str, String)>,
 }
 
+impl Default for Registry {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
 impl Registry {
+    /// A registry on the heap.
+    pub fn new() -> Self {
+        Self::builder().build()
+    }
+
     /// Options for a registry, which start as those of [`Registry::new`].
     pub fn builder() -> RegistryBuilder {
         RegistryBuilder {
@@ -63,7 +85,7 @@ impl RegistryBuilder {
     /// The file goes when the last clone of the registry does, or on [`Registry::unpublish`].
     #[cfg(feature = "publish")]
     pub fn publish(self) -> Self {
-        self.publish_in(crate::os::temp_dir())
+        self.publish_in(crate::os::places::temp_dir())
     }
 
     /// Like [`publish`](Self::publish), with another directory in place of `/tmp`.
@@ -93,11 +115,6 @@ impl RegistryBuilder {
     /// The VM's own arguments, which `jps -v` shows.
     pub fn vm_args(self, args: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.identify("java.rt.vmArgs", joined(args))
-    }
-
-    /// The flags from a flags file, which `jps -V` shows.
-    pub fn vm_flags(self, flags: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.identify("java.rt.vmFlags", joined(flags))
     }
 
     fn identify(mut self, name: &'static str, text: String) -> Self {

@@ -10,6 +10,28 @@ use crate::ticks::Ticker;
 const NANOS_PER_SECOND: u64 = 1_000_000_000;
 
 /// The time that timers measure. A step backwards counts as no time.
+///
+/// Any thread that opens or ends a scope, makes an entry or takes a snapshot calls
+/// [`now`](Self::now), as does the [ticking thread](crate::RegistryBuilder::tick_every), which the VM
+/// does not know. None holds a lock of ours, but each may hold any of the VM's or be in a collection.
+/// So it must not block, load a class, collect or use a timer, and all threads must see one time.
+///
+/// ```
+/// struct Micros(std::time::Instant);
+///
+/// impl vm_perf::Clock for Micros {
+///     fn now(&self) -> u64 {
+///         self.0.elapsed().as_micros() as u64
+///     }
+///
+///     fn frequency(&self) -> u64 {
+///         1_000_000
+///     }
+/// }
+///
+/// let registry = vm_perf::Registry::builder().clock(Micros(std::time::Instant::now())).build();
+/// assert_eq!(registry.snapshot().number("sun.os.hrt.frequency"), Some(1_000_000));
+/// ```
 pub trait Clock: Send + Sync + 'static {
     /// Ticks since any fixed moment.
     fn now(&self) -> u64;

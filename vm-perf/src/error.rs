@@ -1,14 +1,19 @@
 //! What can go wrong in publishing, saving or reading counters.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{fmt, io};
 
-/// A failure to publish, save or read counters. Its text names the file and the cause.
+/// A failure to publish, save or read counters. Its text names the file and what is wrong.
+///
+/// If the operating system refused, its error is the [`source`](std::error::Error::source), which
+/// `{:#}` prints too.
 #[derive(Clone, Debug)]
 pub struct Error {
     kind: ErrorKind,
     path: Option<PathBuf>,
     message: Box<str>,
+    source: Option<Arc<io::Error>>,
 }
 
 /// The cause of an [`Error`].
@@ -46,12 +51,14 @@ pub enum ErrorKind {
 impl Error {
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
-        Self { kind, path: None, message: message.to_string().into() }
+        Self { kind, path: None, message: message.to_string().into(), source: None }
     }
 
-    pub(crate) fn io(cause: impl Into<io::Error>) -> Self {
+    /// `attempt` completes "cannot ...", and is followed by the file if there is one.
+    pub(crate) fn io(attempt: &str, cause: impl Into<io::Error>) -> Self {
         let cause = cause.into();
-        Self::new(ErrorKind::Io(cause.kind()), cause)
+        let error = Self::new(ErrorKind::Io(cause.kind()), format_args!("cannot {attempt}"));
+        Self { source: Some(Arc::new(cause)), ..error }
     }
 
     pub(crate) fn in_file(self, path: &Path) -> Self {
@@ -67,20 +74,24 @@ impl Error {
     pub fn path(&self) -> Option<&Path> {
         self.path.as_deref()
     }
-
-    /// What is wrong, without the file.
-    pub fn message(&self) -> &str {
-        &self.message
-    }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(path) = &self.path {
-            write!(out, "{}: ", path.display())?;
+        match (&self.path, &self.source) {
+            (Some(path), Some(_)) => write!(out, "{} {}", self.message, path.display())?,
+            (Some(path), None) => write!(out, "{}: {}", path.display(), self.message)?,
+            (None, _) => out.write_str(&self.message)?,
         }
-        out.write_str(&self.message)
+        match &self.source {
+            Some(source) if out.alternate() => write!(out, ": {source}"),
+            _ => Ok(()),
+        }
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.source.as_deref()?)
+    }
+}

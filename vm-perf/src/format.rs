@@ -128,7 +128,7 @@ pub(crate) fn decode_file(bytes: &[u8]) -> Result<Vec<Entry>, Error> {
         }
         let entry = rest.get(..len).ok_or("runs past the end of the file");
         let entry = entry.and_then(|entry| decode_entry(entry, order));
-        entries.push(entry.map_err(|fault| corrupt(&format!("{}, {fault}", place())))?);
+        entries.push(entry.map_err(|why| corrupt(&format!("{}, {why}", place())))?);
         offset += len;
     }
     Ok(entries)

@@ -1,26 +1,30 @@
 #![doc = include_str!("../README.md")]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
-mod builder;
-mod catalog;
+// Lowest first; a module imports only from those before it. Plumbing, then the format and the
+// memory that holds it, then those who read it, then those who write it.
+mod escape;
+mod replace;
+mod sync;
+mod ticks;
+mod error;
 mod clock;
 mod entry;
-mod error;
-mod escape;
 mod format;
-mod handles;
+mod region;
 mod os;
+mod snapshot;
 #[cfg(feature = "read")]
 mod reader;
 #[cfg(feature = "read")]
 mod process;
-mod region;
-mod registry;
-mod replace;
-mod sets;
-mod snapshot;
-mod sync;
-mod ticks;
+mod handles;
+mod catalog;
 mod timing;
+mod registry;
+mod builder;
+mod timer_builder;
+mod sets;
 
 pub use builder::RegistryBuilder;
 pub use clock::{Clock, CycleClock, ManualClock, MonotonicClock};
@@ -32,4 +36,5 @@ pub use process::Process;
 pub use registry::Registry;
 pub use sets::{ClassLoading, Compilation, GarbageCollection, Space};
 pub use snapshot::Snapshot;
-pub use timing::{OpenScope, Scope, ThreadTimers, TimeTable, Timer, TimerBuilder};
+pub use timer_builder::TimerBuilder;
+pub use timing::{OpenScope, Scope, ThreadTimers, TimeTable, Timer};

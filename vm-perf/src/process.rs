@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 use std::fs::{self, DirEntry};
 use std::path::{Path, PathBuf};
 
+use crate::os::places::{DIRECTORY_PREFIX, temp_dir};
 use crate::os::procfs::{self, DirectoryId};
-use crate::{Error, ErrorKind, Snapshot, os};
+use crate::{Error, ErrorKind, Snapshot};
 
 /// A running process that publishes counters. Finding and reading one sends it no signal.
 ///
@@ -74,7 +75,7 @@ struct Search {
 
 impl Search {
     fn everywhere() -> Self {
-        Self { ours: Files::list(&os::temp_dir()), private: Some(HashMap::new()) }
+        Self { ours: Files::list(&temp_dir()), private: Some(HashMap::new()) }
     }
 
     fn list(mut self) -> Vec<Process> {
@@ -112,7 +113,7 @@ struct Files {
 impl Files {
     fn list(temp_dir: &Path) -> Self {
         let of_a_user = |dir: &DirEntry| {
-            dir.file_name().to_string_lossy().starts_with(os::DIRECTORY_PREFIX)
+            dir.file_name().to_string_lossy().starts_with(DIRECTORY_PREFIX)
                 && dir.file_type().is_ok_and(|kind| kind.is_dir())
         };
         let mut by_pid = BTreeMap::<_, Vec<_>>::new();

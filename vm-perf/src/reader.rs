@@ -29,12 +29,12 @@ fn read_settled<F: Read + Seek>(
     retries: usize,
 ) -> Result<Snapshot, Error> {
     for _ in 0..retries {
-        let mut file = open().map_err(Error::io)?;
-        let bytes = copy(&mut file).map_err(Error::io)?;
+        let mut file = open().map_err(unreadable)?;
+        let bytes = copy(&mut file).map_err(unreadable)?;
         // The prologue of one version may announce only a part of the next one's entries.
         let mut prologue = Vec::new();
         let again = file.rewind().and(file.take(PROLOGUE_LEN as u64).read_to_end(&mut prologue));
-        again.map_err(Error::io)?;
+        again.map_err(unreadable)?;
         match parse(&bytes) {
             // HotSpot announces an entry before it writes it, so a live file can look corrupt.
             Err(error) if matches!(error.kind(), ErrorKind::Malformed | ErrorKind::Truncated) => {}
@@ -44,7 +44,11 @@ fn read_settled<F: Read + Seek>(
         thread::sleep(RETRY_DELAY);
     }
     // A live VM may go on adding entries. Those that it has announced are whole.
-    parse(&open().and_then(copy).map_err(Error::io)?)
+    parse(&open().and_then(copy).map_err(unreadable)?)
+}
+
+fn unreadable(cause: io::Error) -> Error {
+    Error::io("read", cause)
 }
 
 /// Copies rather than maps, so that a file that shrinks cannot raise SIGBUS.

@@ -13,8 +13,8 @@ use crate::os::PublishedFile;
 use crate::region::{Region, Words};
 use crate::sync::{Mutex, lock};
 use crate::{
-    Clock, Counter, Entry, Error, Snapshot, TextVariable, ThreadTimers, TimeTable, Timer,
-    TimerBuilder, Unit, Value, Variability, Variable,
+    Clock, Counter, Entry, Error, Snapshot, TextVariable, ThreadTimers, TimeTable, Timer, Unit,
+    Value, Variability, Variable,
 };
 
 const MAX_TEXT_LEN: usize = 8 << 10;
@@ -23,6 +23,20 @@ const MAX_TEXT_LEN: usize = 8 << 10;
 ///
 /// Asking for a name again gives the same value. Asking never fails: an entry that cannot be
 /// published still works, and [`errors`](Self::errors) tells what went wrong.
+///
+/// ```
+/// use vm_perf::{Registry, Unit};
+///
+/// let registry = Registry::new();
+/// let safepoints = registry.counter("sun.rt.safepoints", Unit::Events);
+/// let threads = registry.variable("java.threads.live", Unit::None);
+/// safepoints.increment();
+/// threads.set(3);
+///
+/// let snapshot = registry.snapshot();
+/// assert_eq!(snapshot.number("sun.rt.safepoints"), Some(1));
+/// assert_eq!(snapshot.number("java.threads.live"), Some(3));
+/// ```
 #[derive(Clone)]
 pub struct Registry(Option<Arc<Shared>>);
 
@@ -56,11 +70,6 @@ impl Uptime {
 }
 
 impl Registry {
-    /// A registry on the heap.
-    pub fn new() -> Self {
-        Self::builder().build()
-    }
-
     /// A registry that is turned off. Using its handles and timers costs a branch.
     pub const fn disabled() -> Self {
         Self(None)
@@ -105,7 +114,7 @@ impl Registry {
         });
         match spawned {
             Ok(_) => drop(shared.ticker.set(stop)),
-            Err(cause) => catalog.report(Error::io(cause)),
+            Err(cause) => catalog.report(Error::io("start the thread that ticks", cause)),
         }
     }
 
@@ -150,11 +159,6 @@ impl Registry {
         let mut catalog = lock(&shared.catalog);
         catalog.prologue.modified = now;
         Some(catalog.declare(&shared.region, entry, text_capacity))
-    }
-
-    /// Starts to describe a timer whose inclusive time is the counter `name`.
-    pub fn timer<'a>(&'a self, name: &'a str) -> TimerBuilder<'a> {
-        TimerBuilder::new(self, name)
     }
 
     /// Lists a timer for the time table, or returns the one that has the same counter.
@@ -231,12 +235,6 @@ fn cell(place: Option<Place>) -> Cell {
     match place {
         Some(Place::Number(words)) => Cell(words.into_first()),
         _ => Cell(None),
-    }
-}
-
-impl Default for Registry {
-    fn default() -> Self {
-        Self::new()
     }
 }
 

@@ -10,6 +10,21 @@ use crate::replace::replace;
 use crate::{Entry, Error, ErrorKind, Unit, Value};
 
 /// A copy of the entries of a registry or of an hsperfdata file, sorted by name.
+///
+/// ```
+/// use vm_perf::{Registry, Snapshot, Unit};
+///
+/// let registry = Registry::new();
+/// registry.counter("sun.cls.time", Unit::Ticks).add(2_000_000);
+/// let file = registry.snapshot().to_bytes();
+///
+/// let snapshot = Snapshot::parse(&file)?;
+/// assert_eq!(snapshot.duration("sun.cls.time").map(|time| time.as_millis()), Some(2));
+/// for entry in snapshot.entries() {
+///     println!("{} = {} ({})", entry.name(), entry.value(), entry.unit());
+/// }
+/// # Ok::<(), vm_perf::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Snapshot {
     entries: Vec<Entry>,
@@ -79,7 +94,7 @@ impl Snapshot {
         let path = path.as_ref();
         let saved = match is_locked(path) {
             true => Err(Error::new(ErrorKind::Locked, "a running VM keeps its counters here")),
-            false => replace(path, &self.to_bytes()).map_err(Error::io),
+            false => replace(path, &self.to_bytes()).map_err(|cause| Error::io("write", cause)),
         };
         saved.map_err(|error| error.in_file(path))
     }

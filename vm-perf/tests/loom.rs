@@ -1,4 +1,6 @@
 //! Models of the lock-free code. Run them with `cargo xtask loom vm-perf`.
+//!
+//! Neither bounds its preemptions.
 
 #![cfg(loom)]
 

@@ -1,9 +1,9 @@
-//! A walk beside a bare loop over the same linked frames. Prints lines of `name nanoseconds`.
+//! A walk beside a bare loop over the same linked frames.
 
 use std::convert::Infallible;
 use std::hint::black_box;
-use std::time::{Duration, Instant};
 
+use divan::{Bencher, Divan};
 use vm_stackwalk::{Frame, Frames, MethodFlags, Step, WalkOptions, Walker};
 
 struct Method {
@@ -49,7 +49,7 @@ fn stack(depth: u16) -> &'static Activation {
 
 /// Copies methods and offsets, and filters nothing.
 #[inline(never)]
-fn bare(top: &'static Activation, out: &mut [(&'static Method, u16)]) -> usize {
+fn copy_frames(top: &'static Activation, out: &mut [(&'static Method, u16)]) -> usize {
     let (mut next, mut count) = (Some(top), 0);
     while let (Some(frame), Some(slot)) = (next, out.get_mut(count)) {
         *slot = (frame.method, frame.pc);
@@ -59,40 +59,36 @@ fn bare(top: &'static Activation, out: &mut [(&'static Method, u16)]) -> usize {
 }
 
 #[inline(never)]
-fn walk(top: &'static Activation, out: &mut [Frame<&'static Method>]) -> usize {
+fn walk_frames(top: &'static Activation, out: &mut [Frame<&'static Method>]) -> usize {
     let mut walker = Walker::new(Cursor { current: top, next: Some(top) }, WalkOptions::new());
     let max = out.len();
     walker.fill_in_frames(out, 0, max).unwrap_or_default()
 }
 
-fn round(frames: usize, mut work: impl FnMut() -> usize) -> Duration {
-    let start = Instant::now();
-    (0..CALLS).for_each(|_| assert_eq!(black_box(work()), frames));
-    start.elapsed()
-}
-
-const CALLS: u32 = 500;
+const DEPTHS: [u16; 2] = [64, 1024];
 
 fn main() {
-    let depths = [64, 1024];
-    let mut best = [[Duration::MAX; 3]; 2];
-    let stacks = depths.map(stack);
-    let mut pairs = vec![(&ORDINARY, 0); 1024];
-    let mut frames = vec![Frame::new(&ORDINARY, 0); 1024];
-    // The rounds take turns, so that a change in the machine's speed affects them alike.
-    for _ in 0..200 {
-        for ((depth, top), best) in depths.into_iter().zip(stacks).zip(&mut best) {
-            let times = [
-                round(depth.into(), || bare(black_box(top), black_box(&mut pairs))),
-                round(depth.into(), || walk(black_box(top), black_box(&mut frames))),
-                round(1, || walk(black_box(top), black_box(&mut frames[..1]))),
-            ];
-            best.iter_mut().zip(times).for_each(|(best, time)| *best = time.min(*best));
-        }
-    }
-    for (depth, best) in depths.into_iter().zip(best) {
-        for (name, time) in ["bare", "walk", "top"].into_iter().zip(best) {
-            println!("{name}_{depth} {:.2}", time.as_secs_f64() * 1e9 / f64::from(CALLS));
-        }
-    }
+    Divan::default().sample_size(500).sample_count(1000).config_with_args().main();
+}
+
+#[divan::bench(args = DEPTHS)]
+fn bare(bencher: Bencher<'_, '_>, depth: u16) {
+    let (top, mut pairs) = (stack(depth), vec![(&ORDINARY, 0); 1024]);
+    bencher.bench_local(|| {
+        assert_eq!(copy_frames(black_box(top), black_box(&mut pairs)), depth.into());
+    });
+}
+
+#[divan::bench(args = DEPTHS)]
+fn walk(bencher: Bencher<'_, '_>, depth: u16) {
+    let (top, mut frames) = (stack(depth), vec![Frame::new(&ORDINARY, 0); 1024]);
+    bencher.bench_local(|| {
+        assert_eq!(walk_frames(black_box(top), black_box(&mut frames)), depth.into());
+    });
+}
+
+#[divan::bench(args = DEPTHS)]
+fn top(bencher: Bencher<'_, '_>, depth: u16) {
+    let (top, mut frame) = (stack(depth), [Frame::new(&ORDINARY, 0)]);
+    bencher.bench_local(|| assert_eq!(walk_frames(black_box(top), black_box(&mut frame)), 1));
 }

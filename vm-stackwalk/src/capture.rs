@@ -12,6 +12,21 @@ pub const MAX_TRACE_DEPTH: usize = 1024;
 /// `is_instance_of` says whether the throwable is an instance of a class. The calls of
 /// `fillInStackTrace` and then the constructors of such classes are left out at the top.
 /// Reflection frames are kept, and hidden ones only if the VM-wide switch is on.
+///
+/// ```
+/// use vm_stackwalk::{Frame, FrameSlice, MAX_TRACE_DEPTH, MethodFlags, capture, line_number};
+///
+/// let constructor = Frame::new(("Oops", "<init>"), 1).with_flags(MethodFlags::CONSTRUCTOR);
+/// let stack = [Frame::new(("App", "main"), 9), constructor];
+/// let cursor = FrameSlice::new(&stack, |method| method.0);
+/// let mut trace = [None; 16];
+/// let count = capture(cursor, |class| class == "Oops", &mut trace[..], MAX_TRACE_DEPTH)?;
+/// assert_eq!(trace[..count], [Some(stack[0])]);
+///
+/// // Later, if the trace is printed:
+/// assert_eq!(line_number([(0, 3), (6, 4)], 9), Some(4));
+/// # Ok::<(), vm_stackwalk::Error>(())
+/// ```
 pub fn capture<F: Frames, S: FrameSink<F> + ?Sized>(
     cursor: F,
     mut is_instance_of: impl FnMut(F::Class) -> bool,

@@ -9,6 +9,46 @@ use crate::Frame;
 /// It starts before the first frame. A walk asks about a frame only after
 /// [`advance`](Self::advance) has answered [`Step::Java`] for it, and does not advance again after
 /// [`Step::Bottom`], [`Step::Unwalkable`] or an error.
+///
+/// A [`Walker`](crate::Walker) calls it, on the thread that drives the walk and with no lock of ours.
+/// If the stack is another thread's, the VM keeps that thread stopped meanwhile. The methods may block
+/// and `advance` may fail, but they must not load a class, collect or change the stack. A
+/// [sink](crate::FrameSink) may collect between two calls, so the cursor must stay valid through that.
+/// In a signal handler it must also take no lock and allocate nothing.
+///
+/// ```
+/// use vm_stackwalk::{Frame, Frames, Step, WalkOptions, Walker};
+///
+/// /// Over an interpreter's methods and offsets, the newest last.
+/// struct Cursor<'a> {
+///     stack: &'a [(&'static str, u16)],
+///     at: usize,
+/// }
+///
+/// impl Frames for Cursor<'_> {
+///     type Method = &'static str;
+///     type Class = ();
+///     type Error = core::convert::Infallible;
+///
+///     fn advance(&mut self) -> Result<Step, Self::Error> {
+///         let Some(older) = self.at.checked_sub(1) else { return Ok(Step::Bottom) };
+///         self.at = older;
+///         Ok(Step::Java)
+///     }
+///
+///     fn frame(&self, _inline_depth: u16) -> Frame<&'static str> {
+///         let (method, offset) = self.stack[self.at];
+///         Frame::new(method, offset)
+///     }
+///
+///     fn class_of(&self, _: &&'static str) {}
+/// }
+///
+/// let cursor = Cursor { stack: &[("main", 4), ("work", 17)], at: 2 };
+/// let top = Walker::new(cursor, WalkOptions::new()).next_frame()?;
+/// assert_eq!(top, Some(Frame::new("work", 17)));
+/// # Ok::<(), vm_stackwalk::Error>(())
+/// ```
 pub trait Frames {
     /// The VM's handle on a method.
     type Method;

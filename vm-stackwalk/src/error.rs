@@ -4,6 +4,15 @@ use core::convert::Infallible;
 use core::fmt;
 
 /// A failed walk. `E` is the VM's own error, which `?` turns into this.
+///
+/// The VM's error is its [`source`](core::error::Error::source), which `{:#}` prints too.
+///
+/// ```
+/// let error = vm_stackwalk::Error::from(core::fmt::Error);
+/// assert!(core::error::Error::source(&error).unwrap().is::<core::fmt::Error>());
+/// assert_eq!(error.to_string(), "the VM failed");
+/// assert_eq!(format!("{error:#}"), format!("the VM failed: {}", core::fmt::Error));
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error<E = Infallible> {
     kind: ErrorKind,
@@ -101,11 +110,16 @@ impl fmt::Display for ErrorKind {
 
 impl<E: fmt::Display> fmt::Display for Error<E> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.kind.fmt(out)?;
         match &self.vm {
-            Some(error) => error.fmt(out),
-            None => self.kind.fmt(out),
+            Some(source) if out.alternate() => write!(out, ": {source}"),
+            _ => Ok(()),
         }
     }
 }
 
-impl<E: fmt::Debug + fmt::Display> core::error::Error for Error<E> {}
+impl<E: core::error::Error + 'static> core::error::Error for Error<E> {
+    fn source(&self) -> Option<&(dyn core::error::Error + 'static)> {
+        Some(self.vm.as_ref()?)
+    }
+}

@@ -5,43 +5,17 @@ use core::ops::Range;
 
 use crate::{Error, Frame, Frames, Observer, Walker};
 
+/// Batches double from this size. Most walks want only a few frames, and the others should not
+/// pay for many small batches.
 const FIRST_BATCH: usize = 8;
 const FULL_BATCH: usize = 32;
-const LARGEST_FIRST_BATCH: usize = 256;
-
-/// The sizes of successive batches: 8, 16, 32, 32 and so on. Most walks want only a few frames,
-/// and the others should not pay for many small batches.
-#[derive(Clone, Debug)]
-pub struct BatchSizes {
-    next: usize,
-}
-
-impl BatchSizes {
-    /// Starts with room for a walk that is expected to take `depth` frames, within 8 to 256.
-    pub fn for_estimate(depth: usize) -> Self {
-        Self { next: depth.clamp(FIRST_BATCH, LARGEST_FIRST_BATCH) }
-    }
-
-    /// The size of the next batch.
-    pub fn next_size(&mut self) -> usize {
-        let size = self.next;
-        self.next = size.saturating_mul(2).min(FULL_BATCH);
-        size
-    }
-}
-
-impl Default for BatchSizes {
-    fn default() -> Self {
-        Self { next: FIRST_BATCH }
-    }
-}
 
 /// The frames of a [`Walker`], read ahead by at most one batch. An error is the last item, and
 /// comes after the frames that precede it.
 #[derive(Debug)]
 pub struct Iter<F: Frames, O = ()> {
     walker: Walker<F, O>,
-    sizes: BatchSizes,
+    next_size: usize,
     batch: [Option<Frame<F::Method>>; FULL_BATCH],
     unread: Range<usize>,
     error: Option<Error<F::Error>>,
@@ -55,7 +29,7 @@ impl<F: Frames, O: Observer<F::Method>> IntoIterator for Walker<F, O> {
     fn into_iter(self) -> Iter<F, O> {
         Iter {
             walker: self,
-            sizes: BatchSizes::default(),
+            next_size: FIRST_BATCH,
             batch: [const { None }; FULL_BATCH],
             unread: 0..0,
             error: None,
@@ -66,7 +40,8 @@ impl<F: Frames, O: Observer<F::Method>> IntoIterator for Walker<F, O> {
 
 impl<F: Frames, O: Observer<F::Method>> Iter<F, O> {
     fn fetch(&mut self) {
-        let size = self.sizes.next_size();
+        let size = self.next_size;
+        self.next_size = size.saturating_mul(2).min(FULL_BATCH);
         let result = self.walker.fill_in_frames(&mut self.batch[..], 0, size);
         let count = result.unwrap_or_else(|error| self.error.insert(error).filled());
         self.unread = 0..count;

@@ -1,4 +1,5 @@
 #![doc = include_str!("../README.md")]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 #![no_std]
 #![forbid(unsafe_code)]
 // What could panic stays out, for the sake of signal handlers.
@@ -8,27 +9,29 @@
 #[cfg(feature = "alloc")]
 extern crate alloc;
 
-mod caller;
-mod capture;
-mod cursor;
-mod error;
+// Lowest first; a module imports only from those before it. What the VM supplies, then the walk,
+// then what is built on walks, then text.
 mod escape;
+mod error;
 mod frame;
-mod iter;
+mod cursor;
+mod sink;
 mod live;
 mod observer;
 mod options;
-mod parked;
-mod sink;
-mod text;
 mod walker;
+mod iter;
+mod parked;
+mod caller;
+mod capture;
+mod text;
 
 pub use caller::caller_class;
 pub use capture::{MAX_TRACE_DEPTH, capture, line_number};
 pub use cursor::{FrameSlice, Frames, Step};
 pub use error::{Error, ErrorKind};
 pub use frame::{Frame, MethodFlags};
-pub use iter::{BatchSizes, Iter};
+pub use iter::Iter;
 pub use live::{LiveBuffer, LiveFrame, LiveFrames, LivePart};
 pub use observer::{Event, Observer};
 pub use options::{Mode, WalkOptions};

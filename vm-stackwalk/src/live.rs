@@ -20,6 +20,11 @@ pub enum LivePart {
 ///
 /// Values are read one at a time, so that a sink can allocate between two of them without
 /// holding a reference that the collector does not know.
+///
+/// A sink calls it from its `put`, on the thread that drives the walk, while the cursor rests on the
+/// frame. It may block, allocate, collect and fail, as when it rebuilds an object that the compiler
+/// did away with. It must not move the cursor. If it collects, the values that it gave before must be
+/// handles that survive.
 pub trait LiveFrames: Frames {
     /// A reference, null or a primitive slot.
     type Value;

@@ -21,6 +21,24 @@ pub enum Event<'a, M> {
 }
 
 /// Watches a walk. Closures are observers, and so is `()`, which costs nothing.
+///
+/// The walker calls it on the thread that drives the walk, with no lock of ours. It may block, but
+/// must not load a class or collect: the walker holds the frame meanwhile.
+///
+/// ```
+/// use vm_stackwalk::{Event, Frame, FrameSlice, WalkOptions, Walker};
+///
+/// let (stack, mut dropped) = ([Frame::new("main", 4), Frame::new("work", 17)], Vec::new());
+/// let log = |event: Event<'_, &'static str>| {
+///     if let Event::Dropped(frame) = event {
+///         dropped.push(*frame.method());
+///     }
+/// };
+/// let walker = Walker::new(FrameSlice::new(&stack, |_| ()), WalkOptions::new().skip(1));
+/// walker.with_observer(log).next_frame()?;
+/// assert_eq!(dropped, ["work"]);
+/// # Ok::<(), vm_stackwalk::Error>(())
+/// ```
 pub trait Observer<M> {
     /// Takes note of an event.
     fn observe(&mut self, event: Event<'_, M>);

@@ -26,6 +26,21 @@ impl From<i64> for Token {
 /// `W` is usually a [`Walker`](crate::Walker) whose cursor holds a position rather than a borrow.
 /// If the sink needs the value that owns this table, park an `Option<Walker>`, and take the walker
 /// out for the length of a batch.
+///
+/// ```
+/// use vm_stackwalk::{Frame, FrameSlice, ParkedWalks, WalkOptions, Walker};
+///
+/// let stack = [Frame::new("main", 4)];
+/// let mut parked = ParkedWalks::<_>::new(1);
+/// let walker = Walker::new(FrameSlice::new(&stack, |_| ()), WalkOptions::new());
+/// let anchor = i64::from(parked.park(walker)?);
+///
+/// // Java code runs, and calls back with the anchor.
+/// assert_eq!(parked.get_mut(anchor.into())?.next_frame()?, Some(stack[0]));
+/// parked.finish(anchor.into())?;
+/// assert!(parked.get_mut(anchor.into()).is_err());
+/// # Ok::<(), vm_stackwalk::Error>(())
+/// ```
 #[derive(Debug)]
 pub struct ParkedWalks<W, const DEPTH: usize = 16> {
     /// Outermost first, with no gaps.

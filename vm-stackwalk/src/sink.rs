@@ -6,6 +6,32 @@ use crate::{Error, ErrorKind, Frame, Frames};
 ///
 /// Slices of [`Frame`] and of `Option<Frame>` are sinks, as are [`Classes`],
 /// [`LiveBuffer`](crate::LiveBuffer) and, with the `alloc` feature, a `Vec` of frames.
+///
+/// [`Walker::fill_in_frames`](crate::Walker::fill_in_frames) calls it, on the thread that drives the
+/// walk. The walker holds no lock and no reference meanwhile, so `put` may block, load classes and
+/// collect. It must not advance the cursor, or pop the frames that are being walked.
+///
+/// ```
+/// use vm_stackwalk::{Error, Frame, FrameSink, FrameSlice, FrameView, Frames, WalkOptions, Walker};
+///
+/// struct Methods<M>(Vec<M>);
+///
+/// impl<F: Frames> FrameSink<F> for Methods<F::Method> {
+///     fn capacity(&self) -> usize {
+///         usize::MAX
+///     }
+///
+///     fn put(&mut self, _index: usize, view: FrameView<'_, F>) -> Result<(), Error<F::Error>> {
+///         self.0.push(view.into_frame().into_method());
+///         Ok(())
+///     }
+/// }
+///
+/// let (stack, mut sink) = ([Frame::new("main", 4), Frame::new("work", 17)], Methods(Vec::new()));
+/// Walker::new(FrameSlice::new(&stack, |_| ()), WalkOptions::new()).fill_in_frames(&mut sink, 0, 8)?;
+/// assert_eq!(sink.0, ["work", "main"]);
+/// # Ok::<(), vm_stackwalk::Error>(())
+/// ```
 pub trait FrameSink<F: Frames> {
     /// The number of slots.
     fn capacity(&self) -> usize;

@@ -27,6 +27,19 @@ pub enum Stop {
 ///
 /// Take frames in batches with [`fill_in_frames`](Self::fill_in_frames), one by one with
 /// [`next_frame`](Self::next_frame), or with a `for` loop.
+///
+/// ```
+/// use vm_stackwalk::{Frame, FrameSlice, WalkOptions, Walker};
+///
+/// let stack = ["main", "run", "work", "log"].map(|method| Frame::new(method, 0));
+/// let options = WalkOptions::new().skip(1).limit(2);
+/// let mut methods = Vec::new();
+/// for frame in Walker::new(FrameSlice::new(&stack, |_| ()), options) {
+///     methods.push(frame?.into_method());
+/// }
+/// assert_eq!(methods, ["work", "run"]);
+/// # Ok::<(), vm_stackwalk::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Walker<F, O = ()> {
     cursor: F,
@@ -186,11 +199,6 @@ impl<F: Frames, O: Observer<F::Method>> Walker<F, O> {
     /// The cursor, for instance to update it after a collection. Do not advance it.
     pub fn cursor_mut(&mut self) -> &mut F {
         &mut self.cursor
-    }
-
-    /// Ends the walk and gives the cursor back.
-    pub fn into_cursor(self) -> F {
-        self.cursor
     }
 
     #[inline]

@@ -1,48 +1,31 @@
 //! What a tracepoint costs, beside a read of the clock and a `tracing` event.
 //!
-//! Prints `name nanoseconds` lines. Each figure is the best of several rounds.
+//! An iteration is a million calls, enough to fill buffers and keep a stream's writer busy. So a
+//! millisecond in the table is a nanosecond a call.
 
-use std::fs::File;
 use std::hint::black_box;
 use std::io::BufWriter;
-use std::sync::{Barrier, Mutex};
-use std::time::Instant;
+use std::sync::Mutex;
 
+use divan::{Bencher, Divan};
 use vm_trace::{Engine, ThreadTrace};
 
 mod trace {
     include!("../tests/demo/wire.rs");
 }
 
-const ROUNDS: usize = 9;
 const CALLS: i32 = 1_000_000;
 
-fn round(calls: i32, mut call: impl FnMut(i32)) -> f64 {
-    let start = Instant::now();
-    (0..calls).for_each(&mut call);
-    start.elapsed().as_nanos() as f64 / f64::from(calls)
-}
-
-fn report(name: &str, round: impl FnMut() -> f64) {
-    let best = std::iter::repeat_with(round).take(ROUNDS).fold(f64::INFINITY, f64::min);
-    println!("{name} {best:.2}");
+fn main() {
+    Divan::default().sample_size(1).sample_count(18).config_with_args().main();
 }
 
 fn engine(options: &str) -> Engine {
     Engine::builder().components(trace::COMPONENTS).options(options).build().unwrap()
 }
 
-fn pairs(thread: &ThreadTrace) -> f64 {
-    round(CALLS, |n| trace::Pair!(thread, n, n ^ 5))
-}
-
-/// The time of the slower of two threads that start together.
-fn on_two_threads(work: impl Fn(&Barrier) -> f64 + Sync) -> f64 {
-    let start = Barrier::new(2);
-    std::thread::scope(|scope| {
-        let other = scope.spawn(|| work(&start));
-        work(&start).max(other.join().unwrap())
-    })
+fn pairs(thread: &ThreadTrace) {
+    (0..CALLS).for_each(|n| trace::Pair!(thread, n, n ^ 5));
 }
 
 #[cfg(target_arch = "x86_64")]
@@ -54,49 +37,56 @@ fn read_clock(_: i32) {
 
 #[cfg(not(target_arch = "x86_64"))]
 fn read_clock(_: i32) {
-    black_box(Instant::now());
+    black_box(std::time::Instant::now());
 }
 
-fn main() {
+/// Two threads share nothing here, which shows what the machine itself makes of a second one.
+#[divan::bench(threads = [1, 2])]
+fn clock() {
+    (0..CALLS).for_each(read_clock);
+}
+
+#[divan::bench]
+fn off(bencher: Bencher<'_, '_>) {
+    let engine = engine("");
+    let thread = engine.attach_thread("main");
+    bencher.bench_local(|| pairs(&thread));
+}
+
+#[divan::bench(threads = [1, 2])]
+fn ring(bencher: Bencher<'_, '_>) {
+    let engine = engine("maximal=all");
+    bencher.with_inputs(|| engine.attach_thread("worker")).bench_refs(|thread| pairs(thread));
+}
+
+#[divan::bench]
+fn ring_noenv(bencher: Bencher<'_, '_>) {
+    let engine = engine("maximal=all");
+    let _thread = engine.attach_thread("main");
+    bencher.bench_local(|| (0..CALLS).for_each(|n| trace::PairHere!(n, n ^ 5)));
+}
+
+#[divan::bench]
+fn ring_string(bencher: Bencher<'_, '_>) {
+    let engine = engine("maximal=all");
+    let thread = engine.attach_thread("main");
+    let line = |n| trace::Line!(thread, n as u32, black_box("java/lang/Object"));
+    bencher.bench_local(|| (0..CALLS).for_each(line));
+}
+
+#[divan::bench(sample_count = 9)]
+fn file(bencher: Bencher<'_, '_>) {
     let directory = tempfile::tempdir().unwrap();
-    report("clock", || round(CALLS, read_clock));
-    // Two threads that share nothing: what the machine itself makes of a second thread.
-    report("clock-two-threads", || {
-        on_two_threads(|start| {
-            start.wait();
-            round(CALLS, read_clock)
-        })
-    });
+    let engine = engine(&format!("maximal=all,output={}/bench.trc", directory.path().display()));
+    let thread = engine.attach_thread("main");
+    bencher.with_inputs(|| engine.flush().unwrap()).bench_local_values(|()| pairs(&thread));
+    engine.shutdown().expect("with records dropped, the time means nothing");
+}
 
-    let ring = engine("");
-    let thread = ring.attach_thread("main");
-    report("off", || pairs(&thread));
-    ring.configure("maximal=all").unwrap();
-    report("ring", || pairs(&thread));
-    report("ring-noenv", || round(CALLS, |n| trace::PairHere!(n, n ^ 5)));
-    report("ring-string", || {
-        round(CALLS, |n| trace::Line!(thread, n as u32, black_box("java/lang/Object")))
-    });
-    report("ring-two-threads", || {
-        on_two_threads(|start| {
-            let thread = ring.attach_thread("worker");
-            start.wait();
-            pairs(&thread)
-        })
-    });
-    drop(ring);
-
-    let file =
-        engine(&format!("maximal=all,output={}", directory.path().join("bench.trc").display()));
-    let thread = file.attach_thread("main");
-    report("file", || {
-        file.flush().unwrap();
-        pairs(&thread)
-    });
-    let _ = file.shutdown();
-    println!("file-lost {}", file.lost_records());
-
-    let log = BufWriter::new(File::create(directory.path().join("tracing.log")).unwrap());
-    tracing_subscriber::fmt().with_writer(Mutex::new(log)).init();
-    report("tracing", || round(CALLS / 20, |n| tracing::info!(a = n, b = n ^ 5)));
+#[divan::bench(max_time = 2)]
+fn tracing_to_file(bencher: Bencher<'_, '_>) {
+    let log = Mutex::new(BufWriter::new(tempfile::tempfile().unwrap()));
+    let _subscriber =
+        tracing::subscriber::set_default(tracing_subscriber::fmt().with_writer(log).finish());
+    bencher.bench_local(|| (0..CALLS).for_each(|n| tracing::info!(a = n, b = n ^ 5)));
 }

@@ -1,6 +1,7 @@
 //! Errors and warnings, each with the place that it is about.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{fmt, io};
 
 /// What an [`Error`] is about.
@@ -24,10 +25,14 @@ pub enum ErrorKind {
 }
 
 /// Why an operation failed. It prints as `file:line:column: cause`, as far as those are known.
+///
+/// If reading or writing failed, it says which file, and the system's error is its
+/// [`source`](std::error::Error::source). `{:#}` and `{:?}` print that too.
 #[derive(Clone)]
 pub struct Error {
     kind: ErrorKind,
     note: Box<Note>,
+    source: Option<Arc<io::Error>>,
 }
 
 /// A flaw in an input that was read all the same. It prints like an [`Error`].
@@ -52,11 +57,21 @@ impl Error {
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
         let note = Note { path: None, position: None, message: message.to_string() };
-        Self { kind, note: Box::new(note) }
+        Self { kind, note: Box::new(note), source: None }
     }
 
-    pub(crate) fn io(path: &Path, error: io::Error) -> Self {
-        Self::from(error).in_file(path)
+    /// `attempt` completes "cannot ...", and is followed by the file if there is one.
+    pub(crate) fn io(attempt: &str, source: io::Error) -> Self {
+        let error = Self::new(ErrorKind::Io(source.kind()), format_args!("cannot {attempt}"));
+        Self { source: Some(Arc::new(source)), ..error }
+    }
+
+    pub(crate) fn reading(path: &Path, source: io::Error) -> Self {
+        Self::io("read", source).in_file(path)
+    }
+
+    pub(crate) fn writing(path: &Path, source: io::Error) -> Self {
+        Self::io("write", source).in_file(path)
     }
 
     pub(crate) fn in_file(mut self, path: &Path) -> Self {
@@ -77,11 +92,6 @@ impl Error {
     /// What the error is about.
     pub fn kind(&self) -> ErrorKind {
         self.kind
-    }
-
-    /// What is wrong, without the place.
-    pub fn message(&self) -> &str {
-        &self.note.message
     }
 
     /// The file at fault.
@@ -121,24 +131,34 @@ impl Warning {
     }
 }
 
+/// For the failure of a writer, which has no name.
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
-        Self::new(ErrorKind::Io(error.kind()), error)
+        Self::io("write the trace", error)
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.source.as_deref()?)
+    }
+}
 
 impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.note.fmt(out)
+        let Some(source) = &self.source else { return self.note.fmt(out) };
+        out.write_str(&self.note.message)?;
+        if let Some(path) = self.path() {
+            write!(out, " {}", path.display())?;
+        }
+        if out.alternate() { write!(out, ": {source}") } else { Ok(()) }
     }
 }
 
 // A build script's `main` prints its error with `Debug`.
 impl fmt::Debug for Error {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{self}")
+        write!(out, "{self:#}")
     }
 }
 

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 /// Tag, length, version and modification: the start of each block of the file header.
 pub(crate) const BLOCK_HEADER: usize = 16;
-pub(crate) const BYTE_ORDER_MARK: u32 = 0x1234_5678;
+pub(crate) const ENDIAN_SIGNATURE: u32 = 0x1234_5678;
 
 /// The fields of a page that come before the thread's name.
 pub(crate) const PAGE_HEADER: usize = 64;

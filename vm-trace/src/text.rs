@@ -1,9 +1,11 @@
-//! Text files as people save them, text made safe to show, and times of day.
+//! Text files as people save them, and text made safe to show.
 
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
+
+use encoding_rs::UTF_8;
 
 use crate::escape::{Escaped, is_unsafe_to_show};
 use crate::replace::replace;
@@ -18,15 +20,11 @@ pub(crate) fn read(path: &Path, kind: ErrorKind) -> Result<String, Error> {
     let limit = MAX_FILE_MIB << 20;
     let bytes = File::open(path)
         .and_then(|file| read_settled(&file, |bytes| (&file).take(limit + 1).read_to_end(bytes)))
-        .map_err(|error| Error::io(path, error))?;
+        .map_err(|error| Error::reading(path, error))?;
     if bytes.len() as u64 > limit {
         return Err(Error::new(kind, format!("larger than {MAX_FILE_MIB} MiB")).in_file(path));
     }
-    Ok(match bytes.as_slice() {
-        [0xff, 0xfe, rest @ ..] => from_utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => from_utf16(rest, u16::from_be_bytes),
-        _ => String::from_utf8_lossy(&bytes).into_owned(),
-    })
+    Ok(UTF_8.decode(&bytes).0.into_owned())
 }
 
 /// Fails if someone wrote to the file meanwhile: a part of it, or parts of two versions, could
@@ -45,18 +43,17 @@ fn read_settled(
 
 /// Writes a whole file, or leaves the earlier one as it was.
 pub(crate) fn save(path: &Path, text: &str) -> Result<(), Error> {
-    replace(path, text.as_bytes()).map_err(|error| Error::io(path, error))
+    replace(path, text.as_bytes()).map_err(|error| Error::writing(path, error))
 }
 
-pub(crate) fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {
-    let units = bytes.as_chunks().0.iter().copied().map(unit);
-    char::decode_utf16(units).map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
+/// The text of a file that the caller has read, as [`read`] would have given it.
+pub(crate) fn decoded(text: &str) -> Cow<'_, str> {
+    UTF_8.decode(text.as_bytes()).0
 }
 
-/// The lines, numbered from 1. LF, CR and CRLF each end one, and a byte-order mark is dropped.
+/// The lines, numbered from 1. LF, CR and CRLF each end one.
 pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let lines = text.trim_start_matches('\u{feff}').lines();
-    (1..).zip(lines.flat_map(|line| line.split('\r')))
+    (1..).zip(text.lines().flat_map(|line| line.split('\r')))
 }
 
 pub(crate) fn strip_prefix_ignoring_case<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
@@ -75,11 +72,6 @@ pub(crate) fn excerpt(text: &str) -> Cow<'_, str> {
 /// Spells out the characters that could drive a terminal or forge a line.
 pub(crate) fn escape_controls(text: &str) -> Cow<'_, str> {
     if text.contains(is_unsafe_to_show) { Escaped(text).to_string().into() } else { text.into() }
-}
-
-/// The hour, minute and second, in UTC, of a time in seconds since 1970.
-pub(crate) fn time_of_day(seconds: u64) -> [u64; 3] {
-    [seconds / 3600 % 24, seconds / 60 % 60, seconds % 60]
 }
 
 #[cfg(test)]

@@ -63,7 +63,7 @@ impl Telemetry {
     pub fn shut_down(&self) {
         self.registry.unpublish();
         if let Err(error) = self.engine.shutdown() {
-            eprintln!("minivm: {error}");
+            eprintln!("minivm: {error:#}");
         }
         if let Err(error) = self.gc_log.shutdown() {
             eprintln!("minivm: {error}");

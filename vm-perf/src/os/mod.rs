@@ -1,23 +1,15 @@
 //! Everything that depends on the platform.
 
-#[cfg(all(feature = "publish", unix, not(loom)))]
-#[path = "unix.rs"]
-mod published;
-#[cfg(not(all(feature = "publish", unix, not(loom))))]
-#[path = "unsupported.rs"]
-mod published;
-
+// Lowest first: where files go, then what finds and what makes them.
+pub(crate) mod places;
 #[cfg(feature = "read")]
 pub(crate) mod procfs;
+#[cfg(all(feature = "publish", unix, not(loom)))]
+mod unix;
+#[cfg(not(all(feature = "publish", unix, not(loom))))]
+mod unsupported;
 
-pub(crate) use published::PublishedFile;
-
-/// The user's name follows it.
-#[cfg(any(feature = "read", all(feature = "publish", unix)))]
-pub(crate) const DIRECTORY_PREFIX: &str = "hsperfdata_";
-
-/// Where the JDK's tools look. On Linux they ignore `TMPDIR`.
-#[cfg(any(feature = "read", feature = "publish"))]
-pub(crate) fn temp_dir() -> std::path::PathBuf {
-    if cfg!(target_os = "linux") { "/tmp".into() } else { std::env::temp_dir() }
-}
+#[cfg(all(feature = "publish", unix, not(loom)))]
+pub(crate) use unix::PublishedFile;
+#[cfg(not(all(feature = "publish", unix, not(loom))))]
+pub(crate) use unsupported::PublishedFile;

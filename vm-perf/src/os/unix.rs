@@ -20,7 +20,7 @@ use memmap2::MmapRaw;
 use rustix::fs::{AtFlags, Dir, Mode, OFlags};
 use rustix::process::{Pid, geteuid, test_kill_process};
 
-use super::DIRECTORY_PREFIX;
+use super::places::DIRECTORY_PREFIX;
 use crate::format::WORD;
 use crate::region::Words;
 use crate::sync::lock;
@@ -51,7 +51,7 @@ impl PublishedFile {
         let file = open_locked(&directory, &path, pid).map_err(|e| e.in_file(&path))?;
         // The file is ours from here on, and a failure removes it.
         let published = Self { directory, path, pid, removed: AtomicBool::new(false) };
-        let mapping = Mapping::new(file, len).map_err(|e| Error::io(e).in_file(&published.path))?;
+        let mapping = Mapping::new(file, len).map_err(|e| io_error(e).in_file(&published.path))?;
         Ok((Arc::new(published), Words::new(Arc::new(mapping))))
     }
 
@@ -93,24 +93,28 @@ impl Drop for PublishedFile {
     }
 }
 
+fn io_error(cause: impl Into<io::Error>) -> Error {
+    Error::io("publish counters in", cause)
+}
+
 fn unsafe_path(why: &str) -> Error {
     Error::new(ErrorKind::UnsafePath, format_args!("not safe for publishing counters: {why}"))
 }
 
 /// Systems differ in the error by which they refuse to follow a link.
-fn refusal(path: &Path, cause: rustix::io::Errno) -> Error {
-    if path.is_symlink() { unsafe_path("it is a symbolic link") } else { Error::io(cause) }
+fn open_error(path: &Path, cause: rustix::io::Errno) -> Error {
+    if path.is_symlink() { unsafe_path("it is a symbolic link") } else { io_error(cause) }
 }
 
 fn open_directory(path: &Path) -> Result<File, Error> {
     match DirBuilder::new().mode(0o755).create(path) {
-        Err(cause) if cause.kind() != io::ErrorKind::AlreadyExists => return Err(Error::io(cause)),
+        Err(cause) if cause.kind() != io::ErrorKind::AlreadyExists => return Err(io_error(cause)),
         _ => {}
     }
     let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
     let directory = rustix::fs::open(path, flags, Mode::empty());
-    let directory = File::from(directory.map_err(|cause| refusal(path, cause))?);
-    let facts = directory.metadata().map_err(Error::io)?;
+    let directory = File::from(directory.map_err(|cause| open_error(path, cause))?);
+    let facts = directory.metadata().map_err(io_error)?;
     if facts.mode() & WRITABLE_BY_OTHERS != 0 {
         return Err(unsafe_path("other users may write to it"));
     }
@@ -153,10 +157,10 @@ fn open_locked(directory: &File, path: &Path, pid: u32) -> Result<File, Error> {
     for _ in 0..ATTEMPTS {
         let file = open_own_file(directory, path, pid)?;
         match file.try_lock() {
-            Ok(()) if file.metadata().map_err(Error::io)?.nlink() > 0 => return Ok(file),
+            Ok(()) if file.metadata().map_err(io_error)?.nlink() > 0 => return Ok(file),
             Ok(()) => {}
             Err(TryLockError::WouldBlock) => thread::sleep(Duration::from_millis(1)),
-            Err(TryLockError::Error(cause)) => return Err(Error::io(cause)),
+            Err(TryLockError::Error(cause)) => return Err(io_error(cause)),
         }
     }
     Err(Error::new(ErrorKind::Locked, "another VM publishes under this process id"))
@@ -166,8 +170,8 @@ fn open_locked(directory: &File, path: &Path, pid: u32) -> Result<File, Error> {
 fn open_own_file(directory: &File, path: &Path, pid: u32) -> Result<File, Error> {
     let flags = OFlags::RDWR | OFlags::CREATE | OFlags::NOFOLLOW | OFlags::CLOEXEC;
     let file = rustix::fs::openat(directory, pid.to_string(), flags, Mode::RUSR | Mode::WUSR);
-    let file = File::from(file.map_err(|cause| refusal(path, cause))?);
-    let facts = file.metadata().map_err(Error::io)?;
+    let file = File::from(file.map_err(|cause| open_error(path, cause))?);
+    let facts = file.metadata().map_err(io_error)?;
     if !facts.is_file() || facts.nlink() > 1 {
         return Err(unsafe_path("it is not a plain file with a single name"));
     }

@@ -9,6 +9,15 @@ use crate::{Counter, Registry, Timer, Unit};
 ///
 /// The methods are the getters of `HotspotClassLoadingMBean`. They give `None` if counters are
 /// off, as they are in the default value.
+///
+/// ```
+/// let registry = vm_perf::Registry::new();
+/// let (classes, timers) = (vm_perf::ClassLoading::new(&registry), registry.thread_timers());
+/// drop(timers.enter(&classes.link));
+/// classes.loaded_classes.increment();
+/// assert_eq!(classes.linked_count(), Some(1));
+/// assert_eq!(registry.snapshot().number("java.cls.loadedClasses"), Some(1));
+/// ```
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ClassLoading {
@@ -152,11 +161,6 @@ impl ClassLoading {
     /// The inclusive time of linking.
     pub fn link_time(&self) -> Option<Duration> {
         self.time.is_enabled().then(|| self.link.inclusive_time())
-    }
-
-    /// How many classes were verified.
-    pub fn verified_count(&self) -> Option<u64> {
-        self.time.is_enabled().then(|| self.verify.count())
     }
 
     /// The inclusive time of verifying.

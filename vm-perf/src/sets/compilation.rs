@@ -7,6 +7,14 @@ const METHOD_NAME_CAPACITY: usize = 255;
 const NORMAL_COMPILE: i64 = 1;
 
 /// What `jstat -compiler` and `jstat -printcompilation` show. The default value is turned off.
+///
+/// ```
+/// let registry = vm_perf::Registry::new();
+/// let (compiler, timers) = (vm_perf::Compilation::new(&registry), registry.thread_timers());
+/// drop(timers.enter(&compiler.compile));
+/// compiler.succeeded("demo/Main", "run", 42);
+/// assert_eq!(registry.snapshot().text("sun.ci.lastMethod"), Some("demo/Main run"));
+/// ```
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Compilation {

@@ -7,6 +7,14 @@ const CAUSE_CAPACITY: usize = 79;
 /// What `jstat -gc`, `-gcutil` and `-gccause` show. The default value is turned off.
 ///
 /// A collector uses the spaces and timers that fit it, and the others show as 0.
+///
+/// ```
+/// let registry = vm_perf::Registry::new();
+/// let gc = vm_perf::GarbageCollection::new(&registry);
+/// gc.young.record(std::time::Duration::from_millis(3));
+/// gc.eden.set(0, 64 << 20);
+/// assert_eq!(registry.snapshot().number("sun.gc.collector.0.invocations"), Some(1));
+/// ```
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct GarbageCollection {

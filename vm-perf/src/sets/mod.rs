@@ -1,5 +1,6 @@
 //! Ready-made sets of counters, under the names that `jstat` looks for.
 
+// None imports from another.
 mod class_loading;
 mod compilation;
 mod garbage_collection;

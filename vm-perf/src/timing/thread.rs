@@ -16,6 +16,23 @@ use crate::{Clock, Counter, Timer};
 /// A timer's results appear when its outermost scope ends, unless they are
 /// [`batched`](Self::batched).
 ///
+/// ```
+/// use vm_perf::{ManualClock, Registry};
+///
+/// let clock = ManualClock::default();
+/// let registry = Registry::builder().clock(clock.clone()).build();
+/// let [link, verify] = ["my.linkTime", "my.verifyTime"].map(|name| registry.timer(name).build());
+///
+/// let timers = registry.thread_timers();
+/// {
+///     let _linking = timers.enter(&link);
+///     clock.advance(10);
+///     let _verifying = timers.enter(&verify);
+///     clock.advance(20);
+/// }
+/// assert_eq!((link.inclusive_time().as_nanos(), link.self_time().as_nanos()), (30, 10));
+/// ```
+///
 /// [`Registry::thread_timers`]: crate::Registry::thread_timers
 #[derive(Default)]
 pub struct ThreadTimers {

@@ -88,5 +88,20 @@ fn a_file_past_the_limit_is_refused() {
     file.as_file().set_len((16 << 20) + 1).unwrap();
     let error = Snapshot::read(&file).unwrap_err();
     assert_eq!((error.kind(), error.path()), (ErrorKind::TooLarge, Some(file.path())));
-    assert_eq!(error.to_string(), format!("{}: {}", file.path().display(), error.message()));
+    assert_eq!(
+        error.to_string(),
+        format!("{}: larger than the limit of 16 MiB", file.path().display())
+    );
+}
+
+#[test]
+fn the_system_s_error_is_the_source_and_is_shown_once() {
+    let error = Snapshot::read("no/such/file").unwrap_err();
+    let source = std::error::Error::source(&error).unwrap();
+    assert_eq!(
+        source.downcast_ref::<std::io::Error>().unwrap().kind(),
+        std::io::ErrorKind::NotFound
+    );
+    assert_eq!(error.to_string(), "cannot read no/such/file");
+    assert_eq!(format!("{error:#}"), format!("{error}: {source}"));
 }

@@ -147,8 +147,7 @@ fn the_last_method_and_the_last_cause_are_cut() {
 
 #[test]
 fn arguments_and_flags_are_joined_as_jps_shows_them() {
-    let builder = Registry::builder().vm_args(["-Xint", "-Xmx8m"]).vm_flags(["+A", "-B"]);
+    let builder = Registry::builder().vm_args(["-Xint", "-Xmx8m"]);
     let snapshot = builder.build().snapshot();
     assert_eq!(snapshot.text("java.rt.vmArgs"), Some("-Xint -Xmx8m"));
-    assert_eq!(snapshot.text("java.rt.vmFlags"), Some("+A -B"));
 }

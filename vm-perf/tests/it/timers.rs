@@ -56,7 +56,7 @@ fn nested_time_is_not_self_time() {
     let nanos = |nanos| Some(Duration::from_nanos(nanos));
     assert_eq!(vm.classes.total_time(), nanos(35));
     assert_eq!((vm.classes.link_time(), vm.classes.verify_time()), (nanos(35), nanos(20)));
-    assert_eq!(vm.classes.verified_count(), Some(1));
+    assert_eq!(vm.classes.verify.count(), 1);
     assert_eq!(vm.registry.snapshot().number("sun.cls.classLinkedTime.self"), Some(15));
 }
 

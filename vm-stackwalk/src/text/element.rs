@@ -8,6 +8,14 @@ const NATIVE_LINE: i32 = -2;
 /// A frame with its names, which prints as Java's `toString` does and compares as its `equals`.
 ///
 /// `S` is any kind of string: `&str`, `String`, `Rc<str>`...
+///
+/// ```
+/// let element = vm_stackwalk::StackTraceElement::new("java.lang.Thread", "run")
+///     .jdk_module("java.base", Some("17"))
+///     .file("Thread.java")
+///     .line(840);
+/// assert_eq!(element.to_string(), "java.base/java.lang.Thread.run(Thread.java:840)");
+/// ```
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct StackTraceElement<S> {

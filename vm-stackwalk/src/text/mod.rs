@@ -1,12 +1,13 @@
 //! Java's and HotSpot's text for stacks.
 
-mod dump;
+// Lowest first: the parts of a line, then the texts that are made of them.
 mod element;
-#[cfg(feature = "alloc")]
-mod graph;
 mod thread;
+mod dump;
 #[cfg(feature = "alloc")]
 mod throwable;
+#[cfg(feature = "alloc")]
+mod graph;
 
 pub use dump::{DumpStyle, ThreadDump, ThreadStack};
 pub use element::StackTraceElement;

@@ -81,6 +81,16 @@ impl<'a> ThreadState<'a> {
 }
 
 /// The facts in the first lines of a thread. Those that are not given print as 0.
+///
+/// ```
+/// use vm_stackwalk::{DumpStyle, ThreadDump, ThreadInfo, ThreadState};
+///
+/// let thread = ThreadInfo::new("Finalizer", 3, ThreadState::Runnable).daemon(true).priority(8);
+/// let mut dump = ThreadDump::new(String::new(), DumpStyle::Jdk17);
+/// dump.thread(&thread)?.finish()?;
+/// assert!(dump.into_inner().starts_with("\"Finalizer\" #3 daemon prio=8 "));
+/// # Ok::<(), std::fmt::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct ThreadInfo<'a> {

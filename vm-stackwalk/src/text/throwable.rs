@@ -9,7 +9,11 @@ use core::fmt::{self, Write};
 
 use crate::{Error, ErrorKind, StackTraceElement};
 
-/// The VM's throwables. Each question may run Java code, and fail.
+/// The VM's throwables.
+///
+/// [`print_stack_trace`] asks, on its caller's thread and with no lock of ours, in the order in
+/// which Java does. Each question may run Java code, so it may block, load classes, collect, print
+/// another trace and fail. It must not invalidate a handle that it has given out.
 ///
 /// [`ThrowableGraph`](crate::ThrowableGraph) is a ready implementation.
 pub trait Throwables {
@@ -67,6 +71,16 @@ enum Task<T> {
 /// Writes what `throwable.printStackTrace()` prints, with `\n` after each line.
 ///
 /// As in Java, names and messages go out unchanged, control characters included.
+///
+/// ```
+/// use vm_stackwalk::{StackTraceElement, ThrowableGraph, print_stack_trace};
+///
+/// let (mut graph, mut text) = (ThrowableGraph::default(), String::new());
+/// let error = graph.add("java.lang.Error: no", [StackTraceElement::new("Main", "run").native()]);
+/// print_stack_trace(&mut &graph, error, &mut text)?;
+/// assert_eq!(text, "java.lang.Error: no\n\tat Main.run(Native Method)\n");
+/// # Ok::<(), vm_stackwalk::Error>(())
+/// ```
 pub fn print_stack_trace<V: Throwables + ?Sized>(
     vm: &mut V,
     throwable: V::Throwable,

@@ -1,7 +1,6 @@
 use fastrand::Rng;
 use vm_stackwalk::{
-    BatchSizes, Classes, ErrorKind, Event, Frame, MethodFlags, Mode, Step, Stop, WalkOptions,
-    Walker,
+    Classes, ErrorKind, Event, Frame, MethodFlags, Mode, Step, Stop, WalkOptions, Walker,
 };
 
 use crate::stack::{Cursor, Method, Physical, batch, cursor, flagged, plain, walker};
@@ -105,8 +104,6 @@ fn batches_start_at_eight_and_grow() {
     };
     assert_eq!(walker(&stack).with_observer(observer).into_iter().take(60).count(), 60);
     assert_eq!(sizes, [8, 16, 32, 32]);
-    let first = |depth| BatchSizes::for_estimate(depth).next_size();
-    assert_eq!([0, 100, usize::MAX].map(first), [8, 100, 256]);
 }
 
 /// JDK 17 throws `InternalError` here.

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 
-use super::{Catalog, Entry};
+use super::entry::Entry;
+use super::table::Catalog;
 
 /// One way in which a tracepoint differs between two catalogues. It prints as a sentence.
 #[derive(Clone, Debug)]

@@ -10,6 +10,19 @@ use std::sync::Arc;
 use crate::template::NULL_TEXT;
 
 /// An argument for `%s` or `%.*s`. A VM may implement it for its own strings and symbols.
+///
+/// A tracepoint that is on calls it on the thread that hit it, and copies the bytes before it returns.
+/// It must not load a class, collect or block, since the engine holds the bytes meanwhile.
+///
+/// ```
+/// struct Symbol(Box<[u8]>);
+///
+/// impl vm_trace::Text for Symbol {
+///     fn text(&self) -> Option<&[u8]> {
+///         Some(&self.0)
+///     }
+/// }
+/// ```
 #[diagnostic::on_unimplemented(label = "the template has `%s` here")]
 pub trait Text {
     /// The bytes to record, or `None` for a null string.
@@ -17,6 +30,20 @@ pub trait Text {
 }
 
 /// An argument for `%p`. A VM may implement it for its own references and handles.
+///
+/// A tracepoint that is on calls it on the thread that hit it. The number is never followed, so the
+/// object may move afterwards. It must not load a class, collect or block: the engine may hold the
+/// bytes of a [`Text`] meanwhile.
+///
+/// ```
+/// struct CompressedReference(u32);
+///
+/// impl vm_trace::Address for CompressedReference {
+///     fn address(&self) -> usize {
+///         (self.0 as usize) << 3
+///     }
+/// }
+/// ```
 #[diagnostic::on_unimplemented(label = "the template has `%p` here")]
 pub trait Address {
     /// The number to record.

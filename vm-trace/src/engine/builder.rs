@@ -8,13 +8,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::clock::Clock;
+use super::component::Component;
 use super::core::{Core, WRITER_THREAD_ID};
+use super::handle::Engine;
+use super::hit::{Hit, callback};
 use super::options::{self, OutputFile, Parsed, Setting, Startup};
 use super::print::Printer;
 use super::stream::Stream;
 use super::stream::output::{self, CreateFile, Output, Sink};
-use super::trigger::{Action, BUILT_IN_ACTIONS, Callback};
-use super::{Component, Engine, Hit};
+use super::thread::{Callback, Shared};
+use super::trigger::{Action, BUILT_IN_ACTIONS};
 use crate::Error;
 
 const DEFAULT_PAGE_SIZE: usize = 8 << 10;
@@ -36,11 +39,13 @@ pub struct EngineBuilder {
     sink: Option<Box<dyn Write + Send>>,
     listeners: Vec<Callback>,
     actions: BTreeMap<String, Action>,
+    supplied: Vec<Callback>,
 }
 
-impl EngineBuilder {
-    pub(super) fn new() -> Self {
-        Self {
+impl Engine {
+    /// Begins to set an engine up.
+    pub fn builder() -> EngineBuilder {
+        EngineBuilder {
             components: Vec::new(),
             options: Vec::new(),
             version: concat!("vm-trace ", env!("CARGO_PKG_VERSION")).to_owned(),
@@ -51,9 +56,12 @@ impl EngineBuilder {
             sink: None,
             listeners: Vec::new(),
             actions: BUILT_IN_ACTIONS.map(|(name, action)| (name.to_owned(), action)).into(),
+            supplied: Vec::new(),
         }
     }
+}
 
+impl EngineBuilder {
     /// Registers components, such as a generated module's `COMPONENTS`, and their submodules.
     pub fn components(mut self, components: &[&'static Component]) -> Self {
         self.components.extend(components);
@@ -103,6 +111,10 @@ impl EngineBuilder {
     }
 
     /// Streams the trace to a writer, unless `output=` names a file. A thread is started for it.
+    ///
+    /// Only that thread calls it, with no lock held. It may block, at the cost of dropped records.
+    /// The VM does not know the thread, so it must not load, collect or touch the heap. Nor may it
+    /// flush or shut the engine down, which would wait for it.
     pub fn sink(mut self, sink: impl Write + Send + 'static) -> Self {
         self.sink = Some(Box::new(sink));
         self
@@ -110,15 +122,34 @@ impl EngineBuilder {
 
     /// Adds a listener for the tracepoints that `external=` selects. It runs on the thread that
     /// hit them, with no lock held. Tracepoints that it hits itself reach no listener or trigger.
+    ///
+    /// It may do whatever the VM may do at the tracepoint, and no more: one in a collector or under a
+    /// lock rules out loading, collecting or blocking.
+    ///
+    /// ```
+    /// # mod trace { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/demo/vm.rs")); }
+    /// # fn main() -> Result<(), vm_trace::Error> {
+    /// let (sender, heard) = std::sync::mpsc::channel();
+    /// let engine = vm_trace::Engine::builder()
+    ///     .components(trace::COMPONENTS)
+    ///     .options("external=vm{gc}")
+    ///     .listener(move |hit| sender.send(hit.message()).unwrap())
+    ///     .build()?;
+    /// trace::Trc_VM_gc!(1, 4096);
+    /// assert_eq!(heard.try_recv().unwrap(), "collection 1 freed 4096 bytes");
+    /// # Ok(())
+    /// # }
+    /// ```
     pub fn listener(mut self, listener: impl Fn(&Hit<'_>) + Send + Sync + 'static) -> Self {
-        self.listeners.push(Arc::new(listener));
+        self.listeners.push(callback(listener));
         self
     }
 
     /// Supplies an action for `trigger=`, such as `javadump`, or replaces a built-in one. It runs
     /// after the hit has been recorded, and otherwise like a [listener](Self::listener).
     pub fn action(mut self, name: &str, action: impl Fn(&Hit<'_>) + Send + Sync + 'static) -> Self {
-        self.actions.insert(name.to_ascii_lowercase(), Action::Supplied(Arc::new(action)));
+        self.actions.insert(name.to_ascii_lowercase(), Action::Supplied(self.supplied.len()));
+        self.supplied.push(callback(action));
         self
     }
 
@@ -129,35 +160,34 @@ impl EngineBuilder {
             options.extend(options::parse(text)?);
         }
         let plan = Plan::new(&options);
-        let engine = Engine {
-            core: Arc::new(Core {
-                clock: Clock::start(),
-                page_size: plan.page_size,
-                version: self.version,
-                vm_options: self.vm_options,
-                dump_directory: self.dump_directory,
-                create_file: self.create_file,
-                printer: Printer::new(self.console),
-                listeners: self.listeners,
-                actions: self.actions,
-                stream: Default::default(),
-                exception_stream: Default::default(),
-                suspended: false.into(),
-                fatal_assertions: true.into(),
-                initial_resumptions: 0.into(),
-                sleep_millis: DEFAULT_SLEEP_MILLIS.into(),
-                snaps: 0.into(),
-                automatic_snaps: 0.into(),
-                shut_down: false.into(),
-                selection: Default::default(),
-                threads: Default::default(),
-                exceptions: Default::default(),
-                failing: Default::default(),
-            }),
+        let core = Core {
+            clock: Clock::start(),
+            page_size: plan.page_size,
+            version: self.version,
+            vm_options: self.vm_options,
+            dump_directory: self.dump_directory,
+            create_file: self.create_file,
+            printer: Printer::new(self.console),
+            actions: self.actions,
+            stream: Default::default(),
+            exception_stream: Default::default(),
+            suspended: false.into(),
+            fatal_assertions: true.into(),
+            initial_resumptions: 0.into(),
+            sleep_millis: DEFAULT_SLEEP_MILLIS.into(),
+            snaps: 0.into(),
+            automatic_snaps: 0.into(),
+            shut_down: false.into(),
+            selection: Default::default(),
+            threads: Default::default(),
+            exceptions: Default::default(),
+            failing: Default::default(),
         };
+        let engine =
+            Engine(Arc::new(Shared { core, listeners: self.listeners, actions: self.supplied }));
         self.components.into_iter().try_for_each(|component| engine.register(component))?;
-        engine.core.configure(options)?;
-        plan.open_streams(&engine.core, self.sink)?;
+        engine.core().configure(options)?;
+        plan.open_streams(engine.core(), self.sink)?;
         Ok(engine)
     }
 }

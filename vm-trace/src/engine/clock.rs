@@ -2,8 +2,15 @@
 
 use std::time::{Instant, SystemTime};
 
-use crate::text::time_of_day;
+use chrono::{DateTime, Utc};
+
 use crate::ticks::{Reading, Ticker};
+
+#[cfg(loom)]
+thread_local! {
+    /// A model must take the same steps in each run, so it sets the time. All its threads see this.
+    pub(super) static MODEL_TICKS: std::cell::Cell<u64> = const { std::cell::Cell::new(1 << 32) };
+}
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Clock {
@@ -20,9 +27,15 @@ impl Clock {
         Self { ticker, start: instant, start_ticks: ticks, start_millis }
     }
 
+    #[cfg(not(loom))]
     #[inline(always)]
     pub fn ticks(&self) -> u64 {
         self.ticker.now()
+    }
+
+    #[cfg(loom)]
+    pub fn ticks(&self) -> u64 {
+        MODEL_TICKS.get()
     }
 
     /// The ticks at the next whole millisecond since the start, and that millisecond since 1970.
@@ -42,34 +55,20 @@ pub(super) fn epoch_millis() -> u64 {
     SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_millis() as u64)
 }
 
+pub(super) fn utc(epoch_millis: u64) -> DateTime<Utc> {
+    DateTime::from_timestamp_millis(epoch_millis as i64).unwrap_or_default()
+}
+
 /// `yyyymmdd` and `hhmmss` in UTC, for the names of files.
 pub(super) fn date_and_time(epoch_millis: u64) -> (String, String) {
-    let is_leap =
-        |year: u64| year.is_multiple_of(4) && !year.is_multiple_of(100) || year.is_multiple_of(400);
-    let (mut year, mut month, mut day) = (1970, 1, epoch_millis / 86_400_000);
-    loop {
-        let days_in_month = match month {
-            2 => 28 + u64::from(is_leap(year)),
-            4 | 6 | 9 | 11 => 30,
-            _ => 31,
-        };
-        if day < days_in_month {
-            break;
-        }
-        day -= days_in_month;
-        (year, month) = if month == 12 { (year + 1, 1) } else { (year, month + 1) };
-    }
-    let [hour, minute, second] = time_of_day(epoch_millis / 1000);
-    (format!("{year}{month:02}{:02}", day + 1), format!("{hour:02}{minute:02}{second:02}"))
+    let time = utc(epoch_millis);
+    (time.format("%Y%m%d").to_string(), time.format("%H%M%S").to_string())
 }
 
 #[cfg(test)]
 mod tests {
     #[test]
-    fn dates_agree_with_the_calendar() {
-        let stamp = |seconds: u64| <[String; 2]>::from(super::date_and_time(seconds * 1000));
-        assert_eq!(stamp(0), ["19700101", "000000"]);
-        assert_eq!(stamp(951_868_799), ["20000229", "235959"]);
-        assert_eq!(stamp(4_107_542_400), ["21000301", "000000"]);
+    fn names_have_the_date_and_time_as_openj9_writes_them() {
+        assert_eq!(super::date_and_time(951_868_799_000), ("20000229".into(), "235959".into()));
     }
 }

@@ -1,11 +1,11 @@
 //! A generated component: its tracepoints, and the switches that their calls test.
 
+use std::any::Any;
 use std::fmt;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU8, AtomicU64, AtomicUsize};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 
-use super::core::Core;
 use super::sync::unpoisoned;
 use crate::{Error, ErrorKind, Kind};
 
@@ -21,6 +21,9 @@ pub(super) mod to {
     pub const TRIGGER: u8 = 128;
     pub const ALL: u8 = u8::MAX;
 }
+
+/// An engine, as a component knows it: something to belong to, and to hand to a `NoEnv` call.
+pub(super) type Owner = dyn Any + Send + Sync;
 
 /// Where one tracepoint's records go.
 #[derive(Debug)]
@@ -82,7 +85,7 @@ pub struct Component {
     pub(super) switches: &'static [Switch],
     pub(super) definitions: &'static [Definition],
     counts: OnceLock<Box<[AtomicU64]>>,
-    engine: Mutex<Weak<Core>>,
+    engine: Mutex<Weak<Owner>>,
     /// The address of the same, which a `NoEnv` call can compare without a lock.
     engine_address: AtomicUsize,
 }
@@ -104,7 +107,7 @@ pub const fn component(
         switches,
         definitions,
         counts: OnceLock::new(),
-        engine: Mutex::new(Weak::new()),
+        engine: Mutex::new(Weak::<()>::new()),
         engine_address: AtomicUsize::new(0),
     }
 }
@@ -134,14 +137,14 @@ impl Component {
         self.counts.get_or_init(|| self.switches.iter().map(|_| AtomicU64::new(0)).collect())
     }
 
-    pub(super) fn attach(&self, core: &Arc<Core>) -> Result<(), Error> {
+    pub(super) fn attach(&self, owner: &Arc<Owner>) -> Result<(), Error> {
         let mut engine = unpoisoned(self.engine.lock());
         if engine.strong_count() > 0 {
             let message = format!("the component {} belongs to another trace engine", self.name);
             return Err(Error::new(ErrorKind::Unavailable, message));
         }
-        *engine = Arc::downgrade(core);
-        self.engine_address.store(Arc::as_ptr(core).addr(), Relaxed);
+        *engine = Arc::downgrade(owner);
+        self.engine_address.store(Arc::as_ptr(owner).addr(), Relaxed);
         self.counters().iter().for_each(|count| count.store(0, Relaxed));
         for (switch, definition) in self.switches.iter().zip(self.definitions) {
             switch.set(match definition {
@@ -158,10 +161,10 @@ impl Component {
         let mut engine = unpoisoned(self.engine.lock());
         self.switches.iter().for_each(|switch| switch.set(0));
         self.engine_address.store(0, Relaxed);
-        *engine = Weak::new();
+        *engine = Weak::<()>::new();
     }
 
-    pub(super) fn engine(&self) -> Option<Arc<Core>> {
+    pub(super) fn engine(&self) -> Option<Arc<Owner>> {
         unpoisoned(self.engine.lock()).upgrade()
     }
 

@@ -92,7 +92,7 @@ impl Core {
     }
 
     fn action(&self, name: &str) -> Result<Action, Error> {
-        self.actions.get(name).cloned().ok_or_else(|| {
+        self.actions.get(name).copied().ok_or_else(|| {
             let known = self.actions.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
             invalid(format!("this VM has no action `{}`, only {known}", excerpt(name)))
         })

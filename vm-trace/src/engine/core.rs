@@ -1,15 +1,15 @@
-//! The state that an engine shares with its threads.
+//! An engine's buffers, streams and settings.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::path::PathBuf;
+use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU32, AtomicU64};
-use std::sync::{Mutex, MutexGuard, OnceLock};
 use std::thread::ThreadId;
 use std::time::Instant;
 
-use super::Hit;
 use super::clock::Clock;
+use super::event::Event;
 use super::header::Header;
 use super::page::Pages;
 use super::print::Printer;
@@ -18,8 +18,8 @@ use super::recorder::{Log, Recorder};
 use super::selection::Selection;
 use super::stream::output::CreateFile;
 use super::stream::{Stream, Urgency};
-use super::sync::unpoisoned;
-use super::trigger::{Action, Callback};
+use super::sync::{Mutex, MutexGuard, unpoisoned};
+use super::trigger::Action;
 use crate::layout::THREAD_SWITCH;
 use crate::{Error, ErrorKind};
 
@@ -45,7 +45,6 @@ pub(super) struct Core {
     pub dump_directory: PathBuf,
     pub create_file: CreateFile,
     pub printer: Printer,
-    pub listeners: Vec<Callback>,
     pub actions: BTreeMap<String, Action>,
     /// Opened last, so that bad options leave existing files alone.
     pub stream: OnceLock<Stream>,
@@ -165,8 +164,8 @@ impl Core {
         recorder.write(record);
     }
 
-    pub fn actions_for(&self, hit: &Hit<'_>) -> Vec<Action> {
+    pub fn actions_for(&self, event: Event<'_>) -> Vec<Action> {
         let triggers = &mut unpoisoned(self.selection.lock()).triggers;
-        triggers.iter_mut().filter_map(|trigger| trigger.action_for(hit)).collect()
+        triggers.iter_mut().filter_map(|trigger| trigger.action_for(event)).collect()
     }
 }

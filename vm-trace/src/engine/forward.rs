@@ -2,7 +2,8 @@
 
 use tracing::Level;
 
-use super::{EngineBuilder, Hit};
+use super::builder::EngineBuilder;
+use super::hit::Hit;
 use crate::Kind;
 
 impl EngineBuilder {

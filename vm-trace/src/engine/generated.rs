@@ -2,20 +2,11 @@
 
 pub use super::args::{Counted, Packed, Terminated};
 pub use super::component::{Switch, component, define};
+use super::current;
+pub use super::dispatch::Site;
 #[cfg(loom)]
 pub use super::models;
-use super::{Component, ThreadTrace, current};
-
-/// A tracepoint. The label repeats the component's, so that it is a constant where it is copied.
-#[derive(Clone, Copy, Debug)]
-pub struct Site {
-    /// Its component.
-    pub component: &'static Component,
-    /// Its id.
-    pub id: u16,
-    /// The component's name in records.
-    pub label: &'static str,
-}
+use super::thread::ThreadTrace;
 
 /// Handles a hit of a tracepoint.
 #[inline(always)]

@@ -3,7 +3,7 @@
 use std::env::consts::ARCH;
 
 use super::clock::Clock;
-use crate::layout::{BLOCK_HEADER, BYTE_ORDER_MARK};
+use crate::layout::{BLOCK_HEADER, ENDIAN_SIGNATURE};
 
 const FORMAT_VERSION: u32 = 5;
 /// The length of the first block, without the five that it points to.
@@ -33,7 +33,7 @@ impl Header<'_> {
             block(b"UTTA", &[&strings(self.trace_options)]),
             block(b"UTPR", &[&processor()]),
         ];
-        let mut directory = vec![self.page_size as u32, BYTE_ORDER_MARK];
+        let mut directory = vec![self.page_size as u32, ENDIAN_SIGNATURE];
         let mut offset = DIRECTORY;
         for section in &sections {
             directory.push(offset as u32);

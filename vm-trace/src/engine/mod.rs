@@ -1,176 +1,43 @@
 //! The engine: from a tracepoint's call to a ring in memory or a file.
 //!
-//! A hit goes from its `thread` to that thread's `recorder`, which appends a `record` to a `tape`.
+//! A hit goes through `dispatch` to its thread's `recorder`, which appends a `record` to a `tape`.
 //! A full tape is copied into a `page`, and the page is kept for a `snap` or sent to a `stream`.
 
-mod args;
-mod builder;
+// Lowest first: the way of a record to its file, what selects it, the engine's state, its threads,
+// and what the VM calls.
+mod sync;
 mod clock;
+mod args;
+mod record;
+mod tape;
+mod page;
+mod header;
 mod component;
-mod configure;
+mod event;
+mod options;
+mod stream;
+mod recorder;
+mod print;
+mod trigger;
+mod selection;
 mod core;
+mod configure;
+mod snap;
+mod thread;
 mod current;
+mod dispatch;
+mod hit;
+mod handle;
+mod builder;
 #[cfg(feature = "tracing")]
 mod forward;
-pub mod generated;
-mod header;
-mod hit;
 #[cfg(loom)]
 pub mod models;
-mod options;
-mod page;
-mod print;
-mod record;
-mod recorder;
-mod selection;
-mod snap;
-mod stream;
-mod sync;
-mod tape;
-mod thread;
-mod trigger;
-
-use std::fmt;
-use std::io::Write;
-use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
+pub mod generated;
 
 pub use args::{Address, Text};
 pub use builder::EngineBuilder;
 pub use component::Component;
+pub use handle::Engine;
 pub use hit::Hit;
 pub use thread::{ThreadTrace, UnmountedTrace};
-
-use self::core::{Core, Numbering};
-use self::options::Setting;
-use self::sync::unpoisoned;
-use crate::{Error, ErrorKind, text};
-
-/// Decides where tracepoints go, and takes them there. Threads share it by reference or in an `Arc`.
-///
-/// Dropping it shuts it down, but only [`shutdown`](Self::shutdown) tells how that went.
-pub struct Engine {
-    core: Arc<Core>,
-}
-
-impl Engine {
-    /// Begins to set an engine up.
-    pub fn builder() -> EngineBuilder {
-        EngineBuilder::new()
-    }
-
-    /// Adds a component and its submodules. The options given so far apply to them.
-    pub fn register(&self, component: &'static Component) -> Result<(), Error> {
-        self.core.selection()?.register(component, &self.core)
-    }
-
-    /// Applies more options while the VM runs. If one of them is wrong, none is applied.
-    pub fn configure(&self, options: &str) -> Result<(), Error> {
-        let options = options::parse(options)?;
-        if let Some(fixed) = options.iter().find(|it| matches!(it.setting, Setting::Startup(_))) {
-            return Err(options::blame(&fixed.text, options::invalid("it is fixed at start-up")));
-        }
-        self.core.configure(options)
-    }
-
-    /// The names in the options that no component has so far. Once the VM has registered all of
-    /// its components, they are probably typing errors.
-    pub fn unknown_components(&self) -> Vec<String> {
-        unpoisoned(self.core.selection.lock()).unknown_components()
-    }
-
-    /// Gives the calling thread a buffer, under an id that counts up from 1.
-    ///
-    /// The thread's `NoEnv` tracepoints use it too. A thread that hits one of those without a
-    /// buffer is attached under its own name until it ends, with an id just below `0xffffffff`.
-    pub fn attach_thread(&self, name: &str) -> ThreadTrace {
-        ThreadTrace::attach(self.core.clone(), Numbering::Next, name)
-    }
-
-    /// The same, under an id of the VM's choice. No two live threads may share one, so a VM should
-    /// choose for all its threads or none. 0 is the exception buffer's.
-    pub fn attach_thread_with_id(&self, name: &str, id: u64) -> ThreadTrace {
-        ThreadTrace::attach(self.core.clone(), Numbering::Chosen(id), name)
-    }
-
-    /// Saves each thread's latest records as `Snap.<date>.<time>.<pid>.<number>.trc` in the
-    /// [dump directory](EngineBuilder::dump_directory), while the threads run on.
-    pub fn snap(&self) -> Result<PathBuf, Error> {
-        self.core.snap()
-    }
-
-    /// Writes a snap to any writer.
-    pub fn snap_to(&self, mut out: impl Write) -> Result<(), Error> {
-        Ok(self.core.write_snap(&mut out)?)
-    }
-
-    /// Installs a panic hook that takes a snap, flushes the streams, says on standard error where
-    /// the snap is, and calls the hook that was there before. It is idle after a shutdown.
-    pub fn snap_on_panic(&self) {
-        self.core.snap_on_panic();
-    }
-
-    /// Waits until every thread's records so far have been written to the streams.
-    ///
-    /// # Errors
-    /// The first failure to write, since the engine started. Tracing goes on after it.
-    pub fn flush(&self) -> Result<(), Error> {
-        self.core.flush(None);
-        self.write_failure()
-    }
-
-    fn write_failure(&self) -> Result<(), Error> {
-        self.core.streams().find_map(|stream| stream.first_error().cloned()).map_or(Ok(()), Err)
-    }
-
-    /// The records that a slow or failing output has cost so far.
-    pub fn lost_records(&self) -> u64 {
-        self.core.streams().map(|stream| stream.queue.lost()).sum()
-    }
-
-    /// Turns every tracepoint off, writes the records of all threads, running or not, and closes
-    /// the streams, however long the disk takes. The components are then free for another engine.
-    ///
-    /// # Errors
-    /// The first failure to write, or else [`ErrorKind::RecordsLost`] if an output was too slow.
-    /// Either way [`lost_records`](Self::lost_records) has the count.
-    pub fn shutdown(&self) -> Result<(), Error> {
-        let mut counts = String::new();
-        if let Ok(mut selection) = self.core.selection() {
-            self.core.shut_down.store(true, Relaxed);
-            for component in selection.components.drain(..) {
-                let hit = component.counts().enumerate().filter(|(_, count)| *count > 0);
-                counts
-                    .extend(hit.map(|(id, count)| format!("{}.{id} {count} \n", component.name())));
-                component.detach();
-            }
-        }
-        self.core.flush(None);
-        self.core.streams().for_each(|stream| stream.close());
-        let saved = match counts.is_empty() {
-            true => Ok(()),
-            false => self.core.dump_path("utTrcCounters").and_then(|it| text::save(&it, &counts)),
-        };
-        self.write_failure().and(saved)?;
-        match self.lost_records() {
-            0 => Ok(()),
-            lost => {
-                let message = format_args!("the trace lost {lost} of its records");
-                Err(Error::new(ErrorKind::RecordsLost, message))
-            }
-        }
-    }
-}
-
-impl Drop for Engine {
-    fn drop(&mut self) {
-        let _ = self.shutdown();
-    }
-}
-
-impl fmt::Debug for Engine {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.debug_struct("Engine").finish_non_exhaustive()
-    }
-}

@@ -4,17 +4,22 @@
 
 use std::sync::Arc;
 
-use super::clock::Clock;
+use super::clock::{Clock, MODEL_TICKS};
 use super::page::Pages;
 use super::record::Record;
 use super::recorder::{Log, Recorder};
 use super::stream::{Queue, Urgency};
-use crate::layout::{RECORDS_LOST, last_record};
+use crate::layout::{RECORDS_LOST, high_half, join_halves, last_record};
 
 /// Holds two numbered records.
 const PAGE_SIZE: usize = 160;
 /// The page's header, the thread's name and the leading 0.
 const FIRST_RECORD: usize = 67;
+
+/// Sets the clock, which otherwise stands still.
+pub fn set_ticks(ticks: u64) {
+    MODEL_TICKS.set(ticks);
+}
 
 /// A thread's own end of its buffer.
 pub struct Owner(Recorder);
@@ -31,6 +36,8 @@ pub struct Writer(Arc<Queue>);
 pub struct Found {
     /// The numbers of the records, in order.
     pub numbers: Vec<u32>,
+    /// Their times, as a reader works them out.
+    pub ticks: Vec<u64>,
     /// The lost records that are told of.
     pub lost: u64,
 }
@@ -103,13 +110,17 @@ impl Found {
         let word = |bytes: &[u8]| u32::from_ne_bytes(*bytes.last_chunk().expect("four bytes"));
         let mut records = &page[FIRST_RECORD..=word(&page[..64]) as usize];
         let start = self.numbers.len();
+        let mut high = high_half(u64::from_ne_bytes(*page.first_chunk().expect("a header")));
         while !records.is_empty() {
             let range = last_record(records).expect("a whole record");
             let record = &records[range.clone()];
             match u16::from_be_bytes([record[1], record[2]]) {
-                0 => {}
+                0 => high = word(record),
                 RECORDS_LOST => self.lost += u64::from(word(record)),
-                _ => self.numbers.insert(start, word(record)),
+                _ => {
+                    self.numbers.insert(start, word(record));
+                    self.ticks.insert(start, join_halves(high, word(&record[..7])));
+                }
             }
             records = &records[..range.start];
         }

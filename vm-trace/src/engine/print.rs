@@ -1,15 +1,16 @@
 //! The `print` and `iprint` destinations, in the layout of OpenJ9's lines.
 
+use std::cell::Cell;
 use std::io::Write;
 use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::Hit;
-use super::clock::epoch_millis;
+use super::clock::{epoch_millis, utc};
+use super::event::Event;
 use super::sync::unpoisoned;
 use crate::template::Pointers;
-use crate::text::{escape_controls, time_of_day};
+use crate::text::escape_controls;
 
 /// Entries that never exit would otherwise make each line longer than the last.
 const MAX_INDENT: usize = 200;
@@ -32,33 +33,32 @@ impl Printer {
         }
     }
 
-    pub fn print(&self, hit: &Hit<'_>) {
-        let (kind, thread) = (hit.kind(), hit.thread());
+    /// `open_entries` counts those that the thread has printed without their exits.
+    pub fn print(&self, event: Event<'_>, thread_id: u64, open_entries: &Cell<usize>) {
+        let kind = event.definition().kind;
         let mut indent = 0;
         if self.indents.load(Relaxed) {
-            let depth = thread.0.depth.get().saturating_sub(usize::from(kind.is_exit()));
-            thread.0.depth.set(depth + usize::from(kind.is_entry()));
+            let depth = open_entries.get().saturating_sub(usize::from(kind.is_exit()));
+            open_entries.set(depth + usize::from(kind.is_entry()));
             indent = 1 + depth.min(MAX_INDENT);
         }
         let (alarm, arrow) = kind.prefix().split_at(1);
         let arrow = if arrow == " " { "-" } else { arrow };
-        let text = hit.expand(Pointers::FullWidth);
+        let text = event.expand(Pointers::FullWidth);
         let tail = format!(
             "{:#x}{:>16}.{:<6} {alarm} {:indent$}{arrow} {}\n",
-            thread.id(),
-            hit.component().label,
-            hit.id(),
+            thread_id,
+            event.component.label,
+            event.id,
             "",
             escape_controls(&text),
         );
 
         let mut console = unpoisoned(self.console.lock());
         let switch =
-            if console.last_thread.replace(thread.id()) == Some(thread.id()) { ' ' } else { '*' };
-        let now = epoch_millis();
-        let [hour, minute, second] = time_of_day(now / 1000);
-        console
-            .write(&format!("{hour:02}:{minute:02}:{second:02}.{:03}{switch}{tail}", now % 1000));
+            if console.last_thread.replace(thread_id) == Some(thread_id) { ' ' } else { '*' };
+        let time = utc(epoch_millis()).format("%H:%M:%S%.3f");
+        console.write(&format!("{time}{switch}{tail}"));
     }
 
     pub fn say(&self, text: &str) {

@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Component;
-use super::component::to;
-use super::core::Core;
+use super::component::{Component, Owner, to};
 use super::options::Selector;
 use super::trigger::Trigger;
 use crate::Error;
@@ -40,15 +38,15 @@ impl Selection {
     pub fn register(
         &mut self,
         component: &'static Component,
-        core: &Arc<Core>,
+        owner: &Arc<Owner>,
     ) -> Result<(), Error> {
         if self.components.iter().any(|known| std::ptr::eq(*known, component)) {
             return Ok(());
         }
-        component.attach(core)?;
+        component.attach(owner)?;
         self.components.push(component);
         self.rules.iter().for_each(|rule| rule.apply(component));
-        component.submodules.iter().try_for_each(|submodule| self.register(submodule, core))
+        component.submodules.iter().try_for_each(|submodule| self.register(submodule, owner))
     }
 
     pub fn check(&self, selector: &mut Selector) -> Result<(), Error> {

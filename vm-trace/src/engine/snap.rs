@@ -3,12 +3,10 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
-use std::{panic, process, thread};
+use std::{process, thread};
 
-use super::Hit;
 use super::clock::{date_and_time, epoch_millis};
 use super::core::Core;
 use super::sync::unpoisoned;
@@ -23,7 +21,7 @@ impl Core {
     /// The path of a file in the dump directory, which is made if it is missing.
     pub(super) fn dump_path(&self, name: &str) -> Result<PathBuf, Error> {
         let directory = &self.dump_directory;
-        fs::create_dir_all(directory).map_err(|error| Error::io(directory, error))?;
+        fs::create_dir_all(directory).map_err(|error| Error::writing(directory, error))?;
         Ok(directory.join(name))
     }
 
@@ -43,7 +41,7 @@ impl Core {
                 Ok(()) => return Ok(path),
                 // Another engine in this process took the name.
                 Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
-                Err(error) => return Err(Error::io(&path, error)),
+                Err(error) => return Err(Error::writing(&path, error)),
             }
         }
     }
@@ -56,7 +54,7 @@ impl Core {
         self.flush(Some(Instant::now() + PATIENCE));
         match snap {
             Some(Ok(path)) => format!("the trace is in {}", path.display()),
-            Some(Err(error)) => format!("the trace could not be saved: {error}"),
+            Some(Err(error)) => format!("the trace could not be saved: {error:#}"),
             None => {
                 format!("the trace was not saved: there are {MAX_AUTOMATIC_SNAPS} snaps already")
             }
@@ -64,27 +62,22 @@ impl Core {
     }
 
     #[track_caller]
-    pub(super) fn fail(&self, assertion: &Hit<'_>) {
+    pub(super) fn fail(&self, assertion: &str) {
         let snap = self.rescue();
         if self.fatal_assertions.load(Relaxed) {
             *unpoisoned(self.failing.lock()) = Some(thread::current().id());
-            panic!("{}; {snap}", assertion.message());
+            panic!("{assertion}; {snap}");
         }
     }
 
-    pub(super) fn snap_on_panic(self: &Arc<Self>) {
-        let (core, previous_hook) = (Arc::downgrade(self), panic::take_hook());
-        panic::set_hook(Box::new(move |info| {
-            if let Some(core) = core.upgrade().filter(|core| !core.has_shut_down()) {
-                let this_thread = thread::current().id();
-                let assertion = unpoisoned(core.failing.lock()).take_if(|it| *it == this_thread);
-                if assertion.is_none() {
-                    // Not the console: the panic may have come from there, under its lock.
-                    let outcome = core.rescue();
-                    let _ = writeln!(io::stderr(), "vm-trace: {outcome}");
-                }
-            }
-            previous_hook(info);
-        }));
+    /// For a panic hook. A failed assertion has had its snap.
+    pub(super) fn rescue_after_panic(&self) {
+        let this_thread = thread::current().id();
+        let assertion = unpoisoned(self.failing.lock()).take_if(|it| *it == this_thread);
+        if assertion.is_none() && !self.has_shut_down() {
+            // Not the console: the panic may have come from there, under its lock.
+            let outcome = self.rescue();
+            let _ = writeln!(io::stderr(), "vm-trace: {outcome}");
+        }
     }
 }

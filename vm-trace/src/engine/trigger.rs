@@ -1,15 +1,9 @@
 //! Triggers: actions that run when a tracepoint is hit.
 
-use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
-use std::time::Duration;
-
-use super::Hit;
+use super::event::Event;
 use super::options::{Selector, TriggerSpec};
 
-pub(super) type Callback = Arc<dyn Fn(&Hit<'_>) + Send + Sync>;
-
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub(super) enum Action {
     Resume,
     ResumeThis,
@@ -18,7 +12,8 @@ pub(super) enum Action {
     Sleep,
     Snap,
     Abort,
-    Supplied(Callback),
+    /// One of the VM's, by its number.
+    Supplied(usize),
 }
 
 pub(super) const BUILT_IN_ACTIONS: [(&str, Action); 7] = [
@@ -31,36 +26,10 @@ pub(super) const BUILT_IN_ACTIONS: [(&str, Action); 7] = [
     ("suspendthis", Action::SuspendThis),
 ];
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Phase {
-    BeforeRecord,
-    AfterRecord,
-}
-
 impl Action {
-    /// Runs the action if this is its phase. A tracepoint that resumes or suspends is recorded.
-    pub fn run(&self, phase: Phase, hit: &Hit<'_>) {
-        let comes_first = matches!(self, Self::Resume | Self::ResumeThis);
-        if comes_first != (phase == Phase::BeforeRecord) {
-            return;
-        }
-        let thread = &hit.thread().0;
-        let core = &thread.core;
-        match self {
-            Self::Resume => core.suspended.store(false, Relaxed),
-            Self::Suspend => core.suspended.store(true, Relaxed),
-            Self::ResumeThis => thread.resumptions.update(|count| count + 1),
-            Self::SuspendThis => thread.resumptions.update(|count| count - 1),
-            Self::Sleep => {
-                std::thread::sleep(Duration::from_millis(core.sleep_millis.load(Relaxed)));
-            }
-            Self::Snap => _ = core.rescue(),
-            Self::Abort => {
-                core.rescue();
-                std::process::abort();
-            }
-            Self::Supplied(callback) => callback(hit),
-        }
+    /// A tracepoint that resumes or suspends is itself recorded.
+    pub fn precedes_the_record(self) -> bool {
+        matches!(self, Self::Resume | Self::ResumeThis)
     }
 }
 
@@ -79,8 +48,8 @@ impl Trigger {
     }
 
     /// Counts the hit, and returns the action if it is to run.
-    pub fn action_for(&mut self, hit: &Hit<'_>) -> Option<Action> {
-        if !self.selector.picks(hit.component(), hit.id()) {
+    pub fn action_for(&mut self, event: Event<'_>) -> Option<Action> {
+        if !self.selector.picks(event.component, event.id) {
             return None;
         }
         if self.delay > 0 {
@@ -88,6 +57,6 @@ impl Trigger {
             return None;
         }
         self.matches = self.matches.checked_sub(1)?;
-        Some(self.action.clone())
+        Some(self.action)
     }
 }

@@ -28,7 +28,7 @@ enum Source {
 
 impl TraceFile {
     pub fn open(path: &Path) -> Result<Self, Error> {
-        let mut file = File::open(path).map_err(|error| Error::io(path, error))?;
+        let mut file = File::open(path).map_err(|error| Error::reading(path, error))?;
         if let Err(error) = file.rewind() {
             let message = "a trace cannot be read from a pipe; save it to a file first";
             return Err(Error::new(ErrorKind::Io(error.kind()), message).in_file(path));
@@ -42,7 +42,7 @@ impl TraceFile {
 
     fn new(path: &Path, source: Source) -> Result<Self, Error> {
         let unreadable = |why| Error::new(ErrorKind::Trace, why).in_file(path);
-        let failed = |error| Error::io(path, error);
+        let failed = |error| Error::reading(path, error);
         let (opened, mut bytes) = (source.version().map_err(failed)?, Vec::new());
         source.read(0, FileHeader::PREFIX, &mut bytes).map_err(failed)?;
         let (length, wire) = FileHeader::length(&bytes).map_err(unreadable)?;
@@ -106,7 +106,9 @@ impl TraceFile {
     /// Reads no further than the file went at first. Returns false if it now ends sooner.
     fn read(&mut self, offset: u64, length: usize, bytes: &mut Vec<u8>) -> Result<bool, Error> {
         let length = self.opened.length.saturating_sub(offset).min(length as u64) as usize;
-        self.source.read(offset, length, bytes).map_err(|error| Error::io(&self.path, error))?;
+        self.source
+            .read(offset, length, bytes)
+            .map_err(|error| Error::reading(&self.path, error))?;
         if bytes.len() < length {
             self.loss.get_or_insert(Change::Cut);
         }

@@ -1,7 +1,7 @@
 //! The header of a .trc file, and that of each page.
 
 use crate::layout::{
-    BLOCK_HEADER, BYTE_ORDER_MARK, MAX_PAGE_SIZE, MAX_THREAD_NAME, NO_RECORD_ENDS, PAGE_HEADER,
+    BLOCK_HEADER, ENDIAN_SIGNATURE, MAX_PAGE_SIZE, MAX_THREAD_NAME, NO_RECORD_ENDS, PAGE_HEADER,
 };
 use crate::template::{Decoder, Wire};
 
@@ -44,7 +44,7 @@ impl FileHeader {
             return Err("not a trace file: it does not begin with UTTH");
         }
         let mark = prefix.get(20..Self::PREFIX).ok_or("the file ends within its header")?;
-        let wire = Wire { big_endian: mark == BYTE_ORDER_MARK.to_be_bytes(), pointer_size: 8 };
+        let wire = Wire { big_endian: mark == ENDIAN_SIGNATURE.to_be_bytes(), pointer_size: 8 };
         let length = wire.decoder(&prefix[4..]).u32().unwrap_or(0) as usize;
         if length > MAX_HEADER {
             return Err("the header is damaged: it claims more than 16 MiB");
@@ -56,7 +56,7 @@ impl FileHeader {
     pub fn parse(bytes: &[u8], wire: Wire) -> Option<Self> {
         let mut directory = wire.decoder(bytes.get(BLOCK_HEADER..)?);
         let page_size = directory.u32()? as usize;
-        let _byte_order_mark = directory.u32()?;
+        let _endian_signature = directory.u32()?;
         let mut section = || {
             let block = bytes.get(directory.u32()? as usize..)?;
             let length = wire.decoder(block.get(4..)?).u32()? as usize;

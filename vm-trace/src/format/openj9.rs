@@ -1,11 +1,13 @@
 //! The summary that OpenJ9's `TraceFormat` prints, and its way of showing values.
 
-use super::lines::clock_time;
-use super::{Record, Trace};
+use encoding_rs::{UTF_16BE, UTF_16LE};
+
+use super::record::{Record, clock_time};
+use super::trace::Trace;
 use crate::Value;
 use crate::catalog::Catalog;
 use crate::template::{ArgType, Decoder, Piece, Spec, announces_hex, pad, pieces};
-use crate::text::{escape_controls, from_utf16};
+use crate::text::escape_controls;
 
 const FAMILIES: &str = "Unknown,x86,S390,Power,IA64,S390X,AMD64,RISCV,AArch64";
 const SUBTYPES: &str = "i486,i586,Pentium II,Pentium III,Merced,McKinley,PowerRS,PowerPC,\
@@ -152,14 +154,15 @@ fn integer(out: &mut String, spec: &Spec<'_>, number: i64, wants_prefix: bool) {
     pad(out, &precise, spec.width, filler, spec.has('-'));
 }
 
-/// UTF-8, unless zeros make it look like UTF-16.
+/// UTF-8, unless zeros make `TraceFormat` take it for UTF-16.
 fn counted_text(bytes: &[u8]) -> String {
     let zeros = || (0..bytes.len().saturating_sub(1)).filter(|&index| bytes[index] == 0);
     if !bytes.len().is_multiple_of(2) || zeros().next().is_none() {
         return String::from_utf8_lossy(bytes).into_owned();
     }
     let is_little_endian = zeros().any(|index| index % 2 == 1);
-    from_utf16(bytes, if is_little_endian { u16::from_le_bytes } else { u16::from_be_bytes })
+    let encoding = if is_little_endian { UTF_16LE } else { UTF_16BE };
+    encoding.decode_without_bom_handling(bytes).0.into_owned()
 }
 
 /// Java's `Double.toString`.

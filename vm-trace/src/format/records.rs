@@ -4,17 +4,14 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 use std::fmt;
 use std::sync::{Arc, LazyLock};
-use std::time::{Duration, SystemTime};
 
-use super::Trace;
 use super::file::TraceFile;
 use super::header::PageHeader;
-use super::trace::{PageRef, Warnings};
+use super::record::Record;
+use super::trace::{PageRef, Trace, Warnings};
 use super::walk::{Page, Walker, split_label};
-use crate::catalog::{Catalog, Entry};
-use crate::layout::{ENGINE_COMPONENT, RECORDS_LOST};
-use crate::template::{Decoder, Pointers, Wire, expand};
-use crate::{Error, Value, Warning};
+use crate::catalog::Catalog;
+use crate::{Error, Warning};
 
 /// Components that the catalogue lacks are listed up to this many.
 const MAX_UNKNOWN: usize = 20;
@@ -24,98 +21,6 @@ static ENGINE_RECORDS: LazyLock<Catalog> = LazyLock::new(|| {
     catalog.add_engine_records();
     catalog
 });
-
-/// One hit of a tracepoint, read back.
-#[derive(Clone, Debug)]
-pub struct Record<'a> {
-    entry: Option<&'a Entry>,
-    pub(super) label: String,
-    id: u16,
-    args: Vec<u8>,
-    wire: Wire,
-    ticks: u64,
-    pub(super) nanos: u64,
-    /// The thread's place in the trace.
-    pub(super) thread: usize,
-    thread_id: u64,
-    thread_name: Arc<str>,
-    /// It is OpenJ9's marker of lost buffers.
-    pub(super) is_marker: bool,
-}
-
-impl<'a> Record<'a> {
-    /// The tracepoint's component. The engine's own records have `dg`.
-    pub fn component(&self) -> &str {
-        split_label(&self.label).0
-    }
-
-    /// The component that this one was registered with, if it is a submodule.
-    pub fn parent(&self) -> Option<&str> {
-        split_label(&self.label).1
-    }
-
-    /// The tracepoint's id within its component.
-    pub fn id(&self) -> u16 {
-        self.id
-    }
-
-    /// The tracepoint, if the catalogue has it.
-    pub fn entry(&self) -> Option<&'a Entry> {
-        self.entry
-    }
-
-    /// The id of the thread that hit it.
-    pub fn thread_id(&self) -> u64 {
-        self.thread_id
-    }
-
-    /// The name of that thread.
-    pub fn thread_name(&self) -> &str {
-        &self.thread_name
-    }
-
-    /// When it was hit, by the writer's clock.
-    pub fn ticks(&self) -> u64 {
-        self.ticks
-    }
-
-    /// When it was hit.
-    pub fn time(&self) -> SystemTime {
-        SystemTime::UNIX_EPOCH + Duration::from_nanos(self.nanos)
-    }
-
-    /// The arguments. A `minimal` record has none, nor has one that the catalogue lacks.
-    pub fn values(&self) -> impl Iterator<Item = Value<'_>> {
-        self.args().values(self.entry.map_or("", Entry::template))
-    }
-
-    /// The template, expanded with the arguments as C's `printf` would.
-    pub fn message(&self) -> String {
-        let mut text = String::new();
-        match self.entry {
-            _ if self.is_marker => {
-                expand(&mut text, "***** %u buffers lost *****", self.args(), Pointers::Prefixed);
-            }
-            Some(entry) => expand(&mut text, entry.template(), self.args(), Pointers::Prefixed),
-            None => {
-                text += "(not in the catalogue)";
-                text.extend(self.args.iter().map(|byte| format!(" {byte:02x}")));
-            }
-        }
-        text
-    }
-
-    /// If the record tells of a gap in the trace, the number of records that are missing.
-    /// In a trace from OpenJ9 it is the number of buffers.
-    pub fn lost_records(&self) -> Option<u64> {
-        (self.id == RECORDS_LOST && self.label == ENGINE_COMPONENT)
-            .then(|| self.args().unsigned(4))?
-    }
-
-    pub(super) fn args(&self) -> Decoder<'_> {
-        self.wire.decoder(&self.args)
-    }
-}
 
 /// An iterator over a [`Trace`]. It ends after an error, which is always one of reading a file.
 pub struct Records<'t, 'a> {
@@ -161,12 +66,13 @@ impl Cursor {
     }
 }
 
-impl<'t, 'a> Records<'t, 'a> {
-    pub(super) fn new(trace: &'t mut Trace, catalog: &'a Catalog) -> Self {
-        Self {
-            cursors: trace.threads.iter().map(|_| None).collect(),
-            damage: trace.warnings.clone(),
-            trace,
+impl Trace {
+    /// The records of all threads, merged by time.
+    pub fn records<'a>(&mut self, catalog: &'a Catalog) -> Records<'_, 'a> {
+        Records {
+            cursors: self.threads.iter().map(|_| None).collect(),
+            damage: self.warnings.clone(),
+            trace: self,
             catalog,
             next: None,
             page: Vec::new(),
@@ -174,7 +80,9 @@ impl<'t, 'a> Records<'t, 'a> {
             has_gaps: false,
         }
     }
+}
 
+impl<'a> Records<'_, 'a> {
     /// The damage, losses, changes to the files and unknown tracepoints that have been met so far.
     pub fn warnings(&self) -> Vec<Warning> {
         let about_trace = |message: &str| Warning::new(&self.trace.files[0].path, None, message);

@@ -4,10 +4,8 @@ use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 use std::path::Path;
 
-use super::Records;
 use super::file::TraceFile;
 use super::header::PageHeader;
-use crate::catalog::Catalog;
 use crate::{Error, ErrorKind, Warning};
 
 const MAX_WARNINGS: usize = 100;
@@ -17,7 +15,7 @@ const MAX_WARNINGS: usize = 100;
 ///
 /// It holds 16 bytes for each page. Records are read as they are asked for, a page per thread.
 /// A file that changes meanwhile gives the records that it had when it was opened, as far as they
-/// are still there, and a [warning](Records::warnings).
+/// are still there, and a [warning](super::Records::warnings).
 pub struct Trace {
     pub(super) files: Vec<TraceFile>,
     pub(super) threads: Vec<Thread>,
@@ -77,11 +75,6 @@ impl Trace {
     /// Reads a trace that is in memory, such as a snap.
     pub fn from_bytes(bytes: Vec<u8>) -> Result<Self, Error> {
         Self::index(vec![TraceFile::in_memory(bytes)?])
-    }
-
-    /// The records of all threads, merged by time.
-    pub fn records<'a>(&mut self, catalog: &'a Catalog) -> Records<'_, 'a> {
-        Records::new(self, catalog)
     }
 
     fn index(mut files: Vec<TraceFile>) -> Result<Self, Error> {

@@ -3,8 +3,9 @@
 use std::fmt::Display;
 use std::path::Path;
 
+use super::file::Tdf;
 use super::flat::{self, Start};
-use super::{Tdf, Tracepoint};
+use super::tracepoint::Tracepoint;
 use crate::error::Position;
 use crate::layout::MAX_TRACEPOINTS;
 use crate::template::{Piece, pieces};
@@ -36,7 +37,19 @@ impl Item<'_> {
     }
 }
 
-pub(super) fn parse(text: &str, path: &Path) -> Result<Tdf, Error> {
+impl Tdf {
+    /// Reads and parses a file.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::parse(&text::read(path.as_ref(), ErrorKind::Tdf)?, path)
+    }
+
+    /// Parses the text of a file. The path serves only to place errors and warnings.
+    pub fn parse(text: &str, path: impl AsRef<Path>) -> Result<Self, Error> {
+        parse(&text::decoded(text), path.as_ref()).map_err(|error| error.in_file(path.as_ref()))
+    }
+}
+
+fn parse(text: &str, path: &Path) -> Result<Tdf, Error> {
     let mut tdf = Tdf {
         path: path.to_owned(),
         component: String::new(),

@@ -2,7 +2,8 @@
 
 use std::iter::repeat_n;
 
-use super::{ArgType, Decoder, Piece, Spec, Value, announces_hex, pieces};
+use super::spec::{ArgType, Piece, Spec, announces_hex, pieces};
+use super::value::{Decoder, Value};
 
 /// How `%p` prints, which C leaves open.
 #[derive(Clone, Copy)]

@@ -1,6 +1,6 @@
 //! Reading arguments back from their packed form.
 
-use super::ArgType;
+use super::spec::{ArgType, arg_types};
 
 /// What is stored for a null `%s`.
 pub(crate) const NULL_TEXT: &[u8] = b"[Null Pointer]";
@@ -101,6 +101,6 @@ impl<'a> Decoder<'a> {
 
     /// The arguments that a template calls for, as far as they are there.
     pub fn values(mut self, template: &'a str) -> impl Iterator<Item = Value<'a>> {
-        super::arg_types(template).map_while(move |arg| self.value(arg))
+        arg_types(template).map_while(move |arg| self.value(arg))
     }
 }

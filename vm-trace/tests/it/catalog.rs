@@ -70,3 +70,12 @@ fn saving_puts_a_new_file_in_the_old_one_s_place() {
     assert_eq!(std::fs::read_to_string(path).unwrap(), new.to_string());
     assert_eq!(directory.path().read_dir().unwrap().count(), 1);
 }
+
+#[test]
+fn the_system_s_error_is_the_source_and_is_shown_once() {
+    let error = Catalog::read("no/such.dat").unwrap_err();
+    let source = std::error::Error::source(&error).unwrap();
+    assert!(source.is::<std::io::Error>());
+    assert_eq!(error.to_string(), "cannot read no/such.dat");
+    assert_eq!(format!("{error:?}"), format!("{error}: {source}"));
+}

@@ -86,6 +86,17 @@ fn the_chrome_style_is_json_with_balanced_spans() {
 }
 
 #[test]
+fn the_chrome_style_keeps_text_whole_and_inert() {
+    let hostile = "\"\\ \x1b[2J \x7f \u{9b} \u{202e} \u{2028} é😀";
+    let file = record(|engine| trace::Line!(engine.attach_thread(hostile), 1, hostile));
+    let text = text(&file, Formatter::new(&CATALOG).style(Style::Chrome));
+    assert!(!text.contains(['\x1b', '\x7f', '\u{9b}', '\u{202e}', '\u{2028}']), "{text:?}");
+    let events = &serde_json::from_str::<serde_json::Value>(&text).unwrap()["traceEvents"];
+    assert_eq!(events[1]["args"]["name"], hostile);
+    assert_eq!(events[2]["args"]["message"], format!("1 {hostile}"));
+}
+
+#[test]
 fn a_tracepoint_that_the_catalogue_lacks_is_shown_as_bytes() {
     let (empty, mut out) = (Catalog::new(), Vec::new());
     let mut trace = Trace::from_bytes(SAMPLE.to_vec()).unwrap();

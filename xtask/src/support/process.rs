@@ -46,6 +46,29 @@ impl Measured {
         stdout_of(benchmark).map(Self)
     }
 
+    /// The fastest time of each row of divan's table, in nanoseconds. A nested row is `outer/inner`.
+    pub fn of_divan(benchmark: &mut Command) -> Result<Self> {
+        stdout_of(benchmark.arg("--color=never")).map(|table| Self::from_divan(&table))
+    }
+
+    fn from_divan(table: &str) -> Self {
+        const UNITS: [(&str, f64); 5] =
+            [("ps", 1e-3), ("ns", 1.0), ("µs", 1e3), ("ms", 1e6), ("s", 1e9)];
+        let (mut path, mut lines) = (Vec::new(), String::new());
+        for (branches, row) in table.lines().filter_map(|line| line.split_once("─ ")) {
+            let mut words = row.split_whitespace();
+            path.truncate(branches.chars().count() / 3);
+            path.extend(words.next());
+            if let (Some(Ok(time)), Some(unit)) =
+                (words.next().map(str::parse::<f64>), words.next())
+                && let Some((_, nanos)) = UNITS.iter().find(|(name, _)| *name == unit)
+            {
+                lines += &format!("{} {:.3}\n", path.join("/"), time * nanos);
+            }
+        }
+        Self(lines)
+    }
+
     pub fn get(&self, name: &str) -> Result<f64> {
         let mut rows = self.0.lines().filter_map(|line| line.rsplit_once(' '));
         let value = rows.find_map(|(known, value)| (known == name).then_some(value));

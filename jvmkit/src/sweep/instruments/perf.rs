@@ -42,7 +42,7 @@ impl PerfOptions {
         }
         let registry = builder.build();
         let counters = Counters::new(&registry);
-        registry.errors().iter().for_each(warn);
+        registry.errors().iter().for_each(|error| warn(format_args!("{error:#}")));
         Ok(Some(Box::new(Perf { shows_times: self.perf, file, registry, counters })))
     }
 }

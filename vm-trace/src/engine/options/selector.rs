@@ -2,10 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use super::{invalid, split, unbrace};
+use super::syntax::{invalid, split, unbrace};
 use crate::Error;
-use crate::engine::Component;
-use crate::engine::component::Definition;
+use crate::engine::component::{Component, Definition};
 use crate::text::{excerpt, strip_prefix_ignoring_case as strip};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -91,7 +90,7 @@ impl Selector {
     /// Refuses a selector that names the component but something that is not in it.
     pub fn check(&self, component: &Component) -> Result<(), Error> {
         let (name, definitions) = (component.name(), component.definitions);
-        let problem = match &self.filter {
+        let why = match &self.filter {
             _ if !self.names(component) => return Ok(()),
             _ if component.auxiliary => format!("{name} is auxiliary and cannot be selected"),
             Filter::Ids(ids) if *ids.end() as usize >= definitions.len() => {
@@ -106,7 +105,7 @@ impl Selector {
             }
             _ => return Ok(()),
         };
-        Err(invalid(problem))
+        Err(invalid(why))
     }
 
     pub fn picks(&self, component: &Component, id: u16) -> bool {

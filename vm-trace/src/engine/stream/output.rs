@@ -33,7 +33,7 @@ pub(in crate::engine) fn open(
     let name = spec.name.replace("%p", &pid).replace("%d", &date).replace("%t", &time);
     let spec = OutputFile { name, ..*spec };
     let path = spec.path(0);
-    let file = create(&path).map_err(|error| Error::io(&path, error))?;
+    let file = create(&path).map_err(|error| Error::writing(&path, error))?;
     if !file.metadata().is_ok_and(|metadata| metadata.is_file()) {
         return Ok(Box::new(Sink::new(Box::new(file), header)));
     }
@@ -69,7 +69,7 @@ impl Output for Files {
         self.write(chunks).map_err(|error| {
             // Part of a page would read as damage. If this fails too, the next write covers it.
             let _ = self.file.set_len(self.length);
-            Error::io(&self.spec.path(self.generation), error)
+            Error::writing(&self.spec.path(self.generation), error)
         })
     }
 

@@ -25,7 +25,7 @@ pub fn conformance(context: &Context, report: &mut Report) -> Result<()> {
 }
 
 pub fn bench(context: &Context, report: &mut Report) -> Result<()> {
-    let figures = Measured::of(&mut context.cargo_bench("vm-perf", "overhead"))?;
+    let figures = Measured::of_divan(&mut context.cargo_bench("vm-perf", "overhead"))?;
     let nanos = |name| figures.get(name);
 
     let (ours, bare) = (nanos("increment")?, nanos("atomic_add")?);

@@ -53,8 +53,8 @@ fn check_reflection(mut java: Command) -> Result<String> {
 }
 
 pub fn bench(context: &Context, report: &mut Report) -> Result<()> {
-    let figures = Measured::of(&mut context.cargo_bench("vm-stackwalk", "walk"))?;
-    let nanos = |name: &str, depth: u16| figures.get(&format!("{name}_{depth}"));
+    let figures = Measured::of_divan(&mut context.cargo_bench("vm-stackwalk", "walk"))?;
+    let nanos = |name: &str, depth: u16| figures.get(&format!("{name}/{depth}"));
     let java = context.jdk(17).map(|jdk| jdk.compile("stackwalk").map(|classes| (jdk, classes)));
     let java = java.transpose()?;
 

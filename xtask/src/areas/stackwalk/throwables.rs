@@ -40,6 +40,7 @@ pub fn check(context: &Context, mut java: Command) -> Result<String> {
         same_text(ours, theirs).with_context(|| format!("graph {index}"))?;
     }
     let [cycles, shared] = ["[CIRCULAR", " more\n"].map(|mark| output.matches(mark).count());
+    ensure!(cycles > 0 && shared > 0, "no graph has a cycle, or none a shared tail");
     Ok(format!("{} graphs, {cycles} circular references, {shared} shared tails", ours.len()))
 }
 

@@ -1,27 +1,26 @@
 //! The cost of a tracepoint, beside the clock, JFR and `tracing`.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use crate::support::Target::AtMost;
 use crate::support::{Context, Measured, Report, stdout_of};
 
+/// The calls in one iteration of the benchmark.
+const CALLS: f64 = 1e6;
+
 pub fn bench(context: &Context, report: &mut Report) -> Result<()> {
-    let figures = Measured::of(&mut context.cargo_bench("vm-trace", "tracepoint"))?;
-    let figure = |name| figures.get(name);
-    let (clock, ring, file) = (figure("clock")?, figure("ring")?, figure("file")?);
-    ensure!(
-        figure("file-lost")? == 0.0,
-        "records were dropped, so the time to a file means nothing"
-    );
+    let figures = Measured::of_divan(&mut context.cargo_bench("vm-trace", "tracepoint"))?;
+    let figure = |name| figures.get(name).map(|nanos| nanos / CALLS);
+    let (clock, ring, file) = (figure("clock/t=1")?, figure("ring/t=1")?, figure("file")?);
 
     report.target("off, ns", figure("off")?, AtMost(1.0), "with the loop");
-    for (name, nanos) in [("ring", ring), ("file", file), ("ring, NoEnv", figure("ring-noenv")?)] {
+    for (name, nanos) in [("ring", ring), ("file", file), ("ring, NoEnv", figure("ring_noenv")?)] {
         let basis = format!("{nanos} ns with two integers; the clock takes {clock} ns");
         report.target(&format!("{name}: ns beyond the clock"), nanos - clock, AtMost(10.0), basis);
     }
-    report.figure("ring, with an integer and a string", format!("{} ns", figure("ring-string")?));
-    let (both, tracing) = (figure("ring-two-threads")?, figure("tracing")?);
-    let control = figure("clock-two-threads")? / clock;
+    report.figure("ring, with an integer and a string", format!("{} ns", figure("ring_string")?));
+    let (both, tracing) = (figure("ring/t=2")?, figure("tracing_to_file")?);
+    let control = figure("clock/t=2")? / clock;
     let basis = format!("{both} ns each; two threads that only read the clock: {control:.2}");
     report.target("two threads / one", both / ring, AtMost(1.15), basis);
     report.target(

@@ -16,12 +16,15 @@ use crate::support::{Jdk, stdout_of};
 
 pub fn selectors(client: &Client, shared: &Path) -> Result<String> {
     let cases = fs::read_to_string(shared.join("expected/selectors.tsv"))?;
+    ensure!(!cases.is_empty(), "there are no cases");
     for case in cases.lines() {
         let (options, expected) = case.split_once('\t').context("a case without a tab")?;
         let output = client.command("select", options).output()?;
         let ours = match output.status.code() {
             Some(1) => "error".to_owned(),
             _ => {
+                // A crash prints nothing, which is also the answer to `none`.
+                ensure!(output.status.success(), "{options}: ended with {}", output.status);
                 let bits = String::from_utf8(output.stdout)?;
                 describe(&bits.lines().map(str::parse).collect::<Result<Vec<_>, _>>()?)
             }

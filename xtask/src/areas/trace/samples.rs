@@ -57,6 +57,7 @@ pub fn argument_tables(shared: &Path) -> Result<String> {
             &fs::read_to_string(shared.join(format!("expected/{name}.args.tsv")))?,
         )?;
     }
+    ensure!(rows > 0, "no tracepoint was compared");
     Ok(format!("{rows} rows, byte for byte"))
 }
 
@@ -67,9 +68,11 @@ pub fn formatted(shared: &Path, jvmkit: &Path) -> Result<String> {
         for (extension, flag) in
             [("txt", None), ("indent.txt", Some("--indent")), ("rawtime.txt", Some("--raw-time"))]
         {
-            let Ok(expected) = fs::read_to_string(trace.with_extension(extension)) else {
+            let expected = trace.with_extension(extension);
+            if !expected.exists() {
                 continue;
-            };
+            }
+            let expected = fs::read_to_string(expected)?;
             let ours =
                 format_as_openj9(jvmkit, &trace, &directory.join("J9TraceFormat.dat"), flag)?;
             same_text(
@@ -80,6 +83,7 @@ pub fn formatted(shared: &Path, jvmkit: &Path) -> Result<String> {
             (texts, lines) = (texts + 1, lines + ours.lines().count());
         }
     }
+    ensure!(texts > 0, "no sample has a text to compare with");
     Ok(format!("{texts} texts, {lines} lines"))
 }
 
