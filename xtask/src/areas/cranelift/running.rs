@@ -1,5 +1,6 @@
 //! Generated programs do the same in each mode of minivm as on real `java`.
 
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::Command;
@@ -55,5 +56,8 @@ fn compare(expected: &str, found: &str, count: usize, classes: &Path) -> Result<
         bail!("{all} differ: java prints `{expected}` and minivm `{found}`; see {classes}");
     }
     ensure!([expected, found].map(|it| it.lines().count()) == [count; 2], "programs are missing");
+    // Programs that all do the same, or nothing, would agree too.
+    let digests: HashSet<_> = expected.lines().map(|line| line.split(' ').nth(1)).collect();
+    ensure!(2 * digests.len() >= count, "only {} programs differ from each other", digests.len());
     Ok(format!("{count} agree with java"))
 }

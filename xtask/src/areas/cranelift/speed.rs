@@ -63,6 +63,7 @@ fn hotspot(jdk: &Jdk, level: u8, every: u32) -> Result<(u64, f64)> {
         stdout_of(java.args(["CompileModule", MODULE, &level.to_string(), &every.to_string()]))?;
     let (methods, seconds) =
         output.trim().split_once(' ').context("CompileModule printed no figures")?;
+    ensure!(methods != "0", "HotSpot compiled nothing at level {level}");
     Ok((methods.parse()?, seconds.parse()?))
 }
 
@@ -84,6 +85,8 @@ pub fn kernels(context: &Context, jdk: &Jdk, report: &mut Report) -> Result<()> 
     let interpreted = run(minivm(&binary, jdk).arg("-Xint"), "2")?;
     let compiled = run(minivm(&binary, jdk).arg("-Xcomp"), "10")?;
     let c1 = run(jdk.tool("java").arg("-XX:TieredStopAtLevel=1"), "20")?;
+    let counts = [&interpreted, &compiled, &c1].map(Vec::len);
+    ensure!(counts[0] > 0 && counts == [counts[0]; 3], "kernels are missing: {counts:?}");
     for ((slow, fast), c1) in interpreted.iter().zip(&compiled).zip(&c1) {
         ensure!(
             slow.result == c1.result && fast.result == c1.result,

@@ -8,6 +8,8 @@ use serde_json::Value;
 
 use crate::support::{Context, Report, Usage, measure};
 
+const SPARK: &str = "Spark";
+
 /// `jvmkit ctw` with a JDK.
 pub fn ctw(jvmkit: &Path, jdk: &Path) -> Command {
     let mut command = Command::new(jvmkit);
@@ -34,9 +36,11 @@ pub fn check(context: &Context, report: &mut Report) -> Result<()> {
             sweep.args(["--shard", "7/40"]);
         }
         let describe = |(methods, usage): (u64, Usage)| {
-            format!("{methods} methods compiled, in {:.0} MiB", usage.peak_mib)
+            // A class that fails is not compiled, and only Spark has such classes.
+            ensure!(usage.exit_status == Some(0) || name == SPARK, "some classes failed");
+            Ok(format!("{methods} methods compiled, in {:.0} MiB", usage.peak_mib))
         };
-        report.check(name, compile_all(sweep).map(describe));
+        report.check(name, compile_all(sweep).and_then(describe));
     };
     for (position, jdk) in context.jdks.iter().enumerate() {
         let name = format!("JDK {}", jdk.release);
@@ -57,9 +61,9 @@ pub fn check(context: &Context, report: &mut Report) -> Result<()> {
         check("JDK 8", &mut ctw(&jvmkit, home));
     }
     if let Some((jars, jdk)) = &spark {
-        check("Spark", ctw(&jvmkit, &jdk.home).args(jars));
+        check(SPARK, ctw(&jvmkit, &jdk.home).args(jars));
     }
-    for (name, is_there) in [("JDK 8", jdk8.is_some()), ("Spark", spark.is_some())] {
+    for (name, is_there) in [("JDK 8", jdk8.is_some()), (SPARK, spark.is_some())] {
         if !is_there {
             report.skip(name, "not in the corpus");
         }
