@@ -6,7 +6,8 @@ use std::ops::ControlFlow;
 
 use vm_classfile::build::ClassBuilder;
 use vm_classfile::format::FormatChecker;
-use vm_classfile::frames::{Frames, ReferenceMaps};
+use vm_classfile::frames::{ControlFlow, Frames, Liveness, ReferenceMaps};
+use vm_classfile::instruction::Operands;
 use vm_classfile::verify::Verifier;
 use vm_classfile::{AccessFlags, ClassFile, ErrorKind, Hierarchy, JavaStr, JavaString};
 use vm_classfile::{Method, Options};
@@ -32,13 +33,20 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 
 fn analyse(method: Method<'_>) {
     let _ = Verifier::new().declared_types(method);
-    let Ok(frames) = Frames::of(method) else { return };
+    let Ok(flow) = ControlFlow::of(method) else { return };
+    let (frames, liveness) = (flow.frames(), Liveness::of(&flow));
+    for (step, instruction) in flow.instructions().iter().enumerate() {
+        if let Operands::Increment(slot, _) = instruction.operands {
+            assert!(liveness.before(step).may_contain(liveness.number(slot).unwrap()));
+        }
+    }
     let Ok(maps) = ReferenceMaps::try_from(frames.clone()) else { return };
     for frame in frames.iter() {
         let map = maps.at(frame.path(), frame.offset()).expect("each frame has a map");
         let references = frame.locals().filter(|(_, kind)| kind.is_reference());
         assert!(references.map(|(slot, _)| slot).eq(map.locals()));
-        assert_eq!(frame.stack().len(), map.stack_depth());
+        let stack = frame.stack().iter().enumerate().filter(|(_, kind)| kind.is_reference());
+        assert!(stack.map(|(slot, _)| slot).eq(map.stack()));
     }
 }
 

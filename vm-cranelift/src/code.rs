@@ -5,13 +5,41 @@ use std::ops::Range;
 
 use vm_classfile::CodeOffset;
 
-use crate::{Helper, Target};
+use crate::{Address, FrameOffset, Helper, MachineOffset, MethodWord, Target, machine};
 
 /// A method as machine code, which is entered at its first byte.
 ///
 /// Arguments and the result travel as in C. The code takes and gives `boolean` to `int` as 32
 /// bits, but of what its callees give it reads only the bits of the type. Each frame starts with
 /// a frame record: the caller's frame pointer, and after it the return address.
+///
+/// A VM with code memory of its own installs it like this:
+///
+/// ```
+/// # use vm_classfile::{AccessFlags, ClassFile, build::ClassBuilder, instruction::Opcode::*};
+/// # use vm_cranelift::{Compiler, Layout, Runtime};
+/// use vm_cranelift::{Address, Helper, Symbol};
+/// # struct MyVm;
+/// # impl Runtime for MyVm {
+/// #     fn layout(&self) -> Layout { Layout::new() }
+/// # }
+/// # let bytes = ClassBuilder::new("A")
+/// #     .method(AccessFlags::STATIC, "f", "([I)I", |it| _ = it.ops([Aload0, Arraylength, Ireturn]))
+/// #     .build()?;
+/// # let class = ClassFile::parse(&bytes)?;
+/// # let compiled = Compiler::default().compile(class.method(0).unwrap(), &mut MyVm)?;
+///
+/// let entry_of = |helper: Helper| Address(0x1000).plus(64 * helper as i64);
+/// let (mut copy, address) = (compiled.bytes().to_vec(), Address(0x8000));
+/// for relocation in compiled.relocations() {
+///     let Symbol::Helper(helper) = relocation.symbol() else { panic!("it calls only helpers") };
+///     relocation.apply(&mut copy, address, entry_of(helper)).expect("it is near");
+/// }
+/// // These say what each return address in the code means.
+/// let call_sites = compiled.into_call_sites();
+/// # assert_eq!(call_sites.iter().len(), 1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct CompiledMethod {
     pub(crate) target: Target,
@@ -23,12 +51,7 @@ pub struct CompiledMethod {
 
 impl CompiledMethod {
     /// What the address of the first byte must be a multiple of.
-    pub const ALIGNMENT: usize = 32;
-
-    /// The processor that it is for.
-    pub fn target(&self) -> Target {
-        self.target
-    }
+    pub const ALIGNMENT: usize = machine::ALIGNMENT;
 
     /// The machine code, before relocation.
     pub fn bytes(&self) -> &[u8] {
@@ -63,7 +86,7 @@ pub enum Symbol {
     /// A helper.
     Helper(Helper),
     /// The method for which the VM gave [`Callee::direct`](crate::Callee::direct) this word.
-    Method(u64),
+    Method(MethodWord),
     /// C's `fmod`.
     Remainder,
 }
@@ -78,7 +101,7 @@ impl fmt::Display for Symbol {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Helper(helper) => write!(out, "{helper:?}"),
-            Self::Method(word) => write!(out, "method_{word:x}"),
+            Self::Method(MethodWord(word)) => write!(out, "method_{word:x}"),
             Self::Remainder => out.write_str("fmod"),
         }
     }
@@ -87,17 +110,12 @@ impl fmt::Display for Symbol {
 /// A call or jump whose distance is not filled in yet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Relocation {
-    pub(crate) offset: u32,
+    pub(crate) offset: MachineOffset,
     pub(crate) symbol: Symbol,
     pub(crate) target: Target,
 }
 
 impl Relocation {
-    /// Where its four bytes lie in the code.
-    pub fn offset(&self) -> usize {
-        self.offset as usize
-    }
-
     /// What it leads to.
     pub fn symbol(&self) -> Symbol {
         self.symbol
@@ -107,30 +125,29 @@ impl Relocation {
     ///
     /// Gives `None` if that is out of reach: beyond 2 GiB on x86-64, or 128 MiB on Arm.
     #[must_use]
-    pub fn apply(&self, code: &mut [u8], address: u64, destination: u64) -> Option<()> {
-        let distance = destination.wrapping_sub(address.wrapping_add(self.offset.into())) as i64;
-        let bytes = code.get_mut(self.offset()..)?.first_chunk_mut()?;
+    pub fn apply(&self, code: &mut [u8], address: Address, destination: Address) -> Option<()> {
+        let distance = destination.0.wrapping_sub(address.plus(self.offset.0.into()).0) as i64;
+        let bytes = code.get_mut(self.offset.0 as usize..)?.first_chunk_mut()?;
         *bytes = self.target.machine().aim(*bytes, distance)?;
         Some(())
     }
 }
 
 /// The calls of one method, by their return addresses.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct CallSites {
     /// Sorted by return offset.
     pub(crate) sites: Vec<Site>,
-    /// Offsets from the frame pointer.
-    pub(crate) roots: Vec<i32>,
+    pub(crate) roots: Vec<FrameOffset>,
     /// The bytecode offset of a handler, and its offset in the machine code.
-    pub(crate) handlers: Vec<(CodeOffset, u32)>,
-    pub(crate) monitor: i32,
+    pub(crate) handlers: Vec<(CodeOffset, MachineOffset)>,
+    pub(crate) monitor: FrameOffset,
     pub(crate) frame_size: u32,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Site {
-    pub(crate) return_offset: u32,
+    pub(crate) return_offset: MachineOffset,
     pub(crate) offset: CodeOffset,
     pub(crate) roots: Range<u32>,
     pub(crate) handlers: Range<u32>,
@@ -139,8 +156,8 @@ pub(crate) struct Site {
 
 impl CallSites {
     /// The call that returns to this offset in the machine code.
-    pub fn at(&self, return_offset: usize) -> Option<CallSite<'_>> {
-        let found = self.sites.binary_search_by_key(&return_offset, |it| it.return_offset as usize);
+    pub fn at(&self, return_offset: MachineOffset) -> Option<CallSite<'_>> {
+        let found = self.sites.binary_search_by_key(&return_offset, |it| it.return_offset);
         Some(CallSite { table: self, site: &self.sites[found.ok()?] })
     }
 
@@ -164,8 +181,8 @@ pub struct CallSite<'a> {
 
 impl<'a> CallSite<'a> {
     /// Where the call returns to in the machine code.
-    pub fn return_offset(self) -> usize {
-        self.site.return_offset as usize
+    pub fn return_offset(self) -> MachineOffset {
+        self.site.return_offset
     }
 
     /// The bytecode instruction that makes the call.
@@ -173,15 +190,15 @@ impl<'a> CallSite<'a> {
         self.site.offset
     }
 
-    /// The stack map: where the frame has references, as offsets from the frame pointer. Each is
-    /// listed once, and may be null. No reference lives in a register across a collection.
-    pub fn roots(self) -> &'a [i32] {
+    /// The stack map: where the frame has references. Each is listed once, and may be null.
+    /// No reference lives in a register across a collection.
+    pub fn roots(self) -> &'a [FrameOffset] {
         &self.table.roots[self.site.roots.start as usize..self.site.roots.end as usize]
     }
 
     /// The root that holds the object whose monitor this synchronized method has entered. A VM
     /// leaves that monitor when an exception ends the frame.
-    pub fn monitor(self) -> Option<i32> {
+    pub fn monitor(self) -> Option<FrameOffset> {
         self.site.is_locked.then_some(self.table.monitor)
     }
 
@@ -195,10 +212,10 @@ impl<'a> CallSite<'a> {
     ///
     /// To go on there, set the frame pointer and the [stack pointer](CallSites::frame_size), and
     /// put the exception in `rax` or `x0`. Only the thread's register must be as it was.
-    pub fn handler(self, target: CodeOffset) -> Option<usize> {
+    pub fn handler(self, target: CodeOffset) -> Option<MachineOffset> {
         let Range { start, end } = self.site.handlers;
         let handlers = &self.table.handlers[start as usize..end as usize];
-        handlers.iter().find(|handler| handler.0 == target).map(|handler| handler.1 as usize)
+        handlers.iter().find(|handler| handler.0 == target).map(|handler| handler.1)
     }
 }
 

@@ -6,12 +6,11 @@ use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::isa::{self, OwnedTargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_codegen::{CompiledCode, Context};
-use vm_classfile::frames::Frames;
+use vm_classfile::frames::ControlFlow;
 
-use crate::flow::Flow;
 use crate::{
-    CompiledMethod, Error, ErrorKind, Listing, Optimization, Options, Request, Result, Runtime,
-    finish, listing, translate,
+    CompiledMethod, Error, Listing, Optimization, Options, Request, Result, Runtime, finish,
+    listing, translate,
 };
 
 /// The allocator of a single pass takes time with the square of the cold blocks, such as those of
@@ -43,17 +42,39 @@ impl Compiler {
     }
 
     /// Compiles a [`Method`](vm_classfile::Method), or a [`Request`].
+    ///
+    /// ```
+    /// # use vm_classfile::{AccessFlags, ClassFile, build::ClassBuilder, instruction::Opcode::*};
+    /// use vm_cranelift::{Compiler, Layout, Listing, Optimization, Options, Request, Runtime, Target};
+    ///
+    /// struct NothingLoaded;
+    ///
+    /// impl Runtime for NothingLoaded {
+    ///     fn layout(&self) -> Layout {
+    ///         Layout::new()
+    ///     }
+    /// }
+    ///
+    /// let bytes = ClassBuilder::new("A")
+    ///     .method(AccessFlags::STATIC, "square", "(I)I", |code| {
+    ///         code.ops([Iload0, Dup, Imul, Ireturn]);
+    ///     })
+    ///     .build()?;
+    /// let class = ClassFile::parse(&bytes)?;
+    ///
+    /// let options = Options::new().target(Target::X86_64).optimization(Optimization::Speed);
+    /// let request = Request::new(class.method(0).unwrap()).listing(Listing::Assembly);
+    /// let compiled = Compiler::new(options).compile(request, &mut NothingLoaded)?;
+    /// assert!(compiled.listing().unwrap().contains("imul"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn compile<'a>(
         &mut self,
         request: impl Into<Request<'a>>,
         runtime: &mut dyn Runtime,
     ) -> Result<CompiledMethod> {
         let (Request { method, listing }, target) = (request.into(), self.options.target);
-        let code = method
-            .code()
-            .ok_or_else(|| Error::new(ErrorKind::Bytecode, "the method has no code"))?;
-        let frames = Frames::of(method)?;
-        let flow = Flow::new(&code, &frames)?;
+        let flow = ControlFlow::of(method)?;
 
         self.context.clear();
         let tables = translate::translate(method, &flow, runtime, target, &mut self.context.func)?;

@@ -1,17 +1,23 @@
 //! Why a method was not compiled or installed.
 
 use std::fmt;
+use std::sync::Arc;
 
 use cranelift_codegen::CodegenError;
 
-/// What went wrong. The method is unharmed, and a VM may go on interpreting it.
+const TOO_LARGE: &str = "the method is too large to compile";
+
+/// Why a call failed. The method is unharmed, and a VM may go on interpreting it.
+///
+/// What the analysis, Cranelift or the system said is its [`source`](std::error::Error::source).
 #[derive(Clone, Debug)]
 pub struct Error {
     kind: ErrorKind,
     message: Box<str>,
+    source: Option<Arc<dyn std::error::Error + Send + Sync>>,
 }
 
-/// The cause of an [`Error`].
+/// The kind of an [`Error`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
@@ -19,11 +25,13 @@ pub enum ErrorKind {
     Bytecode,
     /// The method exceeds a limit of this crate or of Cranelift.
     TooLarge,
+    /// An answer of the [`Runtime`](crate::Runtime) does not fit its instruction.
+    Answer,
     /// This machine is no target, or not the one that the code was compiled for.
     Unsupported,
     /// The code cache is full, or the system refused its memory.
     Memory,
-    /// A fault in this crate or in Cranelift.
+    /// A bug in this crate or in Cranelift.
     Internal,
 }
 
@@ -33,12 +41,16 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 impl Error {
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
-        Self { kind, message: message.to_string().into() }
+        Self { kind, message: message.to_string().into(), source: None }
+    }
+
+    pub(crate) fn because(self, source: impl std::error::Error + Send + Sync + 'static) -> Self {
+        Self { source: Some(Arc::new(source)), ..self }
     }
 
     #[cold]
     pub(crate) fn too_large(why: impl fmt::Display) -> Self {
-        Self::new(ErrorKind::TooLarge, format_args!("the method is too large to compile: {why}"))
+        Self::new(ErrorKind::TooLarge, format_args!("{TOO_LARGE}: {why}"))
     }
 
     #[cold]
@@ -49,29 +61,27 @@ impl Error {
     #[cold]
     pub(crate) fn from_cranelift(error: CodegenError) -> Self {
         match error {
-            CodegenError::ImplLimitExceeded | CodegenError::CodeTooLarge => Self::too_large(error),
-            CodegenError::Verifier(errors) => Self::internal(format_args!("bad IR: {errors}")),
-            error => Self::internal(error),
+            CodegenError::ImplLimitExceeded | CodegenError::CodeTooLarge => {
+                Self::new(ErrorKind::TooLarge, TOO_LARGE).because(error)
+            }
+            CodegenError::Verifier(errors) => Self::internal("the IR is bad").because(errors),
+            error => Self::internal("Cranelift failed").because(error),
         }
     }
 
-    /// The cause.
+    /// What kind of thing went wrong.
     pub fn kind(&self) -> ErrorKind {
         self.kind
-    }
-
-    /// What is wrong.
-    pub fn message(&self) -> &str {
-        &self.message
     }
 }
 
 impl From<vm_classfile::Error> for Error {
     fn from(error: vm_classfile::Error) -> Self {
         match error.kind() {
-            vm_classfile::ErrorKind::Linkage => Self::too_large(error.message()),
-            _ => Self::new(ErrorKind::Bytecode, error),
+            vm_classfile::ErrorKind::Linkage => Self::new(ErrorKind::TooLarge, TOO_LARGE),
+            _ => Self::new(ErrorKind::Bytecode, "the method cannot be analysed"),
         }
+        .because(error)
     }
 }
 
@@ -81,7 +91,11 @@ impl fmt::Display for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.source.as_deref()?)
+    }
+}
 
 #[cfg(test)]
 mod tests {

@@ -6,12 +6,15 @@ use cranelift_codegen::entity::EntityRef;
 use cranelift_codegen::ir::ExternalName;
 use cranelift_codegen::{CompiledCode, FinalizedMachExceptionHandler, FinalizedRelocTarget};
 use vm_classfile::CodeOffset;
+use vm_classfile::frames::{BlockId, ControlFlow};
 
 use crate::code::Site;
-use crate::flow::Flow;
 use crate::machine::STACK_CHECK_SIZE;
 use crate::translate::{Check, Tables};
-use crate::{CallSites, CompiledMethod, Error, Helper, Relocation, Result, Symbol, Target};
+use crate::{
+    CallSites, CompiledMethod, Error, FrameOffset, Helper, MachineOffset, Relocation, Result,
+    Symbol, Target,
+};
 
 /// Where Cranelift's code starts.
 const START: u32 = STACK_CHECK_SIZE as u32;
@@ -20,7 +23,7 @@ const FRAME_RECORD_SIZE: u32 = 16;
 
 pub(crate) fn finish(
     generated: &CompiledCode,
-    flow: &Flow<'_>,
+    flow: &ControlFlow<'_>,
     tables: &Tables,
     target: Target,
 ) -> Result<CompiledMethod> {
@@ -35,9 +38,9 @@ pub(crate) fn finish(
         relocations: Vec::with_capacity(1 + buffer.relocs().len() + buffer.traps().len()),
         call_sites: CallSites {
             sites: Vec::with_capacity(tables.sites.len()),
-            roots: tables.roots.iter().map(|&home| homes + home as i32).collect(),
+            roots: tables.roots.iter().map(|&home| FrameOffset(homes + home as i32)).collect(),
             handlers: handlers(generated, flow)?,
-            monitor: homes + tables.monitor as i32,
+            monitor: FrameOffset(homes + tables.monitor as i32),
             frame_size: frame.frame_to_fp_offset,
         },
         listing: None,
@@ -61,11 +64,17 @@ pub(crate) fn finish(
 
 impl CompiledMethod {
     fn relocate(&mut self, offset: u32, symbol: Symbol) {
-        self.relocations.push(Relocation { offset, symbol, target: self.target });
+        self.relocations.push(Relocation {
+            offset: MachineOffset(offset),
+            symbol,
+            target: self.target,
+        });
     }
 
     fn add_site(&mut self, return_offset: u32, site: &Site) {
-        self.call_sites.sites.push(Site { return_offset, ..site.clone() });
+        self.call_sites
+            .sites
+            .push(Site { return_offset: MachineOffset(return_offset), ..site.clone() });
     }
 }
 
@@ -107,18 +116,21 @@ fn replace_traps(
     Ok(())
 }
 
-/// Each of [`Flow::catches`], as offsets in the bytecode and in the machine code.
-fn handlers(generated: &CompiledCode, flow: &Flow<'_>) -> Result<Vec<(CodeOffset, u32)>> {
-    if flow.catches.is_empty() {
+/// Each of [`ControlFlow::handlers`], as offsets in the bytecode and in the machine code.
+fn handlers(
+    generated: &CompiledCode,
+    flow: &ControlFlow<'_>,
+) -> Result<Vec<(CodeOffset, MachineOffset)>> {
+    if flow.handlers().is_empty() {
         return Ok(Vec::new());
     }
-    let mut landings = vec![None; flow.blocks.len()];
+    let mut landings = vec![None; flow.blocks().len()];
     for handler in generated.buffer.call_sites().flat_map(|call| call.exception_handlers) {
         if let FinalizedMachExceptionHandler::Tag(block, offset) = handler {
-            landings[block.index()] = Some(START + offset);
+            landings[block.index()] = Some(MachineOffset(START + offset));
         }
     }
-    let offsets = |&block: &usize| Some((flow.first_step(block).frame.offset(), landings[block]?));
-    let handlers: Option<_> = flow.catches.iter().map(offsets).collect();
+    let offsets = |&block: &BlockId| Some((flow.frame(block).offset(), landings[block.index()]?));
+    let handlers: Option<_> = flow.handlers().iter().map(offsets).collect();
     handlers.ok_or_else(|| Error::internal("a handler has no code"))
 }

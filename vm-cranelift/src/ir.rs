@@ -13,7 +13,7 @@ use cranelift_codegen::ir::{
 use cranelift_codegen::isa::CallConv;
 use vm_classfile::descriptor::ValueKind;
 
-use crate::ClassField;
+use crate::{Address, ClassField};
 
 /// References, addresses and the VM's words.
 pub(crate) const WORD: Type = I64;
@@ -133,6 +133,10 @@ impl<'f> Ir<'f> {
         self.ins().iconst(WORD, value as i64)
     }
 
+    pub(crate) fn address(&mut self, address: Address) -> Value {
+        self.word(address.0)
+    }
+
     pub(crate) fn is_zero(&mut self, value: Value) -> Value {
         self.ins().icmp_imm_s(IntCC::Equal, value, 0)
     }
@@ -152,10 +156,12 @@ impl<'f> Ir<'f> {
 
     pub(crate) fn class_of(&mut self, object: Value, field: ClassField) -> Value {
         match field {
-            ClassField::Word(offset) => self.ins().load(WORD, trusted(), object, i32::from(offset)),
+            ClassField::Word(offset) => {
+                self.ins().load(WORD, trusted(), object, i32::from(offset.0))
+            }
             ClassField::Numbered { offset, table } => {
-                let number = self.ins().uload32(trusted(), object, i32::from(offset));
-                let (table, distance) = (self.word(table), self.ins().ishl_imm_u(number, 3));
+                let number = self.ins().uload32(trusted(), object, i32::from(offset.0));
+                let (table, distance) = (self.address(table), self.ins().ishl_imm_u(number, 3));
                 let entry = self.ins().iadd(table, distance);
                 self.ins().load(WORD, trusted(), entry, 0)
             }

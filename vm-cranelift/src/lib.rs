@@ -1,5 +1,22 @@
 #![doc = include_str!("../README.md")]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
+// Lowest first: plain data, what a VM says, what it gets, the stages between the two, and the two
+// ways to use the compiler.
+#[cfg(feature = "sweep")]
+mod escape;
+mod sync;
+mod numbers;
+mod error;
+mod options;
+mod runtime;
+mod machine;
+mod code;
+mod ir;
+mod translate;
+mod finish;
+mod listing;
+mod compiler;
 #[cfg(all(
     feature = "host",
     target_os = "linux",
@@ -9,23 +26,13 @@ pub mod host;
 #[cfg(feature = "sweep")]
 pub mod sweep;
 
-mod code;
-mod compiler;
-mod error;
-#[cfg(feature = "sweep")]
-mod escape;
-mod finish;
-mod flow;
-mod ir;
-mod listing;
-mod machine;
-mod options;
-mod runtime;
-mod translate;
-
 pub use self::code::{CallSite, CallSites, CompiledMethod, Relocation, Symbol};
 pub use self::compiler::Compiler;
 pub use self::error::{Error, ErrorKind, Result};
+pub use self::numbers::{
+    Address, ClassWord, FieldOffset, FrameOffset, HeaderOffset, MachineOffset, MethodWord,
+    Reference, VtableOffset,
+};
 pub use self::options::{Listing, Optimization, Options, Request, Target};
 pub use self::runtime::{
     Callee, ClassField, Field, Helper, Initialization, Layout, Runtime, Thread, Use, WriteBarrier,

@@ -12,7 +12,8 @@ pub(crate) fn describe(text: &str, symbols: &[Symbol], method: &CompiledMethod) 
         let _ = writeln!(out, "; userextname{number} is {symbol}");
     }
     for site in method.call_sites().iter() {
-        let (address, offset, roots) = (site.return_offset(), site.offset(), site.roots());
+        let (address, offset, roots) = (site.return_offset().0, site.offset(), site.roots());
+        let roots: Vec<_> = roots.iter().map(|root| root.0).collect();
         let _ = writeln!(out, "; return to {address:#x}: bytecode {offset}, roots {roots:?}");
     }
     let (size, frame) = (method.bytes().len(), method.call_sites().frame_size());

@@ -8,11 +8,12 @@ use vm_classpath::sweep::{Backend, BackendError, ClassId, Classes, Context};
 
 use crate::escape::Escaped;
 use crate::{
-    Callee, Compiler, Field, Layout, Listing, Options, Request, Runtime, Use, WriteBarrier,
+    Address, Callee, ClassWord, Compiler, Field, Layout, Listing, MethodWord, Options, Request,
+    Runtime, Use, VtableOffset, WriteBarrier,
 };
 
 /// Stands for the addresses that a VM would give. Like those, it takes all of 64 bits to write.
-const SOMEWHERE: u64 = 0x7f00_0000_0000;
+const SOMEWHERE: Address = Address(0x7f00_0000_0000);
 /// Where a class has its vtable.
 const VTABLE: usize = 64;
 
@@ -20,6 +21,23 @@ const VTABLE: usize = 64;
 ///
 /// It stands for a VM of many threads with a card table, which has loaded and initialised every
 /// class that can be found. What cannot be linked is compiled as unresolved, and is no problem.
+///
+/// ```no_run
+/// use std::ops::ControlFlow;
+/// use vm_classpath::sweep::Sweep;
+/// use vm_classpath::{ClassPath, Jdk};
+/// use vm_cranelift::sweep::Cranelift;
+/// use vm_cranelift::{Listing, Options};
+///
+/// let jdk = Jdk::open("/usr/lib/jvm/default-java")?;
+/// let opened = ClassPath::builder().jdk(&jdk).targets(["app.jar"]).open()?;
+/// let backend = Cranelift::new(Options::new()).listing(Listing::Assembly);
+/// Sweep::new(&opened).plan()?.run(&backend, |verdict| {
+///     print!("{}", verdict.output());
+///     ControlFlow::Continue(())
+/// })?;
+/// # Ok::<(), vm_classpath::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default)]
 #[must_use]
 pub struct Cranelift {
@@ -78,14 +96,14 @@ struct Linked<'a, 'sweep> {
     classes: &'a mut Classes<'sweep>,
 }
 
-fn address_for(site: Use<'_>) -> u64 {
-    SOMEWHERE + 8 * u64::from(site.index.0)
+fn address_for(site: Use<'_>) -> Address {
+    SOMEWHERE.plus(8 * i64::from(site.index.0))
 }
 
 impl Runtime for Linked<'_, '_> {
     fn layout(&self) -> Layout {
         let cards = WriteBarrier::Cards { base: SOMEWHERE, shift: 9 };
-        Layout::new().boolean_array(SOMEWHERE).write_barrier(cards)
+        Layout::new().boolean_array(ClassWord(SOMEWHERE.0)).write_barrier(cards)
     }
 
     fn field(&mut self, site: Use<'_>, reference: MemberRef<'_>) -> Option<Field> {
@@ -106,32 +124,35 @@ impl Runtime for Linked<'_, '_> {
 
     fn callee(&mut self, site: Use<'_>, reference: MemberRef<'_>) -> Option<Callee> {
         let call = link::link_call(self.classes, &self.from, site.opcode, reference).ok()?;
+        let word = MethodWord(address_for(site).0);
         let callee = match call.dispatch {
             Dispatch::Polymorphic => None,
             // The receiver's class must be checked, however the method is found.
-            _ if call.interface.is_some() => Some(Callee::selected(address_for(site))),
+            _ if call.interface.is_some() => Some(Callee::selected(word)),
             Dispatch::Virtual => {
                 let slot = self.classes.tables(call.holder).slot(self.classes, &call.method)?;
-                Some(Callee::in_vtable(i32::try_from(VTABLE + 8 * slot).ok()?))
+                Some(Callee::in_vtable(VtableOffset(i32::try_from(VTABLE + 8 * slot).ok()?)))
             }
-            _ => Some(Callee::direct(address_for(site))),
+            _ => Some(Callee::direct(word)),
         };
         Some(callee?.native(call.method.flags().is_native()))
     }
 
-    fn class(&mut self, site: Use<'_>, name: JavaStr<'_>) -> Option<u64> {
+    fn class(&mut self, site: Use<'_>, name: JavaStr<'_>) -> Option<ClassWord> {
         let is_linked = match site.opcode {
             Opcode::New => link::link_new(self.classes, &self.from, name).is_ok(),
             _ => link::resolve_class(self.classes, &self.from, name).is_ok(),
         };
-        is_linked.then(|| address_for(site))
+        is_linked.then(|| ClassWord(address_for(site).0))
     }
 
-    fn constant(&mut self, site: Use<'_>) -> Option<u64> {
+    fn constant(&mut self, site: Use<'_>) -> Option<Address> {
         let pool = site.method.class().pool();
         match pool.tag(site.index)? {
             Tag::String => Some(address_for(site)),
-            Tag::Class => self.class(site, pool.class_name(site.index).ok()?),
+            Tag::Class => {
+                self.class(site, pool.class_name(site.index).ok()?).map(|_| address_for(site))
+            }
             _ => None,
         }
     }

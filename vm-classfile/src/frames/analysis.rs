@@ -6,43 +6,18 @@ use core::cmp::Reverse;
 
 use hashbrown::HashMap;
 
+use super::budget::Budget;
+use super::kind::SlotKind;
 use super::shape::Shape;
 use super::state::State;
-use super::subroutines::{Jsr, Point};
-use super::{CallPath, Frames, Row, SlotKind, Subroutines};
+use super::subroutines::{CallPath, Jsr, Point, Subroutines};
+use super::table::{Frames, Row};
+use super::trail::{Edge, Trail};
 use crate::attribute::Code;
 use crate::descriptor::ValueKind;
 use crate::error::{ensure, error};
 use crate::instruction::{Instruction, Opcode, Operands};
 use crate::{CodeOffset, Method, Result};
-
-/// Bounds the memory and the time that one method may take.
-pub(super) struct Budget {
-    slots: usize,
-    steps: usize,
-}
-
-impl Budget {
-    const FULL: Self = Self { slots: 1 << 24, steps: 1 << 28 };
-
-    /// Accounts for memory, in units of one slot.
-    #[inline]
-    pub(super) fn hold(&mut self, slots: usize) -> Result<()> {
-        spend(&mut self.slots, slots)
-    }
-
-    #[inline]
-    pub(super) fn work(&mut self, steps: usize) -> Result<()> {
-        spend(&mut self.steps, steps)
-    }
-}
-
-#[inline]
-fn spend(left: &mut usize, amount: usize) -> Result<()> {
-    ensure!(amount <= *left, Linkage, "the method is too complex to analyse");
-    *left -= amount;
-    Ok(())
-}
 
 /// The state at the start of a block: its locals and then its stack, from `start` in `entries`.
 #[derive(Clone, Copy)]
@@ -50,9 +25,10 @@ struct Block {
     start: usize,
     depth: usize,
     is_pending: bool,
+    is_visited: bool,
 }
 
-struct Analysis<'a> {
+struct Analysis<'a, 't> {
     bytecode: &'a [u8],
     shape: Shape,
     budget: Budget,
@@ -64,16 +40,26 @@ struct Analysis<'a> {
     pending: BinaryHeap<Reverse<Point>>,
     subroutines: Subroutines,
     entered: HashMap<Point, CallPath>,
+    trail: Option<&'t mut Trail<'a>>,
 }
 
-/// How control gets to a block.
-#[derive(Clone, Copy, PartialEq)]
-enum Edge {
-    Jump,
-    Exception,
+impl Frames {
+    /// Analyses a method.
+    ///
+    /// Fails with a `VerifyError` if it has no code or its kinds do not fit, and with a
+    /// `LinkageError` if it needs over 16 million slots or 65,535 call paths.
+    pub fn of(method: Method<'_>) -> Result<Self> {
+        analyse(method, None)
+    }
 }
 
-pub(super) fn run<'a>(method: Method<'a>, code: &Code<'a>) -> Result<Frames> {
+/// Finds the frames, and leaves the way that it took in the trail.
+pub(super) fn analyse<'a>(method: Method<'a>, trail: Option<&mut Trail<'a>>) -> Result<Frames> {
+    let code = method.code().ok_or_else(|| error!(Verify, "the method has no code"));
+    code.and_then(|code| run(method, &code, trail)).map_err(|error| method.blame(error))
+}
+
+fn run<'a>(method: Method<'a>, code: &Code<'a>, trail: Option<&mut Trail<'a>>) -> Result<Frames> {
     let mut budget = Budget::FULL;
     let mut analysis = Analysis {
         bytecode: code.bytecode(),
@@ -86,6 +72,7 @@ pub(super) fn run<'a>(method: Method<'a>, code: &Code<'a>) -> Result<Frames> {
         pending: BinaryHeap::new(),
         subroutines: Subroutines::default(),
         entered: HashMap::new(),
+        trail,
     };
     analysis.flow(CallPath::MAIN, CodeOffset(0), Edge::Jump)?;
     while let Some(Reverse(block)) = analysis.pending.pop() {
@@ -94,16 +81,17 @@ pub(super) fn run<'a>(method: Method<'a>, code: &Code<'a>) -> Result<Frames> {
     analysis.record()
 }
 
-impl<'a> Analysis<'a> {
-    /// Takes on the state at the start of a block.
-    fn start(&mut self, point: Point) -> Result<()> {
-        let Some(block) = self.blocks.get_mut(&point) else { return Ok(()) };
+impl<'a> Analysis<'a, '_> {
+    /// Takes on the state at the start of a block, and says whether that is the first time.
+    fn start(&mut self, point: Point) -> Result<bool> {
+        let Some(block) = self.blocks.get_mut(&point) else { return Ok(false) };
         block.is_pending = false;
+        let is_new = !core::mem::replace(&mut block.is_visited, true);
         let (locals, rest) = self.entries[block.start..].split_at(self.state.locals.len());
         self.state.locals.copy_from_slice(locals);
         self.state.stack.clear();
         self.state.stack.extend_from_slice(&rest[..block.depth]);
-        self.state.check_depth()
+        self.state.check_depth().map(|()| is_new)
     }
 
     #[inline]
@@ -115,7 +103,10 @@ impl<'a> Analysis<'a> {
     }
 
     fn visit(&mut self, block: Point) -> Result<()> {
-        self.start(block)?;
+        let is_new = self.start(block)?;
+        if let Some(trail) = &mut self.trail {
+            trail.enter_block();
+        }
         self.throughout.clone_from(&self.state.locals);
         self.state.locals_changed = false;
         let mut last = self.execute(block.offset())?;
@@ -134,7 +125,11 @@ impl<'a> Analysis<'a> {
                 self.flow(block.path, handler.target, Edge::Exception)?;
             }
         }
-        self.go_on(block.path, &last).map_err(|error| error.at(last.offset, Some(last.opcode)))
+        self.go_on(block.path, &last).map_err(|error| error.at(last.offset, Some(last.opcode)))?;
+        match &mut self.trail {
+            Some(trail) if is_new => trail.keep_block(block),
+            _ => Ok(()),
+        }
     }
 
     /// Follows the last instruction of a block.
@@ -194,6 +189,9 @@ impl<'a> Analysis<'a> {
     fn flow(&mut self, path: CallPath, target: CodeOffset, edge: Edge) -> Result<()> {
         ensure!(self.shape.is_instruction(target), Verify, "no instruction starts at {target}");
         let point = Point::new(self.owner(path, target)?, target);
+        if let Some(trail) = &mut self.trail {
+            trail.follow(edge, point);
+        }
         let (locals, stack) = match edge {
             Edge::Jump => (&self.state.locals, &self.state.stack[..]),
             Edge::Exception => (&self.throughout, &[SlotKind::Value(ValueKind::Reference)][..]),
@@ -201,7 +199,12 @@ impl<'a> Analysis<'a> {
         self.budget.work(8 + locals.len() + stack.len())?;
         let Some(block) = self.blocks.get_mut(&point) else {
             self.budget.hold(8 + locals.len() + stack.len())?;
-            let block = Block { start: self.entries.len(), depth: stack.len(), is_pending: true };
+            let block = Block {
+                start: self.entries.len(),
+                depth: stack.len(),
+                is_pending: true,
+                is_visited: false,
+            };
             self.entries.extend(locals.iter().chain(stack));
             self.blocks.insert(point, block);
             self.pending.push(Reverse(point));
@@ -220,6 +223,12 @@ impl<'a> Analysis<'a> {
         let mut blocks: Vec<_> = self.blocks.keys().copied().collect();
         blocks.sort_unstable();
         let (mut rows, mut locals, mut stacks) = (Vec::new(), Runs::default(), Runs::default());
+        let expected = self.shape.instructions;
+        rows.reserve(expected);
+        self.subroutines.points.reserve(expected);
+        if let Some(trail) = &mut self.trail {
+            trail.instructions.reserve(expected);
+        }
         for block in blocks {
             self.start(block)?;
             self.state.locals_changed = true;
@@ -235,9 +244,12 @@ impl<'a> Analysis<'a> {
                     locals: locals.last as u32,
                     stack: stacks.last as u32,
                     depth: self.state.stack.len() as u16,
-                    starts_block: offset == block.offset(),
                 });
-                offset = self.execute(offset)?.end;
+                let instruction = self.execute(offset)?;
+                offset = instruction.end;
+                if let Some(trail) = &mut self.trail {
+                    trail.instructions.push(instruction);
+                }
                 if self.shape.starts_block(offset) {
                     break;
                 }
@@ -282,17 +294,5 @@ impl Runs {
         budget.hold(list.len() - shared)?;
         self.kinds.extend_from_slice(&list[shared..]);
         Ok(())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_method_may_take_2_to_the_28_steps() {
-        let mut budget = Budget::FULL;
-        (0..4).for_each(|_| budget.work(1 << 26).unwrap());
-        assert_eq!(budget.work(1).unwrap_err().kind(), crate::ErrorKind::Linkage);
     }
 }

@@ -3,8 +3,9 @@
 use alloc::boxed::Box;
 use core::ops::Range;
 
-use super::locals::Columns;
-use super::{CallPath, Frames, Subroutines};
+use super::columns::Columns;
+use super::subroutines::{CallPath, Subroutines};
+use super::table::Frames;
 use crate::error::error;
 use crate::{CodeOffset, LocalSlot, Method, Result};
 
@@ -26,6 +27,23 @@ pub struct ReferenceMaps {
 
 impl ReferenceMaps {
     /// Analyses a method. It fails where [`Frames::of`] does.
+    ///
+    /// ```
+    /// # use vm_classfile::{AccessFlags, ClassFile, CodeOffset, LocalSlot};
+    /// # use vm_classfile::{build::ClassBuilder, instruction::Opcode::*};
+    /// use vm_classfile::frames::{CallPath, ReferenceMaps};
+    ///
+    /// let bytes = ClassBuilder::new("A")
+    ///     .method(AccessFlags::STATIC, "get", "(I[I)I", |code| {
+    ///         code.ops([Aload1, Iload0, Iaload, Ireturn]);
+    ///     })
+    ///     .build()?;
+    /// let maps = ReferenceMaps::of(ClassFile::parse(&bytes)?.method(0).unwrap())?;
+    ///
+    /// let before_iaload = maps.at(CallPath::MAIN, CodeOffset(2)).unwrap();
+    /// assert!(before_iaload.locals().eq([LocalSlot(1)]) && before_iaload.stack().eq([0]));
+    /// # Ok::<(), vm_classfile::Error>(())
+    /// ```
     pub fn of(method: Method<'_>) -> Result<Self> {
         Self::try_from(Frames::of(method)?).map_err(|error| method.blame(error))
     }
@@ -50,13 +68,12 @@ impl TryFrom<Frames> for ReferenceMaps {
 
     fn try_from(frames: Frames) -> Result<Self> {
         let depths: Box<[u16]> = frames.rows.iter().map(|row| row.depth).collect();
-        let deepest = depths.iter().copied().max().unwrap_or(0);
-        let stride = (frames.columns.len() + usize::from(deepest)).div_ceil(8);
+        let stride = (frames.columns.len() + frames.deepest_stack()).div_ceil(8);
         let size = stride.checked_mul(depths.len()).filter(|&size| size <= MAX_SIZE);
         let size = size.ok_or_else(|| error!(Linkage, "the reference maps are too large"))?;
         let mut bits = alloc::vec![0; size];
         for (frame, row) in frames.iter().zip(bits.chunks_exact_mut(stride.max(1))) {
-            for (bit, kind) in frame.locals.iter().chain(frame.stack).enumerate() {
+            for (bit, kind) in frame.locals.iter().chain(frame.stack()).enumerate() {
                 row[bit / 8] |= u8::from(kind.is_reference()) << (bit % 8);
             }
         }
@@ -89,12 +106,6 @@ impl<'a> ReferenceMap<'a> {
     pub fn stack(self) -> impl Iterator<Item = usize> + use<'a> {
         let start = self.columns.len();
         self.set_in(start..start + self.depth).map(move |bit| bit - start)
-    }
-
-    /// The number of slots on the stack.
-    #[inline]
-    pub fn stack_depth(self) -> usize {
-        self.depth
     }
 
     #[inline]

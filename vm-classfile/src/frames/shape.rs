@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use hashbrown::HashSet;
 
-use super::analysis::Budget;
+use super::budget::Budget;
 use crate::attribute::{Code, Handler};
 use crate::error::ensure;
 use crate::instruction::{Instruction, Opcode};
@@ -20,6 +20,8 @@ struct Mark {
 
 pub(super) struct Shape {
     marks: Vec<Mark>,
+    /// How many the code has, reachable or not.
+    pub(super) instructions: usize,
     pub(super) handlers: Vec<Handler>,
     /// Pairs of a subroutine (`None` for the method's body) and a block that it reaches without
     /// `jsr` or `ret`. It is empty in a method without subroutines.
@@ -31,8 +33,8 @@ impl Shape {
         let length = code.bytecode().len();
         ensure!((1..=0xffff).contains(&length), Verify, "the code is {length} bytes long");
         let marks = alloc::vec![Mark::default(); length + 1];
-        let mut shape =
-            Self { marks, handlers: code.handlers().collect(), reached: HashSet::new() };
+        let handlers = code.handlers().collect();
+        let mut shape = Self { marks, instructions: 0, handlers, reached: HashSet::new() };
         let subroutines = shape.mark(code)?;
         if !subroutines.is_empty() {
             for entry in [None].into_iter().chain(subroutines.into_iter().map(Some)) {
@@ -48,6 +50,7 @@ impl Shape {
         for instruction in code.instructions() {
             let instruction = instruction?;
             self.marks[instruction.offset.index()].instruction = true;
+            self.instructions += 1;
             let mut ends_block = !instruction.opcode.falls_through();
             for target in instruction.targets() {
                 ends_block = true;

@@ -2,8 +2,8 @@
 
 use alloc::vec::Vec;
 
-use super::SlotKind::{self, ReturnAddress, Unusable, Value};
-use super::locals::Columns;
+use super::columns::Columns;
+use super::kind::SlotKind::{self, ReturnAddress, Unusable, Value};
 use crate::descriptor::{FieldType, MethodDescriptor, ValueKind};
 use crate::error::{ensure, error};
 use crate::instruction::{Instruction, Opcode, Operands};

@@ -7,7 +7,7 @@ use std::ffi::c_int;
 use std::{io, ptr};
 
 use super::native;
-use crate::{CompiledMethod, Error, ErrorKind, Result};
+use crate::{Address, CompiledMethod, Error, ErrorKind, Result};
 
 pub(super) struct CodeMemory {
     segment: c_int,
@@ -33,9 +33,8 @@ impl CodeMemory {
         unsafe { libc::shmctl(segment, libc::IPC_RMID, ptr::null_mut()) };
         let code = code?;
         // This changes nothing but for Valgrind, which overlooks `SHM_EXEC`.
-        let start = ptr::with_exposed_provenance_mut(code.0);
         // SAFETY: the mapping is ours, and keeps its rights.
-        unsafe { libc::mprotect(start, capacity, libc::PROT_READ | libc::PROT_EXEC) };
+        unsafe { libc::mprotect(code.0.as_ptr(), capacity, libc::PROT_READ | libc::PROT_EXEC) };
         Ok(Self { segment, code, capacity, used: 0 })
     }
 
@@ -43,34 +42,34 @@ impl CodeMemory {
         self.used
     }
 
-    pub(super) fn next_address(&self) -> u64 {
-        (self.code.0 + self.used) as u64
+    pub(super) fn next_address(&self) -> Address {
+        self.code.0.plus(self.used as i64)
     }
 
     /// Gives the address of the copy.
-    pub(super) fn append(&mut self, code: &[u8]) -> Result<u64> {
+    pub(super) fn append(&mut self, code: &[u8]) -> Result<Address> {
         let (address, end) = (self.next_address(), self.used + code.len());
         if end > self.capacity {
             return Err(Error::new(ErrorKind::Memory, "the code cache is full"));
         }
         let data = Mapping::new(self.segment, 0)?;
-        let copy = ptr::with_exposed_provenance_mut::<u8>(data.0 + self.used);
+        let copy = data.0.plus(self.used as i64).as_ptr::<u8>();
         // SAFETY: the bytes lie in the segment, and nothing reads or runs them yet.
         unsafe { copy.copy_from_nonoverlapping(code.as_ptr(), code.len()) };
-        native::publish(address..address + code.len() as u64);
+        native::publish(address..address.plus(code.len() as i64));
         self.used = end.next_multiple_of(CompiledMethod::ALIGNMENT);
         Ok(address)
     }
 }
 
 /// The address at which a whole segment is mapped.
-struct Mapping(usize);
+struct Mapping(Address);
 
 impl Mapping {
     fn new(segment: c_int, flags: c_int) -> Result<Self> {
         // SAFETY: the system picks addresses that are not in use.
-        match unsafe { libc::shmat(segment, ptr::null(), flags) }.expose_provenance() {
-            usize::MAX => Err(refused()),
+        match Address::of(unsafe { libc::shmat(segment, ptr::null(), flags) }) {
+            Address(u64::MAX) => Err(refused()),
             start => Ok(Self(start)),
         }
     }
@@ -79,11 +78,11 @@ impl Mapping {
 impl Drop for Mapping {
     fn drop(&mut self) {
         // SAFETY: the mapping is this value's own, and no reference points into it.
-        unsafe { libc::shmdt(ptr::with_exposed_provenance(self.0)) };
+        unsafe { libc::shmdt(self.0.as_ptr()) };
     }
 }
 
 fn refused() -> Error {
-    let error = io::Error::last_os_error();
-    Error::new(ErrorKind::Memory, format_args!("there is no memory for code: {error}"))
+    let cause = io::Error::last_os_error();
+    Error::new(ErrorKind::Memory, "there is no memory for code").because(cause)
 }

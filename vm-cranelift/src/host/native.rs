@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use vm_classfile::descriptor::ValueKind;
 
+use crate::{Address, Reference};
+
 /// The registers for arguments.
 pub(super) const INTEGER_REGISTERS: usize = if cfg!(target_arch = "x86_64") { 6 } else { 8 };
 pub(super) const FLOAT_REGISTERS: usize = 8;
@@ -36,17 +38,17 @@ pub(super) fn is_float(kind: ValueKind) -> bool {
     matches!(kind, ValueKind::Float | ValueKind::Double)
 }
 
-/// Clears what a register may hold above a 32-bit value.
-pub(super) fn clean(kind: ValueKind, word: u64) -> u64 {
-    if matches!(kind, ValueKind::Int | ValueKind::Float) { u64::from(word as u32) } else { word }
-}
-
 /// Goes on at a handler, in a frame further up the stack.
 ///
 /// # Safety
 /// Only compiled frames and stubs may lie between here and that frame.
 #[unsafe(naked)]
-pub(super) unsafe extern "C" fn resume(exception: u64, handler: u64, frame: u64, stack: u64) -> ! {
+pub(super) unsafe extern "C" fn resume(
+    exception: Reference,
+    handler: Address,
+    frame: Address,
+    stack: Address,
+) -> ! {
     #[cfg(target_arch = "x86_64")]
     naked_asm!("mov rax, rdi", "mov rbp, rdx", "mov rsp, rcx", "jmp rsi");
     #[cfg(target_arch = "aarch64")]
@@ -55,9 +57,9 @@ pub(super) unsafe extern "C" fn resume(exception: u64, handler: u64, frame: u64,
 
 /// Makes the processor fetch new code, and not what its caches had at those addresses.
 #[cfg(target_arch = "aarch64")]
-pub(super) fn publish(code: Range<u64>) {
+pub(super) fn publish(code: Range<Address>) {
     unsafe extern "C" {
-        fn __clear_cache(start: u64, end: u64);
+        fn __clear_cache(start: Address, end: Address);
     }
     // SAFETY: the addresses are mapped, and the function changes no memory.
     unsafe { __clear_cache(code.start, code.end) }
@@ -65,4 +67,4 @@ pub(super) fn publish(code: Range<u64>) {
 
 /// x86-64 keeps its caches coherent.
 #[cfg(target_arch = "x86_64")]
-pub(super) fn publish(_: Range<u64>) {}
+pub(super) fn publish(_: Range<Address>) {}

@@ -9,12 +9,13 @@ use cranelift_codegen::ir::types::{F64, I8};
 use cranelift_codegen::ir::{InstBuilder, StackSlot, StackSlotData, StackSlotKind, Type, Value};
 use cranelift_codegen::isa::CallConv;
 
+use super::frames::{Landing, Position};
 use super::gate::STACK_WORDS;
 use super::memory::CodeMemory;
 use super::native::{self, FLOAT_REGISTERS, INTEGER_REGISTERS};
-use super::{Landing, Position, Service, Upcall};
+use super::upcall::{Service, Upcall};
 use crate::ir::{Ir, WORD, trusted};
-use crate::{Compiler, Error, Helper, Layout, Result};
+use crate::{Address, Compiler, Error, Helper, Layout, Result};
 
 /// Any result is in one of these registers.
 const RESULTS: [Type; 2] = [WORD, F64];
@@ -23,15 +24,15 @@ pub(super) struct Stubs {
     /// One for each of [`STACK_WORDS`].
     pub(super) entries: [EntryStub; 2],
     /// One for each of [`Helper::ALL`].
-    pub(super) helpers: Vec<u64>,
-    pub(super) remainder: u64,
+    pub(super) helpers: Vec<Address>,
+    pub(super) remainder: Address,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct EntryStub {
-    pub(super) address: u64,
-    pub(super) end: u64,
-    pub(super) handler: u64,
+    pub(super) address: Address,
+    pub(super) end: Address,
+    pub(super) handler: Address,
     pub(super) frame_size: usize,
 }
 
@@ -67,7 +68,7 @@ impl Writer<'_> {
         (ir, parameters)
     }
 
-    fn install(&mut self) -> Result<u64> {
+    fn install(&mut self) -> Result<Address> {
         self.memory.append(self.compiler.generate()?.code_buffer())
     }
 
@@ -117,12 +118,12 @@ impl Writer<'_> {
         Ok(EntryStub {
             address,
             end: self.memory.next_address(),
-            handler: address + u64::from(*handler),
+            handler: address.plus(i64::from(*handler)),
             frame_size: frame.frame_to_fp_offset as usize,
         })
     }
 
-    fn helper(&mut self, helper: Helper, layout: Layout, service: Service) -> Result<u64> {
+    fn helper(&mut self, helper: Helper, layout: Layout, service: Service) -> Result<Address> {
         let (convention, taken, results) = match helper {
             Helper::Invoke => (CallConv::SystemV, native::REGISTERS, &RESULTS[..]),
             Helper::Poll => (CallConv::PreserveAll, 0, &[][..]),
@@ -136,7 +137,7 @@ impl Writer<'_> {
         }
         let upcall = describe_call(&mut ir, helper, &arguments);
         let (service, address) =
-            (ir.word(service as usize as u64), ir.ins().stack_addr(WORD, upcall, 0));
+            (ir.address(Address::of(service as *const ())), ir.ins().stack_addr(WORD, upcall, 0));
         let result = call(&mut ir, service, &[address], &[WORD])[0];
 
         let landing = |ir: &mut Ir<'_>, field: usize| {
@@ -146,7 +147,7 @@ impl Writer<'_> {
         let returns = ir.start_unlikely(handler);
         let frame = landing(&mut ir, offset_of!(Landing, frame_pointer));
         let stack = landing(&mut ir, offset_of!(Landing, stack_pointer));
-        let resume = ir.word(native::resume as *const () as u64);
+        let resume = ir.address(Address::of(native::resume as *const ()));
         call(&mut ir, resume, &[result, handler, frame, stack], &[]);
         ir.unreachable();
 
@@ -157,12 +158,12 @@ impl Writer<'_> {
     }
 
     /// Rust's code may be too far away for a direct call.
-    fn remainder(&mut self) -> Result<u64> {
+    fn remainder(&mut self) -> Result<Address> {
         extern "C" fn remainder(x: f64, y: f64) -> f64 {
             x % y
         }
         let (mut ir, operands) = self.start(CallConv::SystemV, &[F64; 2], &[F64]);
-        let remainder = ir.word(remainder as *const () as u64);
+        let remainder = ir.address(Address::of(remainder as *const ()));
         let result = call(&mut ir, remainder, &operands, &[F64]);
         ir.ins().return_(&result);
         self.install()

@@ -2,20 +2,32 @@
 
 use std::fmt;
 use std::mem::MaybeUninit;
-use std::ptr;
 
 use vm_classfile::descriptor::ValueKind;
 
-use super::native::{self, INTEGER_REGISTERS, Places, REGISTERS};
-use super::{Landing, Position};
+use super::bits::Bits;
+use super::frames::{Landing, Position};
+use super::native::{INTEGER_REGISTERS, Places, REGISTERS};
 use crate::{Helper, Thread};
 
 /// The function that does the work of every [`Helper`].
 ///
-/// It gives the bits of the helper's result or, after [`Upcall::throw_to`], the exception. The
+/// It gives the helper's result or, after [`Upcall::throw_to`], the exception. The
 /// stubs answer the helpers for casts and array stores themselves if the object is null, or is of
 /// the very class that a cast names.
-pub type Service = unsafe extern "C" fn(&mut Upcall) -> u64;
+///
+/// # Contract
+///
+/// - **Who calls:** the stubs of the [`CodeCache`](super::CodeCache), on the thread that runs the
+///   code, inside [`Gate::call`](super::Gate::call). Several threads may be in it at once. It runs
+///   on their stacks, and may be below the [limit](Thread::new).
+/// - **It may** block, load classes, install code, call through a gate again, collect and throw,
+///   unless its [`Helper`] says otherwise. Before objects move, it or a thread that it waits for
+///   must [update the roots](super::Frame::update_roots) of each frame from [`Upcall::caller`] on,
+///   and of those below each gate. Its own arguments are in no frame.
+/// - **It must not** jump out, or keep the `Upcall` or a position after it returns. A panic that
+///   leaves it aborts the process.
+pub type Service = unsafe extern "C" fn(&mut Upcall) -> Bits;
 
 /// One call of a helper. Its stub fills this in.
 #[repr(C)]
@@ -23,9 +35,9 @@ pub struct Upcall {
     pub(super) helper: Helper,
     pub(super) thread: *const Thread,
     pub(super) caller: Position,
-    pub(super) stack_arguments: u64,
+    pub(super) stack_arguments: *const Bits,
     /// Only the stub of [`Helper::Invoke`] sets the float registers.
-    pub(super) registers: [MaybeUninit<u64>; REGISTERS],
+    pub(super) registers: [MaybeUninit<Bits>; REGISTERS],
     /// Its address is 0 unless the helper throws.
     pub(super) landing: Landing,
 }
@@ -53,7 +65,7 @@ impl Upcall {
     /// The first three arguments of any helper but [`Helper::Invoke`]. An `int` is in the low
     /// half, under zeros. Those that the helper does not have are arbitrary.
     #[inline]
-    pub fn words(&self) -> [u64; 3] {
+    pub fn words(&self) -> [Bits; 3] {
         const { assert!(3 <= INTEGER_REGISTERS) };
         let first_int = match self.helper {
             Helper::NewArray | Helper::ThrowIndexOutOfBounds => 0,
@@ -63,7 +75,7 @@ impl Upcall {
         [0, 1, 2].map(|position| {
             // SAFETY: each stub sets the integer registers.
             let word = unsafe { self.registers[position].assume_init() };
-            if position < first_int { word } else { native::clean(ValueKind::Int, word) }
+            if position < first_int { word } else { word.of_kind(ValueKind::Int) }
         })
     }
 
@@ -74,8 +86,7 @@ impl Upcall {
     pub unsafe fn arguments(
         &self,
         kinds: impl IntoIterator<Item = ValueKind>,
-    ) -> impl Iterator<Item = u64> {
-        let stack = ptr::with_exposed_provenance::<u64>(self.stack_arguments as usize);
+    ) -> impl Iterator<Item = Bits> {
         let mut places = Places::default();
         kinds.into_iter().map(move |kind| {
             let place = places.next(kind);
@@ -83,10 +94,10 @@ impl Upcall {
             let word = unsafe {
                 match self.registers.get(place) {
                     Some(register) => register.assume_init(),
-                    None => stack.add(place - REGISTERS).read(),
+                    None => self.stack_arguments.add(place - REGISTERS).read(),
                 }
             };
-            native::clean(kind, word)
+            word.of_kind(kind)
         })
     }
 

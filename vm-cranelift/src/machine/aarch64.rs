@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Machine, STACK_CHECK_SIZE, StackCheck};
+use super::patches::{Machine, STACK_CHECK_SIZE, StackCheck};
 
 const BRANCH_AND_LINK: u32 = 0x9400_0000;
 /// The bits of a branch that hold its distance, in instructions.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Machine, StackCheck};
+use super::patches::{Machine, StackCheck};
 
 const CALL: u8 = 0xe8;
 

@@ -10,6 +10,9 @@ macro_rules! helpers {
         /// collection keeps it in a root of its own. What an argument does not tell, the
         /// instruction at the caller's [bytecode offset](crate::CallSite::offset) does.
         ///
+        /// A `class` is a [`ClassWord`](crate::ClassWord), and a `method` is a
+        /// [`MethodWord`](crate::MethodWord).
+        ///
         /// A helper that a later release adds is called only by VMs that opt in to it.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
@@ -29,17 +32,17 @@ helpers! {
     /// `(arguments...) -> result`: makes the whole call, with its null check. It serves
     /// `invokedynamic`, method handles, unresolved calls, and methods without compiled code.
     Invoke,
-    /// `(receiver, word) -> code`, for a [selected](crate::Callee::selected) callee. It collects
+    /// `(receiver, method) -> address` of code, for a [selected](crate::Callee::selected) callee. It collects
     /// only if it throws.
     SelectMethod,
     /// `() -> value`: the constant of an `ldc`, in the low bits of a 64-bit word.
     LoadConstant,
-    /// `() -> word`: the class that a `new`, `anewarray` or `multianewarray` names.
+    /// `() -> class`: the one that a `new`, `anewarray` or `multianewarray` names.
     ResolveClass,
-    /// `(object) -> word`: the class that a `checkcast` or `instanceof` names. If the object is
+    /// `(object) -> class`: the one that a `checkcast` or `instanceof` names. If the object is
     /// null, nothing may be resolved, and the result is not used.
     ResolveTestedClass,
-    /// `() -> word`: the offset of an instance field; or the address of a static one, whose class
+    /// `() -> offset or address`: the offset of an instance field; or the address of a static one, whose class
     /// it initialises. The address must hold until the next collection.
     ResolveField,
     /// `(class)`: initialises the class, unless that is done or this thread is doing it.

@@ -1,18 +1,19 @@
 //! The shape of a VM's objects.
 
-/// How an object leads to its class: the word that helpers know it by, and at which its vtable
-/// lies.
+use crate::{Address, ClassWord, HeaderOffset};
+
+/// How an object leads to its [`ClassWord`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ClassField {
     /// The object has the word at this offset.
-    Word(u16),
+    Word(HeaderOffset),
     /// The object has a 32-bit number, which picks the word from a table.
     Numbered {
         /// Where the number lies in the object.
-        offset: u16,
+        offset: HeaderOffset,
         /// The address of the table, which never moves.
-        table: u64,
+        table: Address,
     },
 }
 
@@ -27,7 +28,7 @@ pub enum WriteBarrier {
     /// Static fields are roots, and mark no card.
     Cards {
         /// The address of the card for address 0.
-        base: u64,
+        base: Address,
         /// The logarithm of the bytes that a card covers.
         shift: u8,
     },
@@ -35,18 +36,28 @@ pub enum WriteBarrier {
     Helper,
 }
 
-/// Where compiled code finds the parts of an object. Offsets are in bytes.
+/// Where compiled code finds the parts of an object.
 ///
 /// A reference is the 64-bit address of its object, or 0 for `null`. By default an object starts
 /// with its class word, an array has its 32-bit length at 8 and its elements from 16, there are
 /// no barriers, and loops poll.
+///
+/// ```
+/// use vm_cranelift::{Address, ClassField, HeaderOffset, Layout, WriteBarrier};
+///
+/// // A mark word, the class, and then an array's length; a card for each 512 bytes.
+/// const LAYOUT: Layout = Layout::new()
+///     .class(ClassField::Word(HeaderOffset(8)))
+///     .arrays(HeaderOffset(16), HeaderOffset(24))
+///     .write_barrier(WriteBarrier::Cards { base: Address(0x7000_0000), shift: 9 });
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct Layout {
     pub(crate) class: ClassField,
-    pub(crate) array_length: u16,
-    pub(crate) array_elements: u16,
-    pub(crate) boolean_array: Option<u64>,
+    pub(crate) array_length: HeaderOffset,
+    pub(crate) array_elements: HeaderOffset,
+    pub(crate) boolean_array: Option<ClassWord>,
     pub(crate) write_barrier: WriteBarrier,
     pub(crate) load_barrier: bool,
     pub(crate) polls: bool,
@@ -56,9 +67,9 @@ impl Layout {
     /// The defaults.
     pub const fn new() -> Self {
         Self {
-            class: ClassField::Word(0),
-            array_length: 8,
-            array_elements: 16,
+            class: ClassField::Word(HeaderOffset(0)),
+            array_length: HeaderOffset(8),
+            array_elements: HeaderOffset(16),
             boolean_array: None,
             write_barrier: WriteBarrier::None,
             load_barrier: false,
@@ -73,14 +84,14 @@ impl Layout {
     }
 
     /// Sets where an array has its length, and its first element.
-    pub const fn arrays(mut self, length: u16, elements: u16) -> Self {
+    pub const fn arrays(mut self, length: HeaderOffset, elements: HeaderOffset) -> Self {
         (self.array_length, self.array_elements) = (length, elements);
         self
     }
 
     /// Gives the class word of `boolean[]`, so that `bastore` keeps one bit there, as the JVMS
     /// demands. Without it, it keeps eight: `javac` never stores any other value than 0 or 1.
-    pub const fn boolean_array(mut self, class: u64) -> Self {
+    pub const fn boolean_array(mut self, class: ClassWord) -> Self {
         self.boolean_array = Some(class);
         self
     }

@@ -1,14 +1,15 @@
 //! Numbers: constants, arithmetic, conversions and comparisons (JVMS 2.8, 6.5).
 
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
-use cranelift_codegen::ir::types::{F32, F64, I8, I16, I32, I64};
+use cranelift_codegen::ir::types::{F32, F64, I32, I64};
 use cranelift_codegen::ir::{InstBuilder, Type, Value};
 use vm_classfile::descriptor::{Primitive, ValueKind};
 use vm_classfile::instruction::{Opcode, StackEffect};
 
 use super::control::relation;
 use super::state::Operand;
-use super::{Check, Translator};
+use super::tables::Check;
+use super::translator::Translator;
 use crate::ir::type_of;
 use crate::{Error, Result, Symbol};
 
@@ -88,24 +89,6 @@ impl Translator<'_> {
             }
             _ => return None,
         })
-    }
-
-    pub(super) fn narrow(&mut self, value: Value, to: Primitive) -> Value {
-        let signed = match to {
-            Primitive::Boolean => return self.ir.ins().band_imm_u(value, 1),
-            Primitive::Char => return self.ir.ins().band_imm_u(value, 0xffff),
-            Primitive::Byte => self.ir.ins().ireduce(I8, value),
-            Primitive::Short => self.ir.ins().ireduce(I16, value),
-            _ => return value,
-        };
-        self.ir.ins().sextend(I32, signed)
-    }
-
-    /// Pops a value that is returned or stored as this type, which cuts an `int` to size.
-    pub(super) fn pop_narrowed(&mut self, to: Primitive) -> Value {
-        let known = self.state.operand(self.state.below(to.kind().slots() - 1)).known;
-        let value = self.pop(to.kind());
-        if matches!(known, Some(0 | 1)) { value } else { self.narrow(value, to) }
     }
 
     pub(super) fn divide(&mut self, kind: ValueKind, wants_remainder: bool) {

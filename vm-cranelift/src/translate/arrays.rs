@@ -7,9 +7,9 @@ use vm_classfile::PoolIndex;
 use vm_classfile::descriptor::{Primitive, ValueKind};
 use vm_classfile::instruction::Opcode;
 
-use super::Translator;
 use super::fields::{Place, Stored, kind_of, size_of};
 use super::state::Operand;
+use super::translator::Translator;
 use crate::ir::{WORD, trusted};
 use crate::{Error, ErrorKind, Helper, Result};
 
@@ -53,7 +53,7 @@ impl Translator<'_> {
     }
 
     fn length_of(&mut self, array: Value) -> Value {
-        self.ir.ins().load(I32, trusted(), array, i32::from(self.layout.array_length))
+        self.ir.ins().load(I32, trusted(), array, i32::from(self.layout.array_length.0))
     }
 
     pub(super) fn load_element(&mut self, opcode: Opcode) {
@@ -79,7 +79,7 @@ impl Translator<'_> {
             }
             (Opcode::Bastore, Some(booleans)) if !matches!(known, Some(0 | 1)) => {
                 let class = self.ir.class_of(array, self.layout.class);
-                let is_boolean = self.ir.ins().icmp_imm_u(IntCC::Equal, class, booleans as i64);
+                let is_boolean = self.ir.ins().icmp_imm_u(IntCC::Equal, class, booleans.0 as i64);
                 let bit = self.ir.ins().band_imm_u(value, 1);
                 value = self.ir.ins().select(is_boolean, bit, value);
             }
@@ -91,7 +91,7 @@ impl Translator<'_> {
     /// Checks the array in a slot and the index in the next, and gives the element.
     fn element(&mut self, slot: usize, stored: Stored) -> Place {
         let array = self.checked_reference(slot);
-        let (start, size) = (i32::from(self.layout.array_elements), size_of(stored) as i32);
+        let (start, size) = (i32::from(self.layout.array_elements.0), size_of(stored) as i32);
         let known_index = self.state.operand(slot + 1).known.filter(|&index| index >= 0);
         let known_length = self.state.operand(slot).known;
         // An array's initialiser needs no checks.

@@ -1,19 +1,16 @@
 //! The five invokes.
 
-use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::I32;
-use cranelift_codegen::ir::{InstBuilder, Type, Value};
+use cranelift_codegen::ir::{InstBuilder, Value};
 use cranelift_codegen::isa::CallConv;
 use vm_classfile::PoolIndex;
-use vm_classfile::descriptor::{FieldType, MethodDescriptor, Primitive, ValueKind};
-use vm_classfile::instruction::Opcode::{self, Ifeq, Ifne};
+use vm_classfile::descriptor::MethodDescriptor;
+use vm_classfile::instruction::Opcode;
 
-use super::Translator;
-use super::fields::bits_of;
-use super::state::{Operand, Slot};
-use crate::ir::{WORD, trusted, type_of};
+use super::narrow::result_type;
+use super::translator::Translator;
+use crate::ir::{WORD, trusted};
 use crate::runtime::Route;
-use crate::{Error, Helper, Result, Symbol};
+use crate::{Error, ErrorKind, Helper, Result, Symbol};
 
 /// Where a call goes.
 enum Destination {
@@ -49,34 +46,27 @@ impl Translator<'_> {
         Ok(())
     }
 
-    fn narrow_arguments(&mut self, descriptor: MethodDescriptor<'_>) {
-        let mut slot = self.state.slots.len() - descriptor.parameter_slots();
-        for parameter in descriptor.parameters() {
-            if let Some(small) = small_type(parameter) {
-                let value = self.value(slot);
-                let value = self.narrow(value, small);
-                self.state.slots[slot] = Slot::Holds(Operand::new(ValueKind::Int, value));
-            }
-            slot += parameter.kind().slots();
-        }
-    }
-
     fn destination(&mut self, route: Route, receiver: Option<Value>) -> Result<Destination> {
         let address = match (route, receiver) {
             (Route::Direct(word), _) => return Ok(Destination::Symbol(Symbol::Method(word))),
             (Route::Cell(cell), _) => {
-                let cell = self.ir.word(cell);
+                let cell = self.ir.address(cell);
                 self.ir.ins().load(WORD, trusted(), cell, 0)
             }
             (Route::Vtable(offset), Some(receiver)) => {
                 let class = self.ir.class_of(receiver, self.layout.class);
-                self.ir.ins().load(WORD, trusted(), class, offset)
+                self.ir.ins().load(WORD, trusted(), class, offset.0)
             }
             (Route::Selected(word), Some(receiver)) => {
-                let (word, site) = (self.ir.word(word), self.throwing_site());
+                let (word, site) = (self.ir.word(word.0), self.throwing_site());
                 self.call_for(Helper::SelectMethod, &[receiver, word], WORD, site)
             }
-            (_, None) => return Err(Error::internal("the VM's callee needs a receiver")),
+            (_, None) => {
+                return Err(Error::new(
+                    ErrorKind::Answer,
+                    "a static callee cannot depend on a receiver",
+                ));
+            }
         };
         Ok(Destination::Address(address))
     }
@@ -98,33 +88,4 @@ impl Translator<'_> {
             self.push_result(result, self.ir.func.dfg.first_result(call));
         }
     }
-
-    /// Pushes what a call gave as its [`result_type`]. Any byte but 0 is `true`, as in JNI.
-    pub(super) fn push_result(&mut self, result: FieldType<'_>, bits: Value) {
-        let value = match small_type(result) {
-            None => bits,
-            // Nearly always a branch follows, which can test the byte as it is.
-            Some(Primitive::Boolean) if matches!(self.next_opcode(), Some(Ifeq | Ifne)) => bits,
-            Some(Primitive::Boolean) => {
-                let is_true = self.ir.ins().icmp_imm_s(IntCC::NotEqual, bits, 0);
-                self.ir.ins().uextend(I32, is_true)
-            }
-            Some(Primitive::Char) => self.ir.ins().uextend(I32, bits),
-            Some(_) => self.ir.ins().sextend(I32, bits),
-        };
-        self.push(result.kind(), value);
-    }
-}
-
-/// `boolean`, `byte`, `char` or `short`.
-fn small_type(of: FieldType<'_>) -> Option<Primitive> {
-    match of {
-        FieldType::Primitive(primitive) if primitive.size() < 4 => Some(primitive),
-        _ => None,
-    }
-}
-
-/// The part of its register that a result is in. C leaves anything in the rest.
-pub(super) fn result_type(result: FieldType<'_>) -> Type {
-    small_type(result).map_or(type_of(result.kind()), |small| bits_of(Some(small)))
 }

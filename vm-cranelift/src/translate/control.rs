@@ -6,27 +6,13 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{Block, BlockArg, InstBuilder, Value};
 use vm_classfile::descriptor::{FieldType, ValueKind};
-use vm_classfile::frames::SlotKind;
+use vm_classfile::frames::{BlockId, Locals, SlotKind};
 use vm_classfile::instruction::Opcode;
 
-use super::Translator;
-use super::state::{Operand, Slot, State};
-use crate::flow::{Flow, Locals};
+use super::state::{Operand, Slot};
+use super::translator::Translator;
 use crate::ir::{WORD, type_of};
 use crate::{Error, Helper, Result, Target};
-
-/// How a block of the bytecode is entered.
-#[derive(Default)]
-pub(super) struct Entry {
-    /// `None` if nothing has jumped to it, as when the block before it simply goes on.
-    block: Option<Block>,
-    /// Where an exception arrives.
-    landing: Option<Block>,
-    /// What its only predecessor left.
-    state: Option<State>,
-    /// The locals that were not null on each edge so far.
-    not_null: Option<Locals>,
-}
 
 /// A jump's target with its arguments.
 pub(super) struct Edge {
@@ -34,29 +20,28 @@ pub(super) struct Edge {
     pub(super) arguments: Vec<BlockArg>,
 }
 
-/// The slots that a block starts with, by their positions in a [`State`].
-fn live_slots<'a>(
-    flow: &'a Flow<'a>,
-    block: usize,
-) -> impl Iterator<Item = (usize, ValueKind)> + 'a {
-    let step = flow.first_step(block);
-    let locals = flow.slots.iter().enumerate().filter(|(local, _)| step.live.may_contain(*local));
-    let locals = locals.map(|(local, &slot)| (local, step.frame.local(slot)));
-    let stack = (flow.slots.len()..).zip(step.frame.stack().iter().copied());
-    locals.chain(stack).filter_map(|(slot, kind)| match kind {
-        SlotKind::Value(kind) => Some((slot, kind)),
-        _ => None,
-    })
-}
+impl<'a> Translator<'a> {
+    /// The slots that a block starts with, by their positions in the state.
+    fn live_slots(&self, block: BlockId) -> impl Iterator<Item = (usize, ValueKind)> + use<'a> {
+        let (frame, slots) = (self.flow.frame(block), self.liveness.slots());
+        let live = self.liveness.before(self.flow.block(block).steps().start);
+        let locals = slots.iter().enumerate().filter(move |(local, _)| live.may_contain(*local));
+        let locals = locals.map(move |(local, &slot)| (local, frame.local(slot)));
+        let stack = (slots.len()..).zip(frame.stack().iter().copied());
+        locals.chain(stack).filter_map(|(slot, kind)| match kind {
+            SlotKind::Value(kind) => Some((slot, kind)),
+            _ => None,
+        })
+    }
 
-impl Translator<'_> {
     fn is_parameter(&self, slot: usize, kind: ValueKind) -> bool {
         slot >= self.state.locals || kind != ValueKind::Reference && Locals::tracks(slot)
     }
 
     pub(super) fn declare_handlers(&mut self) {
         let mut landings = Vec::new();
-        for handler in (0..self.flow.blocks.len()).filter(|&it| self.flow.blocks[it].is_handler) {
+        for handler in self.flow.blocks().filter(|&it| self.flow.block(it).is_handler()) {
+            let handler = handler.index();
             landings.push((handler, *self.entries[handler].landing.insert(self.ir.new_block())));
         }
         if !landings.is_empty() {
@@ -65,11 +50,11 @@ impl Translator<'_> {
     }
 
     pub(super) fn enter_block(&mut self) -> Result<()> {
-        let block = &self.flow.blocks[self.block];
-        if let Some(landing) = self.entries[self.block].landing {
+        let block = self.current_block();
+        if let Some(landing) = self.entries[self.block.index()].landing {
             self.catch(landing);
         }
-        let entry = &mut self.entries[self.block];
+        let entry = &mut self.entries[self.block.index()];
         match (entry.block, entry.state.take()) {
             (_, _) if block.is_merge() => self.merge(),
             (Some(start), Some(state)) => {
@@ -79,7 +64,7 @@ impl Translator<'_> {
             (None, _) => {}
             (Some(_), None) => return Err(Error::internal("a block has no state")),
         }
-        if block.is_loop_header && self.layout.polls {
+        if block.is_loop_header() && self.layout.polls {
             self.poll();
         }
         Ok(())
@@ -88,7 +73,7 @@ impl Translator<'_> {
     fn catch(&mut self, landing: Block) {
         self.ir.start(landing);
         self.state.clear();
-        for (local, kind) in live_slots(self.flow, self.block) {
+        for (local, kind) in self.live_slots(self.block) {
             if local < self.state.locals {
                 let is_not_null = self.never_null.contains(local);
                 self.state.slots[local] =
@@ -97,20 +82,20 @@ impl Translator<'_> {
         }
         let exception = self.ir.func.dfg.append_block_param(landing, WORD);
         self.state.push(Operand::not_null(exception));
-        self.go_to(self.block, self.block);
+        self.go_to(self.block, self.block.index());
     }
 
     fn merge(&mut self) {
         let start = self.start_of(self.block);
         self.ir.start(start);
         self.state.clear();
-        let depth = self.flow.first_step(self.block).frame.stack().len();
+        let depth = self.flow.frame(self.block).stack().len();
         self.state.slots.resize(self.state.locals + depth, Slot::Empty);
         // The edges that close a loop are not translated yet.
-        let is_complete = !self.flow.blocks[self.block].is_loop_header;
-        let not_null = self.entries[self.block].not_null.filter(|_| is_complete);
+        let is_complete = !self.current_block().is_loop_header();
+        let not_null = self.entries[self.block.index()].not_null.filter(|_| is_complete);
         let not_null = not_null.unwrap_or(self.never_null);
-        for (slot, kind) in live_slots(self.flow, self.block) {
+        for (slot, kind) in self.live_slots(self.block) {
             let mut operand = match self.is_parameter(slot, kind) {
                 true => {
                     Operand::new(kind, self.ir.func.dfg.append_block_param(start, type_of(kind)))
@@ -122,45 +107,45 @@ impl Translator<'_> {
         }
     }
 
-    fn start_of(&mut self, block: usize) -> Block {
-        *self.entries[block].block.get_or_insert_with(|| self.ir.new_block())
+    fn start_of(&mut self, block: BlockId) -> Block {
+        *self.entries[block.index()].block.get_or_insert_with(|| self.ir.new_block())
     }
 
     /// Readies the state for a jump to a block. The jump must follow with no call between.
-    pub(super) fn edge(&mut self, target: usize) -> Edge {
+    pub(super) fn edge(&mut self, target: BlockId) -> Edge {
         let mut edge = Edge { block: self.start_of(target), arguments: Vec::new() };
-        if !self.flow.blocks[target].is_merge() {
-            self.entries[target].state = Some(self.state.clone());
+        if !self.flow.block(target).is_merge() {
+            self.entries[target.index()].state = Some(self.state.clone());
             return edge;
         }
         let mut not_null = Locals::NONE;
-        for (slot, kind) in live_slots(self.flow, target) {
+        for (slot, kind) in self.live_slots(target) {
             if self.is_parameter(slot, kind) {
                 edge.arguments.push(self.value(slot).into());
             } else {
                 self.send_home(slot);
                 if self.state.operand(slot).is_not_null {
-                    not_null = not_null.union(Locals::only(slot));
+                    not_null = not_null | Locals::only(slot);
                 }
             }
         }
         self.jump_arguments += edge.arguments.len();
-        let so_far = self.entries[target].not_null.unwrap_or(Locals::ALL);
-        self.entries[target].not_null = Some(so_far.intersection(not_null));
+        let so_far = self.entries[target.index()].not_null.unwrap_or(Locals::ALL);
+        self.entries[target.index()].not_null = Some(so_far & not_null);
         edge
     }
 
-    /// Goes to a block. If that is `next` to be translated and no merge, it takes no jump.
-    pub(super) fn go_to(&mut self, target: usize, next: usize) {
-        if target != next || self.flow.blocks[target].is_merge() {
+    /// Goes to a block. If its position is the `next` to be translated, and it is no merge, it takes no jump.
+    pub(super) fn go_to(&mut self, target: BlockId, next: usize) {
+        if target.index() != next || self.flow.block(target).is_merge() {
             let edge = self.edge(target);
             self.ir.ins().jump(edge.block, &edge.arguments);
         }
     }
 
-    /// `goto`, `jsr` or `ret`.
+    /// Goes to the only successor: at `goto`, `jsr` or `ret`, or where a block simply ends.
     pub(super) fn jump(&mut self) {
-        self.go_to(self.flow.successors(self.block)[0], self.block + 1);
+        self.go_to(self.flow.successors(self.block)[0], self.block.index() + 1);
     }
 
     pub(super) fn branch(&mut self, opcode: Opcode) {

@@ -6,9 +6,10 @@ use vm_classfile::PoolIndex;
 use vm_classfile::descriptor::{FieldType, Primitive, ValueKind};
 use vm_classfile::instruction::Opcode;
 
-use super::Translator;
+use super::translator::Translator;
 use crate::ir::{WORD, trusted, type_of};
-use crate::{Helper, Result, WriteBarrier};
+use crate::runtime::Position;
+use crate::{Error, ErrorKind, FieldOffset, Helper, Result, WriteBarrier};
 
 /// What a field or an element holds. `None` is a reference.
 pub(super) type Stored = Option<Primitive>;
@@ -22,7 +23,7 @@ pub(super) fn size_of(stored: Stored) -> usize {
 }
 
 /// The integer type of the same size.
-pub(super) fn bits_of(stored: Stored) -> Type {
+fn bits_of(stored: Stored) -> Type {
     Type::int_with_byte_size(size_of(stored) as u16).unwrap_or(WORD)
 }
 
@@ -60,20 +61,7 @@ impl Translator<'_> {
         let field = self.runtime.field(self.use_of(index), reference);
         self.initialize(field.and_then(|field| field.initialization));
 
-        let near = field.and_then(|field| i32::try_from(field.position).ok());
-        let mut place = if let Some((slot, offset)) = object.zip(near) {
-            let object = self.checked_reference(slot);
-            Place::within(object, object, offset)
-        } else {
-            let position = match field {
-                Some(field) => self.ir.word(field.position),
-                None => self.ask(Helper::ResolveField, &[]),
-            };
-            match object.map(|slot| self.checked_reference(slot)) {
-                Some(object) => Place::within(object, self.ir.ins().iadd(object, position), 0),
-                None => Place::at(position),
-            }
-        };
+        let mut place = self.place_of(field.map(|field| field.position), object)?;
         // A field that is not resolved yet may turn out to be volatile.
         place.is_volatile = field.is_none_or(|field| field.is_volatile);
 
@@ -90,6 +78,29 @@ impl Translator<'_> {
             self.push(kind_of(stored), value);
         }
         Ok(())
+    }
+
+    /// Checks the object in this slot, if the field has one.
+    fn place_of(&mut self, position: Option<Position>, object: Option<usize>) -> Result<Place> {
+        let position = match (position, object) {
+            (Some(Position::Instance(FieldOffset(offset))), Some(slot)) => {
+                if let Ok(near) = i32::try_from(offset) {
+                    let object = self.checked_reference(slot);
+                    return Ok(Place::within(object, object, near));
+                }
+                self.ir.word(offset.into())
+            }
+            (Some(Position::Static(address)), None) => self.ir.address(address),
+            (None, _) => self.ask(Helper::ResolveField, &[]),
+            _ => {
+                let message = "an instance field needs an offset, and a static one an address";
+                return Err(Error::new(ErrorKind::Answer, message));
+            }
+        };
+        Ok(match object.map(|slot| self.checked_reference(slot)) {
+            Some(object) => Place::within(object, self.ir.ins().iadd(object, position), 0),
+            None => Place::at(position),
+        })
     }
 
     pub(super) fn read(&mut self, place: Place, stored: Stored) -> Value {
@@ -136,7 +147,7 @@ impl Translator<'_> {
         if let (WriteBarrier::Cards { base, shift }, Some(_)) = (barrier, place.object) {
             let address = self.address(place);
             let number = self.ir.ins().ushr_imm_u(address, i64::from(shift));
-            let card = self.ir.ins().iadd_imm_u(number, base as i64);
+            let card = self.ir.ins().iadd_imm_u(number, base.0 as i64);
             let dirty = self.ir.ins().iconst(I8, 0);
             self.ir.ins().store(trusted(), dirty, card, 0);
         }

@@ -3,259 +3,28 @@
 //! What keeps the IR small:
 //!
 //! - A reference that must outlive a collection has a *home* in the frame. It is stored there at
-//!   most once for each assignment, and loaded again when it is next used (`state`, `sites`).
+//!   most once for each assignment, and loaded again when it is next used (`slots`, `sites`).
 //! - Exceptions unwind the stack, so a call has no check after it. Handlers take all their locals
 //!   from the homes, so a call has no edge to them either (`control`).
 //! - Null and zero checks are single instructions (`sites`), and are left out where the answer is
 //!   known.
 
-mod arithmetic;
-mod arrays;
-mod calls;
+// Lowest first: the translator's data, what all instructions use, each family of instructions, and
+// the pass over a method. A file calls only methods that those before it add to the translator.
+mod tables;
+mod state;
+mod translator;
+mod slots;
+mod sites;
+mod narrow;
 mod control;
+mod switch;
+mod arithmetic;
 mod fields;
 mod objects;
-mod sites;
-mod state;
-mod switch;
+mod arrays;
+mod calls;
+mod method;
 
-use cranelift_codegen::ir::{self, Function, InstBuilder, StackSlot, StackSlotData, StackSlotKind};
-use cranelift_codegen::isa::CallConv;
-use vm_classfile::descriptor::{FieldType, MethodDescriptor, ValueKind};
-use vm_classfile::instruction::{Instruction, Opcode, Operands};
-use vm_classfile::{LocalSlot, Method, PoolIndex};
-
-use self::control::Entry;
-pub(crate) use self::sites::{Check, Tables};
-use self::state::{Operand, Slot, State};
-use crate::flow::{Flow, Locals};
-use crate::ir::{Ir, WORD, type_of};
-use crate::{Error, Helper, Layout, Result, Runtime, Target, Use};
-
-/// Cranelift numbers 2²¹ virtual registers, and needs a few for some instructions.
-const MAX_INSTRUCTIONS: usize = 1 << 19;
-/// Bounds the memory for the values that jumps pass, which are no instructions.
-const MAX_JUMP_ARGUMENTS: usize = 1 << 21;
-/// Bounds the time for a method whose every instruction looks at every slot.
-const MAX_STEPS_TIMES_SLOTS: usize = 1 << 28;
-
-struct Translator<'a> {
-    method: Method<'a>,
-    result: Option<FieldType<'a>>,
-    runtime: &'a mut dyn Runtime,
-    layout: Layout,
-    target: Target,
-    flow: &'a Flow<'a>,
-    ir: Ir<'a>,
-    state: State,
-    /// How each block of the bytecode is entered.
-    entries: Vec<Entry>,
-    /// The block and the step that are being translated.
-    block: usize,
-    step: usize,
-    /// The area of the frame that has the homes.
-    frame: StackSlot,
-    /// The offset of each slot's home, once it has one.
-    homes: Vec<Option<u32>>,
-    /// `this`, unless the method overwrites it.
-    never_null: Locals,
-    /// Whether the method holds its own monitor here.
-    is_locked: bool,
-    jump_arguments: usize,
-    tables: Tables,
-}
-
-/// Fills an empty function.
-pub(crate) fn translate(
-    method: Method<'_>,
-    flow: &Flow<'_>,
-    runtime: &mut dyn Runtime,
-    target: Target,
-    func: &mut Function,
-) -> Result<Tables> {
-    let deepest = flow.steps.iter().map(|step| step.frame.stack().len()).max().unwrap_or(0);
-    let slots = flow.slots.len() + deepest;
-    if flow.steps.len().saturating_mul(slots) > MAX_STEPS_TIMES_SLOTS {
-        return Err(Error::too_large("it has too many instructions for its slots"));
-    }
-    let descriptor = MethodDescriptor::parse(method.descriptor())?;
-    let this = (!method.flags().is_static()).then_some(ValueKind::Reference);
-    let parameters = this.into_iter().chain(descriptor.parameters().map(FieldType::kind));
-    let result = descriptor.result();
-    let frame = func.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 0, 3));
-    let this = this.and_then(|_| flow.local(LocalSlot(0))).map_or(Locals::NONE, Locals::only);
-
-    let mut translator = Translator {
-        method,
-        result,
-        layout: runtime.layout(),
-        runtime,
-        target,
-        flow,
-        ir: Ir::new(
-            func,
-            CallConv::SystemV,
-            parameters.clone().map(type_of),
-            result.map(|it| type_of(it.kind())),
-        ),
-        state: State::new(flow.slots.len(), deepest),
-        entries: std::iter::repeat_with(Entry::default).take(flow.blocks.len()).collect(),
-        block: 0,
-        step: 0,
-        frame,
-        homes: vec![None; slots],
-        never_null: this.without(flow.written),
-        is_locked: false,
-        jump_arguments: 0,
-        tables: Tables::new(frame),
-    };
-    translator.enter_method(parameters);
-    for block in 0..flow.blocks.len() {
-        translator.translate_block(block)?;
-    }
-    Ok(translator.tables)
-}
-
-impl<'a> Translator<'a> {
-    fn enter_method(&mut self, parameters: impl Iterator<Item = ValueKind>) {
-        let entry = self.ir.block;
-        self.declare_handlers();
-        let has_receiver = !self.method.flags().is_static();
-        let mut slot = 0;
-        for (position, kind) in parameters.enumerate() {
-            if let Some(local) = self.flow.local(LocalSlot(slot)) {
-                let mut operand =
-                    Operand::new(kind, self.ir.func.dfg.block_params(entry)[position]);
-                operand.is_not_null = has_receiver && position == 0;
-                self.state.slots[local] = Slot::Holds(operand);
-            }
-            slot += kind.slots() as u16;
-        }
-        if self.method.flags().is_synchronized() {
-            let receiver = has_receiver.then(|| self.ir.func.dfg.block_params(entry)[0]);
-            self.lock_method(receiver);
-        }
-        self.go_to(0, 0);
-    }
-
-    fn lock_method(&mut self, receiver: Option<ir::Value>) {
-        let receiver = receiver.unwrap_or_else(|| self.ir.word(0));
-        let site = self.safepoint_outside_handlers();
-        let object = self.call_for(Helper::LockMethod, &[receiver], WORD, site);
-        self.tables.monitor = self.new_home();
-        self.store_in_frame(object, self.tables.monitor);
-        self.is_locked = true;
-    }
-
-    fn translate_block(&mut self, block: usize) -> Result<()> {
-        let steps = self.flow.blocks[block].steps.clone();
-        (self.block, self.step) = (block, steps.start);
-        self.enter_block()?;
-        while self.step < steps.end {
-            self.translate_instruction()?;
-            self.check_size()?;
-            self.step += 1;
-        }
-        let last = &self.flow.steps[steps.end - 1].instruction;
-        if last.opcode.falls_through() && !matches!(last.operands, Operands::Branch(_)) {
-            self.go_to(self.flow.successors(block)[0], block + 1);
-        }
-        Ok(())
-    }
-
-    fn check_size(&self) -> Result<()> {
-        if self.ir.func.dfg.num_insts() > MAX_INSTRUCTIONS {
-            let why = format_args!("it needs over {MAX_INSTRUCTIONS} instructions of IR");
-            return Err(Error::too_large(why));
-        }
-        if self.jump_arguments > MAX_JUMP_ARGUMENTS {
-            let why = format_args!("its jumps pass over {MAX_JUMP_ARGUMENTS} values");
-            return Err(Error::too_large(why));
-        }
-        Ok(())
-    }
-
-    fn instruction(&self) -> &'a Instruction<'a> {
-        &self.flow.steps[self.step].instruction
-    }
-
-    /// What follows in the same block.
-    fn next_opcode(&self) -> Option<Opcode> {
-        let is_last = self.step + 1 == self.flow.blocks[self.block].steps.end;
-        (!is_last).then(|| self.flow.steps[self.step + 1].instruction.opcode)
-    }
-
-    /// The current instruction, as the VM is asked about it.
-    fn use_of(&self, index: PoolIndex) -> Use<'a> {
-        let Instruction { offset, opcode, .. } = *self.instruction();
-        Use { method: self.method, offset, opcode, index }
-    }
-
-    fn translate_instruction(&mut self) -> Result<()> {
-        use Opcode::*;
-        let opcode = self.instruction().opcode.general();
-        match self.instruction().operands {
-            Operands::Int(value) => self.push_number(opcode, value),
-            Operands::Local(slot) => match opcode {
-                Iload | Lload | Fload | Dload | Aload => self.load_local(slot),
-                Ret => self.jump(),
-                _ => self.store_local(slot, if matches!(opcode, Lstore | Dstore) { 2 } else { 1 }),
-            },
-            Operands::Increment(slot, amount) => self.increment(slot, amount),
-            Operands::Branch(_) => self.branch(opcode),
-            Operands::Switch(switch) => self.switch(switch)?,
-            Operands::ArrayType(code) => self.new_primitive_array(code)?,
-            Operands::MultiArray(class, dimensions) => self.new_multi_array(class, dimensions)?,
-            Operands::InvokeInterface { method, .. } => self.invoke(opcode, method)?,
-            Operands::InvokeDynamic { site, .. } => self.invoke_dynamic(site)?,
-            Operands::Pool(index) => match opcode {
-                Getstatic | Putstatic | Getfield | Putfield => self.access_field(opcode, index)?,
-                Invokevirtual | Invokespecial | Invokestatic => self.invoke(opcode, index)?,
-                New => self.new_object(index)?,
-                Anewarray => self.new_object_array(index)?,
-                Checkcast => self.check_cast(index)?,
-                Instanceof => self.instance_of(index)?,
-                _ => self.load_constant(index)?,
-            },
-            _ => self.translate_plain(opcode)?,
-        }
-        Ok(())
-    }
-
-    /// An instruction without operands.
-    fn translate_plain(&mut self, opcode: Opcode) -> Result<()> {
-        use Opcode::*;
-        match opcode {
-            Nop => {}
-            AconstNull => {
-                let null = self.ir.ins().iconst(WORD, 0);
-                self.push(ValueKind::Reference, null);
-            }
-            Pop => self.state.discard(1),
-            Pop2 => self.state.discard(2),
-            Dup => self.duplicate(1, 0),
-            DupX1 => self.duplicate(1, 1),
-            DupX2 => self.duplicate(1, 2),
-            Dup2 => self.duplicate(2, 0),
-            Dup2X1 => self.duplicate(2, 1),
-            Dup2X2 => self.duplicate(2, 2),
-            Swap => self.swap(),
-            Iaload | Laload | Faload | Daload | Aaload | Baload | Caload | Saload => {
-                self.load_element(opcode);
-            }
-            Iastore | Lastore | Fastore | Dastore | Aastore | Bastore | Castore | Sastore => {
-                self.store_element(opcode);
-            }
-            Arraylength => self.array_length(),
-            Ireturn | Lreturn | Freturn | Dreturn | Areturn | Return => self.leave_method(),
-            Athrow => self.throw(),
-            Monitorenter => self.use_monitor(Helper::MonitorEnter),
-            Monitorexit => self.use_monitor(Helper::MonitorExit),
-            Lcmp | Fcmpl | Fcmpg | Dcmpl | Dcmpg => self.compare(opcode),
-            Idiv | Irem => self.divide(ValueKind::Int, opcode == Irem),
-            Ldiv | Lrem => self.divide(ValueKind::Long, opcode == Lrem),
-            _ => self.calculate(opcode)?,
-        }
-        Ok(())
-    }
-}
+pub(crate) use self::method::translate;
+pub(crate) use self::tables::{Check, Tables};

@@ -7,10 +7,10 @@ use vm_classfile::descriptor::{FieldType, Primitive, ValueKind};
 use vm_classfile::instruction::Opcode;
 use vm_classfile::pool::Constant;
 
-use super::Translator;
-use super::calls::result_type;
 use super::fields::Place;
+use super::narrow::result_type;
 use super::state::Operand;
+use super::translator::Translator;
 use crate::ir::WORD;
 use crate::{Helper, Result};
 
@@ -42,7 +42,7 @@ impl Translator<'_> {
         if kind == ValueKind::Reference
             && let Some(root) = self.runtime.constant(self.use_of(index))
         {
-            let root = self.ir.word(root);
+            let root = self.ir.address(root);
             return self.read(Place::at(root), None);
         }
         let mut bits = self.ask(Helper::LoadConstant, &[]);
@@ -56,7 +56,7 @@ impl Translator<'_> {
     pub(super) fn class(&mut self, index: PoolIndex) -> Result<Value> {
         let (site, name) = (self.use_of(index), self.method.class().pool().class_name(index)?);
         Ok(match (self.runtime.class(site, name), site.opcode) {
-            (Some(word), _) => self.ir.word(word),
+            (Some(word), _) => self.ir.word(word.0),
             (None, Opcode::Checkcast | Opcode::Instanceof) => {
                 let object = self.value(self.state.below(0));
                 self.ask(Helper::ResolveTestedClass, &[object])

@@ -4,61 +4,16 @@ use std::ops::Range;
 
 use cranelift_codegen::entity::EntityRef;
 use cranelift_codegen::ir::types::{I8, I32};
-use cranelift_codegen::ir::{
-    FuncRef, Inst, InstBuilder, SigRef, SourceLoc, StackSlot, TrapCode, Type, Value,
-};
+use cranelift_codegen::ir::{FuncRef, Inst, InstBuilder, SigRef, SourceLoc, Type, Value};
 use cranelift_codegen::isa::CallConv;
+use vm_classfile::frames::Locals;
 
-use super::Translator;
 use super::state::Slot;
+use super::tables::{Check, Tables};
+use super::translator::Translator;
 use crate::code::Site;
-use crate::flow::Locals;
 use crate::ir::{WORD, trusted};
-use crate::{Helper, Initialization, Symbol, Thread};
-
-/// What the translator notes for the finished code.
-pub(crate) struct Tables {
-    /// The source location of a call or a check is its position here. Return offsets are not set.
-    pub(crate) sites: Vec<Site>,
-    /// Runs of homes.
-    pub(crate) roots: Vec<u32>,
-    /// What each of the function's imports stands for.
-    pub(crate) symbols: Vec<Symbol>,
-    pub(crate) frame: StackSlot,
-    /// The home of a synchronized method's object.
-    pub(crate) monitor: u32,
-}
-
-impl Tables {
-    pub(super) fn new(frame: StackSlot) -> Self {
-        Self { sites: Vec::new(), roots: Vec::new(), symbols: Vec::new(), frame, monitor: 0 }
-    }
-}
-
-/// A test for zero that Cranelift compiles as a trap, and that then becomes a call.
-#[derive(Clone, Copy)]
-pub(crate) enum Check {
-    NotNull,
-    Divisor,
-}
-
-impl Check {
-    fn code(self) -> TrapCode {
-        match self {
-            Self::NotNull => TrapCode::unwrap_user(2),
-            Self::Divisor => TrapCode::unwrap_user(3),
-        }
-    }
-
-    /// What to call in place of a trap. Cranelift's own traps are never reached.
-    pub(crate) fn helper_for(code: TrapCode) -> Option<Helper> {
-        match code {
-            _ if code == Self::NotNull.code() => Some(Helper::ThrowNullPointer),
-            _ if code == Self::Divisor.code() => Some(Helper::ThrowDivisionByZero),
-            _ => None,
-        }
-    }
-}
+use crate::{Helper, Initialization, MachineOffset, Symbol, Thread};
 
 /// The frame is ready for one call or check, which must be the next thing to change the state.
 #[must_use]
@@ -80,7 +35,7 @@ impl Translator<'_> {
     pub(super) fn throwing_site(&mut self) -> Ready {
         let (handlers, start) = (self.save_for_handlers(), self.tables.roots.len());
         if !handlers.is_empty() {
-            let needed = self.flow.blocks[self.block].live_in_handlers;
+            let needed = self.liveness.in_handlers_of(self.block);
             for local in (0..self.state.locals).filter(|&local| needed.may_contain(local)) {
                 if matches!(self.state.slots[local], Slot::Holds(it) if it.is_reference()) {
                     let home = self.send_home(local);
@@ -92,23 +47,23 @@ impl Translator<'_> {
     }
 
     fn save_for_handlers(&mut self) -> Range<usize> {
-        let block = &self.flow.blocks[self.block];
-        if !block.catches.is_empty() {
-            for local in (0..self.state.locals).filter(|&it| block.live_in_handlers.may_contain(it))
-            {
+        let handlers = self.current_block().handlers();
+        if !handlers.is_empty() {
+            let needed = self.liveness.in_handlers_of(self.block);
+            for local in (0..self.state.locals).filter(|&it| needed.may_contain(it)) {
                 if let Slot::Holds(_) = self.state.slots[local] {
                     self.send_home(local);
                 }
             }
         }
-        block.catches.clone()
+        handlers
     }
 
     fn save_references(&mut self, handlers: Range<usize>) -> Ready {
-        let mut live = self.flow.steps[self.step].live;
+        let mut live = self.liveness.before(self.step);
         for slot in &self.state.slots[self.state.locals..] {
             if let Slot::SameAs(local) = *slot {
-                live = live.union(Locals::only(local));
+                live = live | Locals::only(local);
             }
         }
         let start = self.tables.roots.len();
@@ -141,8 +96,8 @@ impl Translator<'_> {
             run = before.clone();
         }
         sites.push(Site {
-            return_offset: 0,
-            offset: self.flow.steps[self.step].instruction.offset,
+            return_offset: MachineOffset(0),
+            offset: self.flow.instructions()[self.step].offset,
             roots: run,
             handlers: handlers.start as u32..handlers.end as u32,
             is_locked: self.is_locked,
@@ -226,11 +181,11 @@ impl Translator<'_> {
     pub(super) fn initialize(&mut self, initialization: Option<Initialization>) {
         let Some(Initialization { class, flag }) = initialization else { return };
         let site = self.safepoint();
-        let flag = self.ir.word(flag);
+        let flag = self.ir.address(flag);
         let is_done = self.ir.ins().atomic_load(I8, trusted(), flag);
         let is_due = self.ir.is_zero(is_done);
         let done = self.ir.start_unlikely(is_due);
-        let class = self.ir.word(class);
+        let class = self.ir.word(class.0);
         self.call(Helper::Initialize, &[class], None, site);
         self.ir.jump_and_start(done);
     }

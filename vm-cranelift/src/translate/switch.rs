@@ -5,9 +5,9 @@ use cranelift_codegen::ir::{BlockCall, InstBuilder, JumpTableData, Value};
 use vm_classfile::descriptor::ValueKind;
 use vm_classfile::instruction::Switch;
 
-use super::Translator;
 use super::control::Edge;
-use crate::Result;
+use super::translator::Translator;
+use crate::{Error, Result};
 
 /// Up to this many keys are compared one by one.
 const FEW: usize = 3;
@@ -19,10 +19,12 @@ type Case<'a> = (i32, &'a Edge);
 impl Translator<'_> {
     pub(super) fn switch(&mut self, switch: Switch<'_>) -> Result<()> {
         let (flow, key) = (self.flow, self.pop(ValueKind::Int));
-        let (path, targets) = (flow.steps[self.step].frame.path(), flow.successors(self.block));
+        let (path, targets) = (flow.frame(self.block).path(), flow.successors(self.block));
         let edges: Vec<_> = targets.iter().map(|&target| self.edge(target)).collect();
         let edge_to = |offset| -> Result<&Edge> {
-            let block = flow.block_at(path, offset)?;
+            let block = flow
+                .block_at(path, offset)
+                .ok_or_else(|| Error::internal("a case has no block"))?;
             Ok(&edges[targets.partition_point(|&target| target < block)])
         };
         let mut cases = Vec::new();

@@ -1,11 +1,14 @@
 //! What can be seen without running: both targets, tables, errors and limits.
 
+use std::error::Error as _;
+
 use vm_classfile::OwnedClass;
 use vm_classfile::descriptor::ValueKind;
 use vm_classfile::instruction::Opcode::{self, *};
+use vm_classfile::pool::MemberRef;
 use vm_cranelift::{
-    CompiledMethod, Compiler, ErrorKind, Helper, Layout, Listing, Optimization, Options, Request,
-    Result, Runtime, Symbol, Target,
+    Address, Callee, CompiledMethod, Compiler, ErrorKind, Field, Helper, Layout, Listing,
+    Optimization, Options, Request, Result, Runtime, Symbol, Target, Use, VtableOffset,
 };
 
 use crate::class;
@@ -24,9 +27,10 @@ fn compile(class: &OwnedClass, options: Options) -> Result<CompiledMethod> {
     Compiler::new(options).compile(class.method(0).unwrap(), &mut NothingLoaded)
 }
 
-fn refusal(class: &OwnedClass) -> (ErrorKind, String) {
+/// The kind of the error, and its text with that of its source.
+fn error_of(class: &OwnedClass) -> (ErrorKind, String) {
     let error = compile(class, Options::new()).unwrap_err();
-    (error.kind(), error.to_string())
+    (error.kind(), format!("{error}: {:?}", error.source().map(ToString::to_string)))
 }
 
 fn helpers(method: &CompiledMethod) -> Vec<Helper> {
@@ -112,7 +116,9 @@ fn a_relocation_has_a_reach() {
     let class = class("()V", |code| _ = code.op(Return));
     for (target, reach) in [(Target::X86_64, 2 << 30), (Target::Aarch64, 128 << 20)] {
         let compiled = compile(&class, Options::new().target(target)).unwrap();
-        let apply = |to| compiled.relocations()[0].apply(&mut compiled.bytes().to_vec(), 0, to);
+        let apply = |to| {
+            compiled.relocations()[0].apply(&mut compiled.bytes().to_vec(), Address(0), Address(to))
+        };
         assert_eq!((apply(reach), apply(reach + 64)), (Some(()), None));
     }
 }
@@ -122,7 +128,37 @@ fn code_that_would_not_verify_is_refused() {
     let underflow = class("()V", |code| _ = code.limits(1, 0).ops([Pop, Return]));
     let bad_array =
         class("()V", |code| _ = code.limits(1, 0).op(Iconst0).bytes([0xbc, 3]).op(Return));
-    assert_eq!([underflow, bad_array].map(|it| refusal(&it).0), [ErrorKind::Bytecode; 2]);
+    for (class, cause) in [(underflow, "underflows"), (bad_array, "unknown type 3")] {
+        let (kind, message) = error_of(&class);
+        assert_eq!((kind, message.matches(cause).count()), (ErrorKind::Bytecode, 1), "{message}");
+    }
+}
+
+#[test]
+fn an_answer_that_does_not_fit_its_instruction_is_refused() {
+    struct Confused;
+    impl Runtime for Confused {
+        fn layout(&self) -> Layout {
+            Layout::new()
+        }
+
+        fn field(&mut self, site: Use<'_>, _: MemberRef<'_>) -> Option<Field> {
+            let is_static = site.opcode == Getstatic;
+            Some(if is_static { Field::at_offset(8) } else { Field::at_address(Address(8)) })
+        }
+
+        fn callee(&mut self, _: Use<'_>, _: MemberRef<'_>) -> Option<Callee> {
+            Some(Callee::in_vtable(VtableOffset(8)))
+        }
+    }
+    for class in [
+        class("()V", |code| _ = code.field(Getstatic, "T", "x", "I").op(Return)),
+        class("(LT;)V", |code| _ = code.op(Aload0).field(Getfield, "T", "x", "I").op(Return)),
+        class("()V", |code| _ = code.invoke(Invokestatic, "T", "f", "()V").op(Return)),
+    ] {
+        let compiled = Compiler::default().compile(class.method(0).unwrap(), &mut Confused);
+        assert_eq!(compiled.unwrap_err().kind(), ErrorKind::Answer);
+    }
 }
 
 #[test]
@@ -138,7 +174,7 @@ fn too_much_ir_is_refused() {
         }
         code.op(Pop).local(Ret, 1);
     });
-    let (kind, message) = refusal(&class);
+    let (kind, message) = error_of(&class);
     assert!(kind == ErrorKind::TooLarge && message.contains("524288 instructions"), "{message}");
 }
 
@@ -149,7 +185,7 @@ fn too_many_instructions_for_their_slots_are_refused() {
     });
     assert!(compile(&class, Options::new()).is_ok());
     let class = crate::class("()V", |code| _ = code.ops([Lconst0; 11_600]).op(Return));
-    let (kind, message) = refusal(&class);
+    let (kind, message) = error_of(&class);
     assert!(kind == ErrorKind::TooLarge && message.contains("for its slots"), "{message}");
 }
 
@@ -160,7 +196,7 @@ fn jumps_that_pass_too_many_values_are_refused() {
         code.ops([Iconst0; 1_000]).op(Iload0).tableswitch(0, [second; 3_000], first);
         code.place(first).op(Nop).place(second).op(Return);
     });
-    let (kind, message) = refusal(&class);
+    let (kind, message) = error_of(&class);
     assert!(kind == ErrorKind::TooLarge && message.contains("2097152 values"), "{message}");
 }
 
@@ -174,6 +210,6 @@ fn too_many_handlers_are_refused() {
         }
         code.op(Athrow).limits(1, 0);
     });
-    let (kind, message) = refusal(&class);
+    let (kind, message) = error_of(&class);
     assert!(kind == ErrorKind::TooLarge && message.contains("handlers"), "{message}");
 }

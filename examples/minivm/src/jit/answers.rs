@@ -4,10 +4,13 @@ use vm_classfile::JavaStr;
 use vm_classfile::instruction::Opcode;
 use vm_classfile::link::Dispatch;
 use vm_classfile::pool::{MemberRef, Tag};
-use vm_cranelift::{Callee, Field, Initialization, Layout, Runtime, Use};
+use vm_cranelift::{
+    Address, Callee, ClassWord, Field, Initialization, Layout, MethodWord, Runtime, Use,
+};
 
 use super::Jit;
 use super::records::{InterfaceCall, Records};
+use super::words::fixed;
 use crate::classes::{Bytecode, ClassRef, Constant, Link, State};
 use crate::memory::Global;
 use crate::vm::{Result, Unwind, Vm};
@@ -70,21 +73,21 @@ impl Runtime for Answers<'_> {
         let &Link::Field(class, field) = self.link(site)? else { return None };
         Some(match site.opcode {
             Opcode::Getfield | Opcode::Putfield => Field::at_offset(field.offset as u32),
-            _ => Field::at_address((class.statics + field.offset) as u64)
+            _ => Field::at_address(fixed(class.statics + field.offset))
                 .after(self.initialization(site, class)),
         })
     }
 
     fn callee(&mut self, site: Use<'_>, _: MemberRef<'_>) -> Option<Callee> {
         let Link::Call(call) = self.link(site)? else { return None };
-        let exactly = Callee::through(self.jit.records.cell(&self.vm.heap, call.method) as u64);
+        let exactly = Callee::through(fixed(self.jit.records.cell(&self.vm.heap, call.method)));
         let callee = match call.call.dispatch {
             Dispatch::Polymorphic => None,
             Dispatch::Static => Some(exactly.after(self.initialization(site, call.method.class))),
             _ if site.opcode == Opcode::Invokeinterface => {
                 let mut calls = self.jit.interface_calls.borrow_mut();
                 calls.push(InterfaceCall { site: call, last: None });
-                Some(Callee::selected(calls.len() as u64 - 1))
+                Some(Callee::selected(MethodWord(calls.len() as u64 - 1)))
             }
             Dispatch::Direct => Some(exactly),
             _ => call.slot.map(Records::vtable_call),
@@ -93,13 +96,13 @@ impl Runtime for Answers<'_> {
     }
 
     /// For `anewarray` this is the class of the array, which is what the service needs.
-    fn class(&mut self, site: Use<'_>, _: JavaStr<'_>) -> Option<u64> {
+    fn class(&mut self, site: Use<'_>, _: JavaStr<'_>) -> Option<ClassWord> {
         let &Link::Class(class) = self.link(site)? else { return None };
         Some(self.jit.records.word(&self.vm.heap, class))
     }
 
-    fn constant(&mut self, site: Use<'_>) -> Option<u64> {
+    fn constant(&mut self, site: Use<'_>) -> Option<Address> {
         let &Link::Constant(Constant::Object(Global(root))) = self.link(site)? else { return None };
-        Some(root as u64)
+        Some(fixed(root))
     }
 }

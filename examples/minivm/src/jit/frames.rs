@@ -6,7 +6,7 @@ use vm_cranelift::host::{Frame, Landing, Position};
 
 use super::{Jit, kinds};
 use crate::classes::{Bytecode, Site};
-use crate::memory::{Address, Ref, Slot};
+use crate::memory::{Ref, Slot};
 use crate::runtime::Activity;
 use crate::vm::{Unwind, Vm};
 
@@ -46,7 +46,7 @@ impl CompiledFrames {
         let cache = self.jit.cache.borrow();
         // SAFETY: as in `with_newest`.
         for frame in unsafe { cache.frames(self.position) } {
-            frame.update_roots(|object| visit(Ref(object as Address)).0 as u64);
+            frame.update_roots(|object| visit(object.into()).into());
         }
         if arguments.is_empty() {
             return;
@@ -95,7 +95,7 @@ impl Vm {
             if let (Unwind::Exception, Some(Some(object))) =
                 (why, frames.with_newest(|it| it.locked_object()))
             {
-                why = self.exit_monitor(Ref(object as Address)).err().unwrap_or(why);
+                why = self.exit_monitor(object.into()).err().unwrap_or(why);
             }
             frames = older;
         }

@@ -8,6 +8,7 @@ mod answers;
 mod frames;
 mod records;
 mod service;
+mod words;
 
 use std::cell::{Cell, RefCell};
 use std::ptr;
@@ -19,8 +20,9 @@ use vm_cranelift::{Compiler, Helper, Optimization, Options, Thread};
 use self::answers::Answers;
 pub use self::frames::CompiledFrames;
 use self::records::{InterfaceCall, Records};
+use self::words::fixed;
 use crate::classes::{Body, Bytecode, MethodRef};
-use crate::memory::{Address, Heap, Ref, Slot};
+use crate::memory::{Address, Heap, Slot};
 use crate::runtime::{Activity, Frame};
 use crate::vm::{Result, Unwind, Vm};
 
@@ -51,7 +53,7 @@ impl Jit {
         let cache = Cache::new(Cache::MAX_CAPACITY, records.layout(), service::serve)?;
         let stack_start = (&raw const cache).addr();
         Ok(Box::leak(Box::new(Self {
-            thread: Thread::new(0),
+            thread: Thread::new(fixed(0)),
             vm: Cell::new(ptr::null_mut()),
             exit: Cell::new(None),
             stack_start,
@@ -64,7 +66,7 @@ impl Jit {
 
     /// Where a call goes while its method has no code.
     fn call_into_vm(&self) -> Address {
-        self.cache.borrow().stub(Helper::Invoke) as Address
+        self.cache.borrow().stub(Helper::Invoke).0 as Address
     }
 }
 
@@ -92,11 +94,11 @@ impl Vm {
             Ok(code) => {
                 let length = bytecode.code.bytecode().len() as u32;
                 self.telemetry.compiler.succeeded(&class, &name, length);
-                jit.records.set_code(&mut self.heap, method, code as Address);
-                Ok(Body::Compiled(jit, code as Address))
+                jit.records.set_code(&mut self.heap, method, code.0 as Address);
+                Ok(Body::Compiled(jit, code.0 as Address))
             }
             Err(error) => {
-                eprintln!("minivm: {method} is interpreted: {error}");
+                eprintln!("minivm: {method} is interpreted: {:#}", anyhow::Error::new(error));
                 self.telemetry.compiler.failed(&class, &name);
                 Ok(Body::Interpreted(bytecode))
             }
@@ -109,26 +111,26 @@ pub fn run(vm: &mut Vm, jit: &'static Jit, code: Address) -> Result<Slot> {
     let Frame { method, base, .. } = *vm.stack.top();
     let (mut arguments, mut position) = (Vec::new(), base);
     for kind in kinds(method.descriptor, !method.flags.is_static()) {
-        arguments.push((kind, vm.stack.slots[position].0));
+        arguments.push((kind, vm.stack.slots[position].into()));
         position += kind.slots();
     }
     vm.stack.slots.truncate(base);
 
     let room = if vm.reserves.stack_is_open { 2 * STACK_SIZE } else { STACK_SIZE };
     let (outer_limit, outer_vm) = (jit.thread.stack_limit(), jit.vm.replace(vm));
-    jit.thread.set_stack_limit(jit.stack_start - room);
+    jit.thread.set_stack_limit(fixed(jit.stack_start - room));
     let (gate, result) =
         (jit.cache.borrow().gate(), method.descriptor.result().map(|it| it.kind()));
     // SAFETY: `jit` lives for good, and `code` is this method's. It is verified or the JDK's, and
     // its arguments are those of its descriptor. `answers` and `service` follow the heap's layout.
-    let result = unsafe { gate.call(ptr::from_ref(jit).cast(), code as u64, arguments, result) };
+    let result = unsafe { gate.call(ptr::from_ref(jit).cast(), fixed(code), arguments, result) };
     jit.thread.set_stack_limit(outer_limit);
     jit.vm.set(outer_vm);
     // The compiled frames are gone.
     vm.stack.top().activity = Activity::Native;
 
-    result.map(Slot).map_err(|Thrown(exception)| {
-        vm.exception = Ref(exception as Address);
+    result.map(|bits| Slot(bits.0)).map_err(|Thrown(exception)| {
+        vm.exception = exception.into();
         jit.exit.take().map_or(Unwind::Exception, Unwind::Exit)
     })
 }

@@ -8,9 +8,12 @@
 //!
 //! Each address of code starts as the way into the VM, which replaces it once there is code.
 
-use vm_cranelift::{Callee, ClassField, Initialization, Layout};
+use vm_cranelift::{
+    Callee, ClassField, ClassWord, HeaderOffset, Initialization, Layout, VtableOffset,
+};
 
 use super::Jit;
+use super::words::fixed;
 use crate::classes::{CallSite, ClassId, ClassRef, MethodRef};
 use crate::memory::{ARRAY_ELEMENTS, ARRAY_LENGTH, Address, CLASS_ID, Heap, Ref};
 use crate::vm::{Result, Vm};
@@ -37,8 +40,10 @@ impl Records {
     }
 
     pub fn layout(&self) -> Layout {
-        let class = ClassField::Numbered { offset: CLASS_ID as u16, table: self.table as u64 };
-        Layout::new().class(class).arrays(ARRAY_LENGTH as u16, ARRAY_ELEMENTS as u16).polls(false)
+        let [offset, length, elements] =
+            [CLASS_ID, ARRAY_LENGTH, ARRAY_ELEMENTS].map(|it| HeaderOffset(it as u16));
+        let class = ClassField::Numbered { offset, table: fixed(self.table) };
+        Layout::new().class(class).arrays(length, elements).polls(false)
     }
 
     /// `None` past the end of the table.
@@ -51,12 +56,12 @@ impl Records {
     }
 
     /// The word that compiled code knows a class by.
-    pub fn word(&self, heap: &Heap, class: ClassRef) -> u64 {
-        self.of(heap, class) as u64
+    pub fn word(&self, heap: &Heap, class: ClassRef) -> ClassWord {
+        ClassWord(self.of(heap, class) as u64)
     }
 
     pub fn initialization(&self, heap: &Heap, class: ClassRef) -> Initialization {
-        Initialization::new(self.word(heap, class), (self.of(heap, class) + INITIALIZED) as u64)
+        Initialization::new(self.word(heap, class), fixed(self.of(heap, class) + INITIALIZED))
     }
 
     pub fn set_initialized(&self, heap: &mut Heap, class: ClassRef) {
@@ -77,7 +82,7 @@ impl Records {
     }
 
     pub fn vtable_call(slot: usize) -> Callee {
-        Callee::in_vtable((VTABLE + slot * WORD) as i32)
+        Callee::in_vtable(VtableOffset((VTABLE + slot * WORD) as i32))
     }
 
     /// Has a slot of a class's vtable lead to the code that the method has now.
@@ -112,8 +117,8 @@ impl Vm {
         Ok(())
     }
 
-    pub(super) fn class_by_word(&self, word: u64) -> ClassRef {
-        self.classes.by_id(ClassId(self.heap.word(word as Address)))
+    pub(super) fn class_by_word(&self, word: ClassWord) -> ClassRef {
+        self.classes.by_id(ClassId(self.heap.word(word.0 as Address)))
     }
 }
 

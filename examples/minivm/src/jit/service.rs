@@ -6,19 +6,20 @@ use std::mem;
 use vm_classfile::descriptor::ValueKind;
 use vm_classfile::instruction::{Opcode, Operands};
 use vm_classfile::link::Dispatch;
-use vm_cranelift::Helper;
-use vm_cranelift::host::Upcall;
+use vm_cranelift::host::{Bits, Upcall};
+use vm_cranelift::{FieldOffset, Helper, MethodWord};
 
 use super::frames::argument_kinds;
+use super::words::fixed;
 use super::{CompiledFrames, Jit};
 use crate::classes::{ClassRef, Link, Site, State};
-use crate::memory::{Address, Ref, Slot};
+use crate::memory::{Ref, Slot};
 use crate::runtime::Activity;
 use crate::vm::{Result, Vm};
 
 /// # Safety
 /// Only the stubs of a [`Jit`]'s cache may call this, inside [`run`](super::run).
-pub unsafe extern "C" fn serve(upcall: &mut Upcall) -> u64 {
+pub unsafe extern "C" fn serve(upcall: &mut Upcall) -> Bits {
     // SAFETY: `run` gave the address of its `Jit` as the thread.
     let jit = unsafe { &*upcall.thread().cast::<Jit>() };
     // SAFETY: `run` has lent its VM, and does not touch that until the code returns.
@@ -26,74 +27,78 @@ pub unsafe extern "C" fn serve(upcall: &mut Upcall) -> u64 {
     let frames = CompiledFrames { jit, position: upcall.caller() };
     vm.stack.top().activity = Activity::Compiled(frames);
     match vm.help(upcall, frames) {
-        Ok(result) => result.0,
+        Ok(result) => result,
         Err(why) => {
             let landing = vm.unwind(frames, why);
             // SAFETY: the walk started at the caller, and only helpers that may throw do so.
             unsafe { upcall.throw_to(landing) };
-            mem::take(&mut vm.exception).0 as u64
+            object(mem::take(&mut vm.exception))
         }
     }
 }
 
 impl Vm {
-    fn help(&mut self, upcall: &Upcall, frames: CompiledFrames) -> Result<Slot> {
-        let [first, second, _] = upcall.words().map(Slot);
-        let (jit, nothing) = (frames.jit, |()| Slot::VOID);
+    fn help(&mut self, upcall: &Upcall, frames: CompiledFrames) -> Result<Bits> {
+        let [first, second, _] = upcall.words();
+        let (jit, nothing) = (frames.jit, |()| Bits::VOID);
+        let first_object = Ref::from(first.reference());
         match upcall.helper() {
             Helper::Invoke => self.call_from_compiled(upcall, frames),
-            Helper::SelectMethod => self.select_code(jit, first.get(), second.0 as usize),
+            Helper::SelectMethod => self.select_code(jit, first_object, second.method()),
             Helper::ResolveTestedClass
             | Helper::ResolveClass
             | Helper::ResolveField
             | Helper::LoadConstant => self.resolve_late(jit, frames.site()),
             Helper::Initialize => {
-                let class = self.class_by_word(first.0);
+                let class = self.class_by_word(first.class());
                 self.initialize(class)?;
                 if let State::Initialized = class.state.get() {
                     jit.records.set_initialized(&mut self.heap, class);
                 }
-                Ok(Slot::VOID)
+                Ok(Bits::VOID)
             }
 
             Helper::New => {
-                let class = self.class_by_word(first.0);
+                let class = self.class_by_word(first.class());
                 self.initialize(class)?;
-                self.new_object(class).map(Slot::from)
+                self.new_object(class).map(object)
             }
             Helper::NewArray => {
                 let class = self.array_class(frames.site())?;
-                self.new_array(class, second.get()).map(Slot::from)
+                self.new_array(class, second.int()).map(object)
             }
             Helper::NewObjectArray => {
-                self.new_array(self.class_by_word(first.0), second.get()).map(Slot::from)
+                self.new_array(self.class_by_word(first.class()), second.int()).map(object)
             }
             Helper::NewMultiArray => {
                 let lengths = lengths(upcall, frames.site());
-                self.new_multi_array(self.class_by_word(first.0), &lengths).map(Slot::from)
+                self.new_multi_array(self.class_by_word(first.class()), &lengths).map(object)
             }
 
             Helper::InstanceOf => {
-                Ok(self.is_instance(first.get(), self.class_by_word(second.0)).into())
+                Ok(i32::from(self.is_instance(first_object, self.class_by_word(second.class())))
+                    .into())
             }
             Helper::CheckCast => {
-                self.check_cast(first.get(), self.class_by_word(second.0)).map(nothing)
+                self.check_cast(first_object, self.class_by_word(second.class())).map(nothing)
             }
-            Helper::CheckStore => self.check_array_store(second.get(), first.get()).map(nothing),
+            Helper::CheckStore => {
+                self.check_array_store(second.reference().into(), first_object).map(nothing)
+            }
 
-            Helper::MonitorEnter => self.enter_monitor(first.get()).map(nothing),
-            Helper::MonitorExit => self.exit_monitor(first.get()).map(nothing),
+            Helper::MonitorEnter => self.enter_monitor(first_object).map(nothing),
+            Helper::MonitorExit => self.exit_monitor(first_object).map(nothing),
             Helper::LockMethod => {
-                let is_static = first.get::<Ref>().is_null();
-                let object =
-                    if is_static { self.mirror(frames.site().method.class)? } else { first.get() };
-                self.enter_monitor(object).map(|()| object.into())
+                let is_static = first_object.is_null();
+                let locked =
+                    if is_static { self.mirror(frames.site().method.class)? } else { first_object };
+                self.enter_monitor(locked).map(|()| object(locked))
             }
 
-            Helper::Throw => Err(self.throw_object(first.get())),
+            Helper::Throw => Err(self.throw_object(first_object)),
             Helper::ThrowNullPointer => Err(self.throw_null_pointer()),
             Helper::ThrowIndexOutOfBounds => {
-                Err(self.throw_out_of_bounds(first.get(), second.get::<i32>() as usize))
+                Err(self.throw_out_of_bounds(first.int(), second.int() as usize))
             }
             Helper::ThrowDivisionByZero => Err(self.throw_division_by_zero()),
             Helper::ThrowStackOverflow => Err(self.throw_stack_overflow()),
@@ -102,17 +107,17 @@ impl Vm {
     }
 
     /// Makes a call as the interpreter would, and opens the direct way for the next time.
-    fn call_from_compiled(&mut self, upcall: &Upcall, frames: CompiledFrames) -> Result<Slot> {
+    fn call_from_compiled(&mut self, upcall: &Upcall, frames: CompiledFrames) -> Result<Bits> {
         let site = frames.site();
         let kinds = argument_kinds(site);
         // SAFETY: the call passes what its descriptor says.
         let arguments = unsafe { upcall.arguments(kinds.clone()) };
         for (kind, bits) in kinds.zip(arguments) {
-            self.stack.push_slots(Slot(bits), kind.slots());
+            self.stack.push_slots(Slot(bits.0), kind.slots());
         }
         let call = match self.resolve(site)? {
             Link::Call(call) => call,
-            Link::Dynamic(method) => return self.invoke(method),
+            Link::Dynamic(method) => return self.invoke(method).map(Bits::from),
             _ => unreachable!("the instruction is a call"),
         };
         let method = self.dispatch(call)?;
@@ -120,28 +125,31 @@ impl Vm {
             let class = self.class_of(self.stack.peek(method.argument_slots).get());
             frames.jit.records.update_vtable(&mut self.heap, class, slot, method);
         }
-        self.invoke(method)
+        self.invoke(method).map(Bits::from)
     }
 
-    fn select_code(&mut self, jit: &Jit, receiver: Ref, number: usize) -> Result<Slot> {
+    fn select_code(&mut self, jit: &Jit, receiver: Ref, call: MethodWord) -> Result<Bits> {
+        let number = call.0 as usize;
         let (class, call) = (self.heap.class_id(receiver), jit.interface_calls.borrow()[number]);
         let method = match call.last {
             Some((last, method)) if last == class => method,
             _ => self.select(call.site, self.class_of(receiver))?,
         };
         jit.interface_calls.borrow_mut()[number].last = Some((class, method));
-        Ok(word(jit.records.code(&self.heap, method)))
+        Ok(fixed(jit.records.code(&self.heap, method)).into())
     }
 
     /// Resolves what could not be when the method was compiled.
-    fn resolve_late(&mut self, jit: &Jit, site: &'static Site) -> Result<Slot> {
+    fn resolve_late(&mut self, jit: &Jit, site: &'static Site) -> Result<Bits> {
         Ok(match (self.resolve(site)?, site.instruction.opcode) {
-            (Link::Constant(constant), _) => constant.value(self),
-            (Link::Class(class), _) => Slot(jit.records.word(&self.heap, class)),
-            (Link::Field(_, field), Opcode::Getfield | Opcode::Putfield) => word(field.offset),
+            (Link::Constant(constant), _) => constant.value(self).into(),
+            (Link::Class(class), _) => jit.records.word(&self.heap, class).into(),
+            (Link::Field(_, field), Opcode::Getfield | Opcode::Putfield) => {
+                FieldOffset(field.offset as u32).into()
+            }
             (Link::Field(class, field), _) => {
                 self.initialize(class)?;
-                word(class.statics + field.offset)
+                fixed(class.statics + field.offset).into()
             }
             _ => unreachable!("calls are resolved as they are made"),
         })
@@ -153,8 +161,8 @@ impl Vm {
     }
 }
 
-fn word(address: Address) -> Slot {
-    Slot(address as u64)
+fn object(object: Ref) -> Bits {
+    Slot::from(object).into()
 }
 
 fn lengths(upcall: &Upcall, multianewarray: &Site) -> Vec<i32> {
@@ -163,5 +171,5 @@ fn lengths(upcall: &Upcall, multianewarray: &Site) -> Vec<i32> {
     };
     let kinds = iter::once(ValueKind::Long).chain(repeat_n(ValueKind::Int, dimensions.into()));
     // SAFETY: the helper gets the class's word, and a length for each dimension.
-    unsafe { upcall.arguments(kinds) }.skip(1).map(|length| length as i32).collect()
+    unsafe { upcall.arguments(kinds) }.skip(1).map(Bits::int).collect()
 }

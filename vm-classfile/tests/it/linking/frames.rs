@@ -3,7 +3,7 @@
 use vm_classfile::build::CodeBuilder;
 use vm_classfile::descriptor::ValueKind::{Int, Long, Reference};
 use vm_classfile::frames::SlotKind::{ReturnAddress, Unusable, Value};
-use vm_classfile::frames::{CallPath, Frames, ReferenceMaps};
+use vm_classfile::frames::{CallPath, ControlFlow, Frames, Liveness, ReferenceMaps};
 use vm_classfile::instruction::Opcode::*;
 use vm_classfile::{CodeOffset, ErrorKind, LocalSlot, OwnedClass};
 
@@ -54,7 +54,7 @@ fn a_handler_sees_what_all_covered_instructions_start_with() {
     let frames = frames.unwrap();
     let handler = frames.at(MAIN, CodeOffset(5)).unwrap();
     assert_eq!(Vec::from_iter(handler.locals()), [(LocalSlot(1), Value(Int))]);
-    assert_eq!((handler.stack(), handler.starts_block()), (&[Value(Reference)][..], true));
+    assert_eq!(handler.stack(), [Value(Reference)]);
 }
 
 #[test]
@@ -193,7 +193,10 @@ fn no_code_causes_a_panic() {
             }
             code.op(Return);
         });
-        accepted += usize::from(ReferenceMaps::of(class.method(0).unwrap()).is_ok());
+        let method = class.method(0).unwrap();
+        let liveness = ControlFlow::of(method).map(|flow| Liveness::of(&flow));
+        assert_eq!(liveness.is_ok(), ReferenceMaps::of(method).is_ok());
+        accepted += usize::from(liveness.is_ok());
     }
     assert!((100..4900).contains(&accepted), "{accepted}");
 }

@@ -1,6 +1,7 @@
 //! The linker, and the frames of methods.
 
 mod dispatch;
+mod control_flow;
 mod frames;
 mod indexes;
 mod layout;

@@ -20,7 +20,7 @@ fn code_is_mapped_once_and_not_writable() {
     let ours = maps.iter().find(|map| {
         let (start, end) = map[0].split_once('-').unwrap();
         let [start, end] = [start, end].map(|it| u64::from_str_radix(it, 16).unwrap());
-        (start..end).contains(&code)
+        (start..end).contains(&code.0)
     });
     let aliases = maps.iter().filter(|map| map[3..] == ours.unwrap()[3..]);
     assert_eq!(aliases.map(|map| map[1]).collect::<Vec<_>>(), ["r-xs"]);

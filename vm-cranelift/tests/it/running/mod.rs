@@ -9,8 +9,10 @@ mod stores;
 use vm_classfile::AccessFlags;
 use vm_classfile::build::CodeBuilder;
 use vm_classfile::instruction::Opcode::{self, *};
-use vm_cranelift::host::{CodeCache, Thrown, Upcall};
-use vm_cranelift::{Compiler, ErrorKind, Helper, Layout, Options, Target, WriteBarrier};
+use vm_cranelift::host::{Bits, CodeCache, Thrown, Upcall};
+use vm_cranelift::{
+    Address, Compiler, ErrorKind, Helper, Layout, Options, Reference, Target, WriteBarrier,
+};
 
 use self::toy::{MANY, MOVE, Toy, thrown_by};
 use crate::{class, class_with};
@@ -140,7 +142,7 @@ fn a_handler_sees_the_locals_as_they_were_at_the_throw() {
         assert_eq!(toy.run(&catcher, &[8, 1]), Ok(11));
         assert_eq!(toy.helpers_called(), [Helper::LockMethod, Helper::Throw]);
         assert_eq!(toy.unlocked.take(), [8 + MOVE]);
-        assert_eq!(toy.run(&thrower, &[8]), Err(Thrown(8 + MOVE)));
+        assert_eq!(toy.run(&thrower, &[8]), Err(Thrown(Reference(8 + MOVE))));
     }
 }
 
@@ -175,7 +177,7 @@ fn a_class_is_initialised_only_while_its_flag_is_clear() {
     for mut toy in Toy::all(Layout::new()) {
         toy.set_callee(&class("()V", |code| _ = code.op(Return)));
         for (mut flag, expected) in [(0u8, &[Helper::Initialize][..]), (1, &[])] {
-            toy.flag = Some(address(&mut flag));
+            toy.flag = Some(Address::of(&raw mut flag));
             assert_eq!((toy.run(&caller, &[]), &*toy.helpers_called()), (Ok(0), expected));
         }
     }
@@ -225,7 +227,7 @@ fn barriers_see_references_come_and_go() {
     });
     let (mut fields, mut cards) = ([0u64; 2], [1u8; 3]);
     let object = address(&mut fields);
-    let base = (address(&mut cards) + 1).wrapping_sub((object + 8) >> 9);
+    let base = Address((address(&mut cards) + 1).wrapping_sub((object + 8) >> 9));
     for toy in Toy::all(Layout::new().write_barrier(WriteBarrier::Cards { base, shift: 9 })) {
         assert_eq!(toy.run(&class, &[object, 16]), Ok(16));
         assert_eq!((fields, cards), ([0, 16], [1, 0, 1]));
@@ -240,8 +242,8 @@ fn barriers_see_references_come_and_go() {
 
 #[test]
 fn a_cache_refuses_foreign_code_and_more_than_it_holds() {
-    extern "C" fn unused(_: &mut Upcall) -> u64 {
-        0
+    extern "C" fn unused(_: &mut Upcall) -> Bits {
+        Bits::VOID
     }
     let (class, [toy, _]) = (class("()V", |code| _ = code.op(Return)), Toy::all(Layout::new()));
     let compile =

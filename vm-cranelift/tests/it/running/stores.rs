@@ -3,7 +3,7 @@
 use vm_classfile::OwnedClass;
 use vm_classfile::build::CodeBuilder;
 use vm_classfile::instruction::Opcode::*;
-use vm_cranelift::{Compiler, Helper, Layout, Listing, Request, WriteBarrier};
+use vm_cranelift::{Address, ClassWord, Compiler, Helper, Layout, Listing, Request, WriteBarrier};
 
 use super::address;
 use super::toy::{Toy, thrown_by};
@@ -64,7 +64,7 @@ fn another_thread_finds_the_store_while_a_loop_spins() {
             });
             let mut object = [0u64; 3];
             let object = address(&mut object);
-            toy.watched = Some(object + 8);
+            toy.watched = Some(Address(object + 8));
             toy.thread.request_poll();
             assert_eq!(toy.run(&class, &[object, 1]), thrown_by(Helper::Poll));
             assert_eq!(toy.seen.take(), [7, 7]);
@@ -84,9 +84,9 @@ fn every_access_lies_in_the_one_alias_region() {
         call(code.ops([Aload1, Iconst0, Aload1, Iconst1, Baload, Bastore]));
         code.jump(Goto, again);
     });
-    let cards = WriteBarrier::Cards { base: 0, shift: 9 };
-    let [mut toy, _] = Toy::all(Layout::new().write_barrier(cards).boolean_array(5));
-    toy.flag = Some(8);
+    let cards = WriteBarrier::Cards { base: Address(0), shift: 9 };
+    let [mut toy, _] = Toy::all(Layout::new().write_barrier(cards).boolean_array(ClassWord(5)));
+    toy.flag = Some(Address(8));
     let request = Request::new(class.method(0).unwrap()).listing(Listing::Clif);
     let compiled = Compiler::default().compile(request, &mut &toy).unwrap();
     let lines = compiled.listing().unwrap().lines();

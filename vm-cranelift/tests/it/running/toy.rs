@@ -7,10 +7,10 @@ use std::ptr;
 use vm_classfile::descriptor::{MethodDescriptor, ValueKind};
 use vm_classfile::pool::MemberRef;
 use vm_classfile::{JavaStr, OwnedClass};
-use vm_cranelift::host::{CodeCache, Thrown, Upcall};
+use vm_cranelift::host::{Bits, CodeCache, Thrown, Upcall};
 use vm_cranelift::{
-    Callee, Compiler, Field, Helper, Initialization, Layout, Optimization, Options, Runtime,
-    Thread, Use,
+    Address, Callee, ClassWord, Compiler, Field, Helper, Initialization, Layout, Optimization,
+    Options, Reference, Runtime, Thread, Use,
 };
 
 /// How far each collection moves each object.
@@ -20,7 +20,7 @@ pub const MANY: &str = "(IJFDIJFDIJFDIJFDIJFDIJFD)D";
 
 /// The exception that a helper throws.
 pub fn thrown_by(helper: Helper) -> Result<u64, Thrown> {
-    Err(Thrown(helper as u64))
+    Err(Thrown(Reference(helper as u64)))
 }
 
 #[repr(C)]
@@ -28,15 +28,15 @@ pub(super) struct Toy {
     pub thread: Thread,
     pub layout: Layout,
     /// The address of the byte that says whether the class of all statics is initialised.
-    pub flag: Option<u64>,
+    pub flag: Option<Address>,
     level: Optimization,
     cache: RefCell<CodeCache<OwnedClass>>,
     /// The code that `invokestatic f` calls: see `set_callee`.
-    callee: RefCell<u64>,
+    callee: RefCell<Address>,
     /// Unless it is 0, what `Invoke`, `InstanceOf` and `LoadConstant` give.
     pub answer: u64,
     /// The address of a word whose value is noted in `seen` at each helper call.
-    pub watched: Option<u64>,
+    pub watched: Option<Address>,
     pub seen: RefCell<Vec<u64>>,
     pub calls: RefCell<Vec<(Helper, [u64; 3])>>,
     pub unlocked: RefCell<Vec<u64>>,
@@ -46,12 +46,12 @@ impl Toy {
     /// One for each level of optimisation.
     pub fn all(layout: Layout) -> [Self; 2] {
         [Optimization::None, Optimization::Speed].map(|level| Self {
-            thread: Thread::new((&raw const level).addr() - (512 << 10)),
+            thread: Thread::new(Address::of(&level).plus(-(512 << 10))),
             layout,
             flag: None,
             level,
             cache: CodeCache::new(1 << 20, layout, serve).unwrap().into(),
-            callee: RefCell::new(0),
+            callee: RefCell::new(Address(0)),
             answer: 0,
             watched: None,
             seen: RefCell::default(),
@@ -60,7 +60,7 @@ impl Toy {
         })
     }
 
-    pub fn install(&self, class: &OwnedClass) -> u64 {
+    pub fn install(&self, class: &OwnedClass) -> Address {
         let mut compiler = Compiler::new(Options::new().optimization(self.level).verify_ir(true));
         let compiled = compiler.compile(class.method(0).unwrap(), &mut &*self).unwrap();
         self.cache.borrow_mut().install(compiled, class.clone()).unwrap()
@@ -71,7 +71,7 @@ impl Toy {
     }
 
     pub fn set_stand_in(&self, function: *const ()) {
-        self.callee.replace(function as u64);
+        self.callee.replace(Address::of(function));
     }
 
     pub fn run(&self, class: &OwnedClass, arguments: &[u64]) -> Result<u64, Thrown> {
@@ -82,7 +82,10 @@ impl Toy {
         let (thread, result) =
             (ptr::from_ref(self).cast(), descriptor.result().map(|it| it.kind()));
         // SAFETY: each test passes real memory for the objects that its code looks into.
-        unsafe { gate.call(thread, code, kinds.zip(arguments.iter().copied()), result) }
+        let result = unsafe {
+            gate.call(thread, code, kinds.zip(arguments.iter().copied().map(Bits)), result)
+        };
+        result.map(|bits| bits.0)
     }
 
     pub fn helpers_called(&self) -> Vec<Helper> {
@@ -93,7 +96,7 @@ impl Toy {
         let cache = self.cache.borrow();
         // SAFETY: the upcall is under way.
         for frame in unsafe { cache.frames(upcall.caller()) } {
-            frame.update_roots(|object| object + MOVE);
+            frame.update_roots(|object| Reference(object.0 + MOVE));
         }
     }
 
@@ -111,7 +114,7 @@ impl Toy {
             if let Some(handler) = handler.filter(|_| frame.site().has_handlers()) {
                 break frame.handler(handler.target);
             }
-            self.unlocked.borrow_mut().extend(frame.locked_object());
+            self.unlocked.borrow_mut().extend(frame.locked_object().map(|it| it.0));
             position = frame.caller();
         };
         // SAFETY: the walk started at the caller.
@@ -119,17 +122,17 @@ impl Toy {
     }
 }
 
-unsafe extern "C" fn serve(upcall: &mut Upcall) -> u64 {
+unsafe extern "C" fn serve(upcall: &mut Upcall) -> Bits {
     use Helper::*;
     // SAFETY: `run` gave its toy as the thread.
     let toy = unsafe { &*upcall.thread().cast::<Toy>() };
-    let (helper, words) = (upcall.helper(), upcall.words());
+    let (helper, words) = (upcall.helper(), upcall.words().map(|it| it.0));
     toy.calls.borrow_mut().push((helper, words));
     // SAFETY: the test that sets the address keeps the word alive.
-    toy.seen.borrow_mut().extend(toy.watched.map(|word| unsafe { *(word as *const u64) }));
-    match helper {
+    toy.seen.borrow_mut().extend(toy.watched.map(|word| unsafe { *word.as_ptr::<u64>() }));
+    Bits(match helper {
         Invoke | InstanceOf | LoadConstant if toy.answer != 0 => toy.answer,
-        // A test of an endless loop ends at its second poll.
+        // A test of an endless loop ends at its second poll, which no real VM may throw from.
         Poll if toy.seen.borrow().len() > 1 => {
             let cache = toy.cache.borrow();
             // SAFETY: the upcall is under way.
@@ -152,7 +155,7 @@ unsafe extern "C" fn serve(upcall: &mut Upcall) -> u64 {
                 MethodDescriptor::parse(JavaStr::new(MANY.as_bytes())).unwrap().parameters();
             // SAFETY: the tests leave no other call unresolved.
             let arguments = unsafe { upcall.arguments(kinds.map(|it| it.kind())) };
-            arguments.fold(0, |digest, bits| digest * 3 + bits)
+            arguments.fold(0, |digest, bits| digest * 3 + bits.0)
         }
         LoadReference | StoreReference => 77,
         _ => {
@@ -160,7 +163,7 @@ unsafe extern "C" fn serve(upcall: &mut Upcall) -> u64 {
             toy.collect(upcall);
             words[0]
         }
-    }
+    })
 }
 
 impl Runtime for &Toy {
@@ -174,13 +177,13 @@ impl Runtime for &Toy {
     }
 
     fn callee(&mut self, _: Use<'_>, method: MemberRef<'_>) -> Option<Callee> {
-        let initialization = self.flag.map(|flag| Initialization::new(5, flag));
+        let initialization = self.flag.map(|flag| Initialization::new(ClassWord(5), flag));
         let (callee, is_native) =
-            (Callee::through(self.callee.as_ptr() as u64), method.name == "native");
+            (Callee::through(Address::of(self.callee.as_ptr())), method.name == "native");
         (is_native || method.name == "f").then(|| callee.native(is_native).after(initialization))
     }
 
-    fn class(&mut self, _: Use<'_>, _: JavaStr<'_>) -> Option<u64> {
-        Some(5)
+    fn class(&mut self, _: Use<'_>, _: JavaStr<'_>) -> Option<ClassWord> {
+        Some(ClassWord(5))
     }
 }
