@@ -1,10 +1,12 @@
-//! What reporting costs the collector's thread. Prints a name and nanoseconds on each line.
+//! What reporting costs the collector's thread.
 
-use std::hint::black_box;
-use std::time::Instant;
-
+use divan::{Bencher, black_box};
 use vm_gc_verbose::event::*;
 use vm_gc_verbose::{Agent, Format, GcLog, LogFile};
+
+fn main() {
+    divan::main();
+}
 
 #[inline(always)]
 fn simple_pause(log: &GcLog, used: u64) {
@@ -25,27 +27,29 @@ fn detailed_pause(log: &GcLog, used: u64) {
     log.report(PauseEnd::new());
 }
 
-/// The median over bursts that fit the queue, so that no pause is cheap by being dropped.
-fn nanos_each(log: &GcLog, burst: u32, work: impl Fn(&GcLog, u64)) -> f64 {
-    let round = |_| {
-        let start = Instant::now();
-        (0..burst).for_each(|n| work(black_box(log), n.into()));
-        let time = start.elapsed();
-        log.flush().expect("the writer keeps up");
-        time.as_secs_f64() * 1e9 / f64::from(burst)
-    };
-    let mut times: Vec<f64> = (0..21).map(round).collect();
-    times.sort_by(f64::total_cmp);
-    times[times.len() / 2]
+/// The queue is emptied before each sample and holds one whole, so no pause is cheap by being
+/// dropped: `shutdown` would say so.
+fn in_background(bencher: Bencher<'_, '_>, pause: fn(&GcLog, u64)) {
+    let dir = tempfile::tempdir().unwrap();
+    let agent = Agent::file(Format::Xml, LogFile::new(dir.path().join("gc.xml")));
+    let log = GcLog::builder().agent(agent).background(true).build().unwrap();
+    bencher.with_inputs(|| log.flush().unwrap()).bench_local_values(|()| pause(&log, black_box(9)));
+    log.shutdown().unwrap();
 }
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
-    println!("no-agent {}", nanos_each(&GcLog::default(), 1_000_000, simple_pause) / 3.0);
+/// Three events.
+#[divan::bench(sample_size = 100_000)]
+fn no_agent(bencher: Bencher<'_, '_>) {
+    let log = GcLog::default();
+    bencher.bench_local(|| simple_pause(black_box(&log), 9));
+}
 
-    let dir = tempfile::tempdir()?;
-    let agent = Agent::file(Format::Xml, LogFile::new(dir.path().join("gc.xml")));
-    let log = GcLog::builder().agent(agent).background(true).build()?;
-    println!("simple {}", nanos_each(&log, 500, simple_pause));
-    println!("detailed {}", nanos_each(&log, 500, detailed_pause));
-    Ok(log.shutdown()?)
+#[divan::bench(sample_count = 21, sample_size = 500)]
+fn simple(bencher: Bencher<'_, '_>) {
+    in_background(bencher, simple_pause);
+}
+
+#[divan::bench(sample_count = 21, sample_size = 500)]
+fn detailed(bencher: Bencher<'_, '_>) {
+    in_background(bencher, detailed_pause);
 }

@@ -11,7 +11,7 @@ use crate::event::{
     PhaseEnd, PhaseStart, Stamped, Thread,
 };
 use crate::format::notes;
-use crate::record::{Block, Collection, Detail, Fault, PauseBlock, Span, Step, TimedPhase, What};
+use crate::record::{Block, Collection, Detail, PauseBlock, Span, Step, TimedPhase, Untimed, What};
 
 /// Beyond this many unfinished pauses, the oldest is written as having no end.
 const MAX_OPEN_PAUSES: usize = 1024;
@@ -51,8 +51,12 @@ struct Scope {
 impl Assembler {
     /// Consumes one chain, and returns the blocks that it completes.
     pub fn consume(&mut self, chain: &[Stamped]) -> Vec<Block> {
-        for (index, event) in chain.iter().enumerate() {
-            self.consume_event(event, &chain[..index]);
+        let mut customs = Vec::new();
+        for event in chain {
+            self.consume_event(event, Earlier { events: &customs, now: event.at });
+            if let Payload::Custom(custom) = &event.payload {
+                customs.push((event.at, custom.as_ref()));
+            }
         }
         self.release_steps();
         self.has_begun |= !self.done.is_empty();
@@ -71,7 +75,7 @@ impl Assembler {
         Block::Step(Step::Detail(Detail { at, what: What::Notice(notice) }))
     }
 
-    fn consume_event(&mut self, event: &Stamped, earlier: &[Stamped]) {
+    fn consume_event(&mut self, event: &Stamped, earlier: Earlier<'_>) {
         let at = event.at;
         let what = match &event.payload {
             Payload::PauseStart(start) => return self.start_pause(event, start),
@@ -104,7 +108,6 @@ impl Assembler {
             Payload::Notice(Notice(NoticeKind::CopyForwardAborted)) => return,
             Payload::Notice(notice) => What::Notice(notice.clone()),
             Payload::Custom(custom) => {
-                let earlier = Earlier { events: earlier, now: at };
                 match catch_unwind(AssertUnwindSafe(|| custom.consume(earlier))) {
                     Ok(Some(note)) => What::Note(note),
                     Ok(None) => return,
@@ -199,7 +202,7 @@ impl OpenPause {
     }
 
     fn abandon(self) -> Block {
-        let span = Span::faulty(self.at, Fault::NoEnd);
+        let span = Span::untimed(self.at, Untimed::NoEnd);
         self.close(span, &PauseEnd::new())
     }
 

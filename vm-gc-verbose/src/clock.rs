@@ -7,6 +7,26 @@ use chrono::{DateTime, Local, NaiveDateTime};
 use crate::time::Date;
 
 /// The source of a log's times. Replace it to use the VM's own clock, or a test's.
+///
+/// The log asks for the uptime on each thread that reports an event, so also inside pauses, with no
+/// lock held. The answer must come at once: a clock must not block, collect or report events.
+///
+/// ```
+/// use std::time::{Duration, Instant};
+///
+/// use vm_gc_verbose::{Clock, GcLog};
+///
+/// struct VmClock { launched: Instant }
+///
+/// impl Clock for VmClock {
+///     fn uptime(&self) -> Duration {
+///         self.launched.elapsed()
+///     }
+/// }
+///
+/// let log = GcLog::builder().clock(VmClock { launched: Instant::now() }).build()?;
+/// # Ok::<(), vm_gc_verbose::Error>(())
+/// ```
 pub trait Clock: Send + Sync + 'static {
     /// Monotonic time since the VM started.
     fn uptime(&self) -> Duration;

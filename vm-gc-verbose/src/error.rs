@@ -1,14 +1,16 @@
 //! What can go wrong in opening, closing or reading a log.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{fmt, io};
 
-/// An error, with a message that names its cause.
+/// Why a call failed. What the operating system said is its `source()`, and `{:#}` prints both.
 #[derive(Clone, Debug)]
 pub struct Error {
     kind: ErrorKind,
     path: Option<PathBuf>,
     message: String,
+    source: Option<Arc<io::Error>>,
 }
 
 /// The sort of an [`Error`].
@@ -38,23 +40,18 @@ impl Error {
         self.path.as_deref()
     }
 
-    /// What is wrong, without the file.
-    pub fn message(&self) -> &str {
-        &self.message
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self { kind, path: None, message: message.into(), source: None }
     }
 
-    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, path: None, message: message.into() }
+    pub(crate) fn io(message: impl Into<String>, source: impl Into<Arc<io::Error>>) -> Self {
+        let source = source.into();
+        let kind = ErrorKind::Io(source.kind());
+        Self { source: Some(source), ..Self::new(kind, message) }
     }
 
     pub(crate) fn in_file(self, path: &Path) -> Self {
         Self { path: Some(path.to_owned()), ..self }
-    }
-}
-
-impl From<io::Error> for Error {
-    fn from(error: io::Error) -> Self {
-        Self::new(ErrorKind::Io(error.kind()), error.to_string())
     }
 }
 
@@ -63,8 +60,16 @@ impl fmt::Display for Error {
         if let Some(path) = &self.path {
             write!(out, "{}: ", path.display())?;
         }
-        out.write_str(&self.message)
+        out.write_str(&self.message)?;
+        match &self.source {
+            Some(source) if out.alternate() => write!(out, ": {source}"),
+            _ => Ok(()),
+        }
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.source.as_deref().map(|source| source as _)
+    }
+}

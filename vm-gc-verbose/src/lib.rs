@@ -1,25 +1,30 @@
 #![doc = include_str!("../README.md")]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
-// An event travels one way: `log` stamps it, `chain` queues it, `assemble` pairs starts with ends
-// into a `record`, a `format` makes text of that, and an `agent` delivers the text.
-mod agent;
-mod assemble;
-mod chain;
-mod clock;
+// Lowest first. After the plain types, the order is that of an event's way out, seen from the
+// inside: `assemble` pairs starts with ends into a `record`, a `format` makes text of that, an
+// `agent` delivers the text, `chain` queues events for them, and `log` is what a VM holds.
+// Reading comes last, since it converts into the same formats.
+mod sync;
 mod error;
 mod escape;
+mod text;
+mod names;
+mod time;
+mod clock;
 pub mod event;
-mod format;
-mod log;
-mod output;
 mod pause;
-#[cfg(feature = "plot")]
-mod plot;
+mod record;
+mod format;
+mod assemble;
+mod agent;
+mod output;
+mod chain;
+mod log;
 #[cfg(feature = "read")]
 pub mod read;
-mod record;
-mod sync;
-mod time;
+#[cfg(feature = "plot")]
+mod plot;
 
 pub use agent::{Agent, LogFile, Record};
 pub use clock::Clock;

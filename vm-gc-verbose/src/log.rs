@@ -2,25 +2,43 @@
 
 use std::fmt;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use crate::chain::{Chains, Policy};
 use crate::clock::Calendar;
 use crate::event::{Event, Stamped, Thread};
 use crate::output::Output;
-use crate::sync::thread;
+use crate::sync::{AtomicU8, thread};
 use crate::{Agent, Clock, Error, ErrorKind};
 
 /// One VM's GC log. Any thread may report to it. The default has no agent.
 ///
 /// Dropping it shuts it down, but only [`shutdown`](Self::shutdown) tells whether all was written.
+///
+/// ```
+/// use vm_gc_verbose::event::{Cause, Heap, PauseEnd, PauseStart};
+/// use vm_gc_verbose::{Agent, Format, GcLog};
+///
+/// let log = GcLog::builder().agent(Agent::stderr(Format::Xml)).background(true).build()?;
+/// if log.is_enabled() {
+///     log.report(PauseStart::new(Cause::other("heap dump"), Heap::new(1 << 20, 8 << 20)));
+///     log.report(PauseEnd::new());
+/// }
+/// log.shutdown()?;
+/// assert_eq!(log.lost_records(), 0);
+/// # Ok::<(), vm_gc_verbose::Error>(())
+/// ```
 #[derive(Default)]
 pub struct GcLog {
-    enabled: AtomicBool,
-    closed: AtomicBool,
+    /// One word, so that turning the log on cannot undo a shutdown that races it.
+    state: AtomicU8,
     active: Option<Active>,
 }
+
+const OFF: u8 = 0;
+const ON: u8 = 1;
+const CLOSED: u8 = 2;
 
 struct Active {
     clock: Box<dyn Clock>,
@@ -43,14 +61,14 @@ impl GcLog {
     /// Whether events go anywhere. Ask before gathering figures that are costly.
     #[inline]
     pub fn is_enabled(&self) -> bool {
-        self.enabled.load(Ordering::Relaxed)
+        self.state.load(Ordering::Relaxed) == ON
     }
 
     /// Turns logging off or on again, between pauses. Without an agent, or after a shutdown, it
     /// stays off.
     pub fn set_enabled(&self, enabled: bool) {
-        let is_open = self.active.is_some() && !self.closed.load(Ordering::Relaxed);
-        self.enabled.store(enabled && is_open, Ordering::Relaxed);
+        let (from, to) = if enabled && self.active.is_some() { (OFF, ON) } else { (ON, OFF) };
+        let _ = self.state.compare_exchange(from, to, Ordering::Relaxed, Ordering::Relaxed);
     }
 
     /// Appends an [event](crate::event) to the chain. It never fails: see
@@ -92,18 +110,17 @@ impl GcLog {
     /// [`ErrorKind::TimedOut`] if an agent is blocked, the first failure to write in the life of
     /// the log, or else [`ErrorKind::RecordsLost`] if the queue was ever full.
     pub fn shutdown(&self) -> Result<(), Error> {
-        self.set_enabled(false);
-        self.closed.store(true, Ordering::Relaxed);
+        self.state.swap(CLOSED, Ordering::Relaxed);
         self.wait(true)?;
         let cause = self.active.as_ref().and_then(|active| active.chains.losses.first_error.get());
-        let message = match (self.lost_records(), cause) {
-            (0, None) => return Ok(()),
-            (0, Some(cause)) => format!("the GC log lacks its footer: {cause}"),
-            (lost, Some(cause)) => format!("the GC log lost {lost} of its records: {cause}"),
-            (lost, None) => format!("the GC log lost {lost} of its records: its queue was full"),
-        };
-        let kind = cause.map_or(ErrorKind::RecordsLost, |cause| ErrorKind::Io(cause.kind()));
-        Err(Error::new(kind, message))
+        let lost = self.lost_records();
+        let message = format!("the GC log lost {lost} of its records");
+        match (lost, cause.cloned()) {
+            (0, None) => Ok(()),
+            (0, Some(cause)) => Err(Error::io("the GC log lacks its footer", cause)),
+            (_, Some(cause)) => Err(Error::io(message, cause)),
+            (_, None) => Err(Error::new(ErrorKind::RecordsLost, message + ": its queue was full")),
+        }
     }
 
     fn wait(&self, close: bool) -> Result<(), Error> {
@@ -116,7 +133,7 @@ impl GcLog {
 
 impl Drop for GcLog {
     fn drop(&mut self) {
-        if !*self.closed.get_mut() {
+        if self.state.load(Ordering::Relaxed) != CLOSED {
             let _ = self.shutdown();
         }
     }
@@ -193,10 +210,11 @@ impl GcLogBuilder {
             // Never joined: it may be stuck in a write for good.
             thread::Builder::new()
                 .name("GC log".into())
-                .spawn(move || chains.write_until_closed())?;
+                .spawn(move || chains.write_until_closed())
+                .map_err(|error| Error::io("cannot start the GC log's thread", error))?;
         }
         let active = Some(Active { clock: self.clock, chains });
-        Ok(GcLog { enabled: true.into(), closed: false.into(), active })
+        Ok(GcLog { state: AtomicU8::new(ON), active })
     }
 }
 

@@ -13,7 +13,7 @@ use crate::record::Block;
 #[derive(Default)]
 pub(crate) struct Losses {
     records: AtomicU64,
-    pub first_error: OnceLock<io::Error>,
+    pub first_error: OnceLock<Arc<io::Error>>,
 }
 
 impl Losses {
@@ -29,7 +29,7 @@ impl Losses {
     fn attempt(&self, step: impl FnOnce() -> io::Result<()>) -> bool {
         let panicked = |_| Err(io::Error::other("an agent panicked"));
         let result = catch_unwind(AssertUnwindSafe(step)).unwrap_or_else(panicked);
-        result.map_err(|error| self.first_error.set(error)).is_ok()
+        result.map_err(|error| self.first_error.set(error.into())).is_ok()
     }
 }
 

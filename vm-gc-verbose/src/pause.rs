@@ -61,23 +61,3 @@ impl Pause {
         self.heap_after
     }
 }
-
-pub(crate) mod kind {
-    pub const YOUNG: &str = "Young";
-    pub const FULL: &str = "Full";
-    pub const REMARK: &str = "Remark";
-    pub const CLEANUP: &str = "Cleanup";
-}
-
-pub(crate) mod cause {
-    pub const ALLOCATION: &str = "Allocation Failure";
-    pub const EXPLICIT: &str = "System.gc()";
-    pub const CONCURRENT: &str = "Concurrent Mark End";
-    pub const INCREMENT: &str = "Allocation Taxation";
-}
-
-/// As much of a name from a log as is worth keeping in a summary or a plot.
-#[cfg(feature = "read")]
-pub(crate) fn shortened(name: &str) -> &str {
-    &name[..name.floor_char_boundary(200)]
-}

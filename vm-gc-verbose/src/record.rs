@@ -7,7 +7,8 @@ use crate::event::{
     CollectionEnd, CollectionKind, Heap, HeapResize, Initialized, Kickoff, Note, Notice,
     PauseStart, Phase, PhaseEnd, Thread, Trigger,
 };
-use crate::pause::{Pause, kind};
+use crate::names::kind;
+use crate::pause::Pause;
 use crate::time::Period;
 
 /// What is written as one piece.
@@ -65,18 +66,18 @@ pub(crate) struct TimedPhase {
 pub(crate) struct Span {
     pub start: Duration,
     pub duration: Duration,
-    pub fault: Option<Fault>,
+    pub untimed: Option<Untimed>,
 }
 
 /// Why a span has no duration.
 #[derive(Clone, Copy)]
-pub(crate) enum Fault {
+pub(crate) enum Untimed {
     ClockWentBack,
     NoStart,
     NoEnd,
 }
 
-impl Fault {
+impl Untimed {
     pub fn message(self) -> &'static str {
         match self {
             Self::ClockWentBack => "clock error detected, following timing may be inaccurate",
@@ -89,14 +90,14 @@ impl Fault {
 impl Span {
     pub fn between(start: Option<Duration>, end: Duration) -> Self {
         match start {
-            None => Self::faulty(end, Fault::NoStart),
-            Some(start) if end < start => Self::faulty(start, Fault::ClockWentBack),
-            Some(start) => Self { start, duration: end - start, fault: None },
+            None => Self::untimed(end, Untimed::NoStart),
+            Some(start) if end < start => Self::untimed(start, Untimed::ClockWentBack),
+            Some(start) => Self { start, duration: end - start, untimed: None },
         }
     }
 
-    pub fn faulty(at: Duration, fault: Fault) -> Self {
-        Self { start: at, duration: Duration::ZERO, fault: Some(fault) }
+    pub fn untimed(at: Duration, untimed: Untimed) -> Self {
+        Self { start: at, duration: Duration::ZERO, untimed: Some(untimed) }
     }
 
     pub fn end(self) -> Duration {

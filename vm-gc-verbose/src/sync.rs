@@ -1,15 +1,15 @@
-//! The locks and threads that loom replaces with its own.
+//! The locks, atomics and threads that loom replaces with its own.
 
 use std::sync::PoisonError;
 
 #[cfg(loom)]
 pub(crate) use loom::{
-    sync::{Condvar, Mutex, MutexGuard},
+    sync::{Condvar, Mutex, MutexGuard, atomic::AtomicU8},
     thread,
 };
 #[cfg(not(loom))]
 pub(crate) use std::{
-    sync::{Condvar, Mutex, MutexGuard},
+    sync::{Condvar, Mutex, MutexGuard, atomic::AtomicU8},
     thread,
 };
 

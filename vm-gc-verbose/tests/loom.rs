@@ -1,4 +1,4 @@
-//! Appending and detaching, under every interleaving. Run with `cargo xtask loom vm-gc-verbose`.
+//! Appending, detaching and shutting down. Run with `cargo xtask loom vm-gc-verbose`.
 #![cfg(loom)]
 
 use std::sync::{Arc, Mutex};
@@ -52,12 +52,14 @@ fn assert_complete_and_in_order((seen, lost): (Vec<u8>, u64)) {
     assert_eq!((low, high, lost), (vec![0, 1], vec![3, 4], 0));
 }
 
-fn model(check: fn()) {
+/// With a third thread, only interleavings of at most three preemptions are tried.
+fn bounded(check: fn()) {
     let mut model = loom::model::Builder::new();
     model.preemption_bound = Some(3);
     model.check(check);
 }
 
+/// No bound on preemptions.
 #[test]
 fn no_event_falls_between_append_and_detach() {
     loom::model(|| {
@@ -67,13 +69,28 @@ fn no_event_falls_between_append_and_detach() {
 
 #[test]
 fn the_background_writer_gets_every_event() {
-    model(|| assert_complete_and_in_order(race(|log| log.background(true), [[0, 1], [3, 4]])));
+    bounded(|| assert_complete_and_in_order(race(|log| log.background(true), [[0, 1], [3, 4]])));
 }
 
 #[test]
 fn a_chain_is_either_written_or_counted_as_lost() {
-    model(|| {
+    bounded(|| {
         let (seen, lost) = race(|log| log.background(true).queue_capacity(1), [[1, 3], [5, 7]]);
         assert_eq!(seen.len() as u64 + lost, 4);
+    });
+}
+
+/// No bound on preemptions.
+#[test]
+fn turning_the_log_on_cannot_undo_a_shutdown() {
+    loom::model(|| {
+        let agent = Agent::callback(Format::Unified, |_| {});
+        let log = Arc::new(GcLog::builder().agent(agent).timeout(Duration::MAX).build().unwrap());
+        log.set_enabled(false);
+        let other = Arc::clone(&log);
+        let other = thread::spawn(move || other.set_enabled(true));
+        log.shutdown().unwrap();
+        other.join().unwrap();
+        assert!(!log.is_enabled());
     });
 }

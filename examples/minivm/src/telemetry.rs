@@ -66,7 +66,7 @@ impl Telemetry {
             eprintln!("minivm: {error:#}");
         }
         if let Err(error) = self.gc_log.shutdown() {
-            eprintln!("minivm: {error}");
+            eprintln!("minivm: {error:#}");
         }
     }
 }

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use chrono::NaiveDateTime;
 
 use super::log_file::{Limit, LogFile};
-use super::{Record, Sink};
+use super::sink::{Record, Sink};
 use crate::record::Block;
 use crate::{Error, Format};
 
@@ -31,10 +31,12 @@ struct OpenFile {
 
 impl Files {
     pub fn open(options: LogFile, format: Format, opened: NaiveDateTime) -> Result<Self, Error> {
-        let preamble = format.header().to_owned();
+        let preamble = format.header();
         let mut files = Self { options, format, opened, preamble, number: 1, current: None };
         files.number = files.first_number();
-        let mut first = files.create().map_err(|e| Error::from(e).in_file(&files.path()))?;
+        let mut first = files
+            .create()
+            .map_err(|error| Error::io("cannot create the GC log", error).in_file(&files.path()))?;
         // A full disk is no reason to refuse to run: the first record tries the header again.
         let _ = first.begin(&files.preamble);
         files.current = Some(first);

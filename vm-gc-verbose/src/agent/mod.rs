@@ -1,8 +1,10 @@
 //! Where records go.
 
-mod file;
-mod log_file;
+// Lowest first: what a destination is, then each sort.
+mod sink;
 mod stream;
+mod log_file;
+mod file;
 
 use std::fmt;
 use std::io::{self, Write};
@@ -10,14 +12,33 @@ use std::time::Duration;
 
 use file::Files;
 pub use log_file::LogFile;
+pub use sink::Record;
+use sink::Sink;
 use stream::Stream;
 
 use crate::clock::Calendar;
 use crate::format::Formatter;
 use crate::record::Block;
-use crate::{Error, Format, Pause};
+use crate::{Error, Format};
 
 /// One output of a log: a format and a destination.
+///
+/// A writer or a callback runs on the thread that ends a chain, which may be inside a pause, or on
+/// the log's own with [`background`](crate::GcLogBuilder::background). It runs on one thread at a
+/// time, with no lock held. It may block and may report events, but must not wait for the
+/// application or call `flush` or `shutdown`.
+///
+/// ```
+/// use vm_gc_verbose::{Agent, Format, GcLog};
+///
+/// let longest = Agent::callback(Format::Unified, |record| {
+///     if record.pause().is_some_and(|pause| pause.duration().as_millis() > 100) {
+///         eprint!("{}", record.text());
+///     }
+/// });
+/// let log = GcLog::builder().agent(longest).agent(Agent::stdout(Format::JsonLines)).build()?;
+/// # Ok::<(), vm_gc_verbose::Error>(())
+/// ```
 pub struct Agent {
     format: Format,
     destination: Destination,
@@ -68,42 +89,6 @@ impl Agent {
 impl fmt::Debug for Agent {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.debug_struct("Agent").field("format", &self.format).finish_non_exhaustive()
-    }
-}
-
-/// One whole record, as a [callback](Agent::callback) gets it.
-pub struct Record<'a> {
-    text: &'a str,
-    block: &'a Block,
-    calendar: Calendar,
-}
-
-impl Record<'_> {
-    /// The record in the agent's format, with its last line break.
-    pub fn text(&self) -> &str {
-        self.text
-    }
-
-    /// The figures of the record, if it is a pause.
-    pub fn pause(&self) -> Option<Pause> {
-        match self.block {
-            Block::Pause(pause) => Some(pause.figures(self.calendar)),
-            _ => None,
-        }
-    }
-}
-
-impl fmt::Debug for Record<'_> {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.debug_tuple("Record").field(&self.text).finish()
-    }
-}
-
-trait Sink: Send {
-    fn write(&mut self, record: &Record<'_>) -> io::Result<()>;
-
-    fn close(&mut self) -> io::Result<()> {
-        Ok(())
     }
 }
 

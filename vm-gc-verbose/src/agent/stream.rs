@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::{Record, Sink};
+use super::sink::{Record, Sink};
 use crate::Format;
 
 pub(super) struct Stream<W> {

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::Heap;
+use super::field::setters;
 
 /// What a collection covers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,5 +1,6 @@
 //! Marking while the application runs.
 
+use super::field::setters;
 use super::{Heap, Text};
 
 /// Concurrent marking begins. This ends the chain.

@@ -4,10 +4,18 @@ use std::any::Any;
 use std::fmt::{self, Debug, Display};
 use std::time::Duration;
 
-use super::{Payload, Stamped, Text};
-use crate::format::Millis;
+use serde::Serialize;
+
+use super::Text;
+use crate::text::Millis;
 
 /// An event type that a VM adds.
+///
+/// The log calls [`ends_chain`](Self::ends_chain) once, on the thread that reports the event. It
+/// calls [`consume`](Self::consume), and then drops the event, on the thread that writes the chain:
+/// one that reports, perhaps inside a pause, or the log's own. No lock is held, and both may report
+/// further events. They must not wait for the application, allocate on the Java heap or collect,
+/// nor call `flush` or `shutdown`. A panic in `consume` becomes a warning in the log.
 ///
 /// ```
 /// use vm_gc_verbose::event::{CustomEvent, Earlier, Note};
@@ -42,17 +50,17 @@ pub trait CustomEvent: Any + Debug + Send {
 /// The events that precede a [`CustomEvent`] in its chain.
 #[derive(Clone, Copy, Debug)]
 pub struct Earlier<'a> {
-    pub(crate) events: &'a [Stamped],
+    /// Those of a VM's own, with their times.
+    pub(crate) events: &'a [(Duration, &'a dyn CustomEvent)],
     pub(crate) now: Duration,
 }
 
 impl<'a> Earlier<'a> {
     /// The nearest event of type `T`, and the time that has passed since.
     pub fn nearest<T: CustomEvent>(self) -> Option<(&'a T, Duration)> {
-        self.events.iter().rev().find_map(|event| {
-            let Payload::Custom(custom) = &event.payload else { return None };
-            let custom: &dyn Any = custom.as_ref();
-            Some((custom.downcast_ref()?, self.now.saturating_sub(event.at)))
+        self.events.iter().rev().find_map(|&(at, custom)| {
+            let custom: &dyn Any = custom;
+            Some((custom.downcast_ref()?, self.now.saturating_sub(at)))
         })
     }
 }
@@ -64,10 +72,11 @@ pub struct Note {
     pub(crate) fields: Vec<(Text, Value)>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
+#[serde(untagged)]
 pub(crate) enum Value {
     Number(u64),
-    Duration(Duration),
+    Duration(Millis),
     Text(String),
 }
 
@@ -86,7 +95,7 @@ impl Note {
     /// Adds a duration, which is printed in milliseconds.
     #[must_use]
     pub fn duration(self, name: impl Into<Text>, value: Duration) -> Self {
-        self.with(name.into(), Value::Duration(value))
+        self.with(name.into(), Value::Duration(Millis(value)))
     }
 
     /// Adds text.
@@ -106,7 +115,7 @@ impl Display for Note {
         out.write_str(&self.name)?;
         self.fields.iter().try_for_each(|(name, value)| match value {
             Value::Number(number) => write!(out, " {name}={number}"),
-            Value::Duration(duration) => write!(out, " {name}={}", Millis(*duration)),
+            Value::Duration(duration) => write!(out, " {name}={duration}"),
             Value::Text(text) => write!(out, " {name}=\"{text}\""),
         })
     }

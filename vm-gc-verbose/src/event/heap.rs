@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::Text;
+use super::field::setters;
 
 /// How full the heap is, in bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

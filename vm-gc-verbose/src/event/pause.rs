@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
+use super::field::setters;
 use super::{Heap, Space, Text, Tracing};
-use crate::pause::cause;
+use crate::names::cause;
 
 /// Why the application was stopped.
 #[derive(Clone, Debug)]

@@ -1,6 +1,7 @@
 //! The timed steps of a collection.
 
 use super::Text;
+use super::field::setters;
 
 /// A step with a start and an end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

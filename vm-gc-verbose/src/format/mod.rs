@@ -1,18 +1,18 @@
 //! The four formats.
 
-pub(crate) mod json;
-mod modern;
+// Lowest first: what they share, then each format.
+mod formatter;
 pub(crate) mod notes;
+pub(crate) mod xml;
+mod modern;
 mod old;
 pub(crate) mod unified;
-pub(crate) mod xml;
+pub(crate) mod json_line;
+mod json;
 
-use std::fmt::{self, Display};
-use std::time::Duration;
+pub(crate) use formatter::Formatter;
 
 use crate::clock::Calendar;
-use crate::escape::{SpelledOut, is_unsafe_to_show};
-use crate::record::Block;
 
 /// The format of a log.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,12 +29,12 @@ pub enum Format {
 }
 
 impl Format {
-    pub(crate) fn header(self) -> &'static str {
+    pub(crate) fn header(self) -> String {
         match self {
-            Self::Xml => modern::HEADER,
-            Self::OldXml => old::HEADER,
-            Self::Unified => unified::HEADER,
-            Self::JsonLines => json::HEADER,
+            Self::Xml => modern::HEADER.to_owned(),
+            Self::OldXml => old::HEADER.to_owned(),
+            Self::Unified => unified::HEADER.to_owned(),
+            Self::JsonLines => json::header(),
         }
     }
 
@@ -53,39 +53,4 @@ impl Format {
             Self::JsonLines => Box::new(json::Json(calendar)),
         }
     }
-}
-
-/// Makes text of blocks. Each agent has its own, with its own counters.
-pub(crate) trait Formatter: Send {
-    fn format(&mut self, block: &Block) -> String;
-}
-
-pub(crate) const ISO_DATE: &str = "%Y-%m-%dT%H:%M:%S%.3f";
-const OVERFLOW_WARNING: &str = "concurrent work stack overflow";
-
-/// Whole microseconds, shown as milliseconds.
-pub(crate) struct Millis(pub Duration);
-
-impl Display for Millis {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}.{:03}", self.0.as_millis(), self.0.subsec_micros() % 1000)
-    }
-}
-
-/// Appends formatted text to a `String`, which cannot fail.
-macro_rules! put {
-    ($out:expr, $($format:tt)*) => {{
-        use std::fmt::Write as _;
-        let _ = write!($out, $($format)*);
-    }};
-}
-pub(crate) use put;
-
-/// Whether a character could break a line, drive a terminal or make XML ill-formed.
-fn needs_spelling_out(c: char) -> bool {
-    is_unsafe_to_show(c) || matches!(c, '\u{fffe}' | '\u{ffff}')
-}
-
-fn spell_out(out: &mut String, c: char) {
-    put!(out, "{}", SpelledOut(c));
 }

@@ -3,14 +3,15 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
+use super::formatter::{Formatter, OVERFLOW_WARNING};
 use super::xml::{Tag, Xml};
-use super::{Formatter, ISO_DATE, Millis, OVERFLOW_WARNING};
 use crate::clock::Calendar;
 use crate::event::{
     Area, CollectionEnd, CollectionKind, Heap, Kickoff, NoticeKind, Objects, Phase, Trigger,
     percent,
 };
 use crate::record::{Block, Collection, Detail, PauseBlock, Span, Step, TimedPhase, What};
+use crate::text::Millis;
 
 pub(super) const HEADER: &str = concat!(
     "<?xml version=\"1.0\" ?>\n\n",
@@ -18,6 +19,8 @@ pub(super) const HEADER: &str = concat!(
     env!("CARGO_PKG_VERSION"),
     "\">\n<!-- For readers that choose by version: this is the layout of version=\"R28_Java8\" -->\n\n",
 );
+
+const ISO_DATE: &str = "%Y-%m-%dT%H:%M:%S%.3f";
 
 pub(super) struct Modern {
     xml: Xml,
@@ -70,9 +73,9 @@ impl Modern {
         self.cycles.get(CollectionKind::Global.name()).copied().unwrap_or(0)
     }
 
-    fn fault(&mut self, span: Span) {
-        if let Some(fault) = span.fault {
-            self.xml.warning(fault.message(), None);
+    fn untimed(&mut self, span: Span) {
+        if let Some(untimed) = span.untimed {
+            self.xml.warning(untimed.message(), None);
         }
     }
 
@@ -90,7 +93,7 @@ impl Modern {
         self.trigger_start(pause);
         pause.steps.iter().for_each(|step| self.step(step));
         self.trigger_end(pause);
-        self.fault(pause.span);
+        self.untimed(pause.span);
         let duration = Millis(pause.span.duration);
         self.stamped("exclusive-end", pause.span.end()).attr("durationms", duration).empty();
     }
@@ -187,7 +190,7 @@ impl Modern {
             self.xml.close();
         }
 
-        self.fault(*span);
+        self.untimed(*span);
         self.stamped("gc-end", span.end())
             .attr("type", kind)
             .attr("contextid", cycle)
@@ -295,7 +298,7 @@ impl Modern {
 
     fn phase(&mut self, phase: &TimedPhase, cycle: u64, unreported: &mut Option<&CollectionEnd>) {
         let TimedPhase { span, end, overflowed } = phase;
-        self.fault(*span);
+        self.untimed(*span);
         let tag = self.operation(end.phase.name(), span.end(), cycle);
         let tag = tag.attr("timems", Millis(span.duration));
         let is_sweep =

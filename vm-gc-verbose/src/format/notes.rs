@@ -1,6 +1,6 @@
 //! Everything but a pause's own figures as flat notes, for the two formats made of lines.
 
-use super::OVERFLOW_WARNING;
+use super::formatter::OVERFLOW_WARNING;
 use crate::event::{Initialized, Note, NoticeKind, Tracing, Trigger};
 use crate::record::{Collection, Detail, PauseBlock, Span, Step, TimedPhase, What};
 
@@ -32,7 +32,7 @@ pub(super) fn of_pause(pause: &PauseBlock) -> Vec<Note> {
     }
     notes.extend(pause.steps.iter().flat_map(of_step));
     notes.extend(pause.out_of_memory.then(|| warning("allocation unsatisfied", None)));
-    notes.extend(fault(pause.span));
+    notes.extend(untimed(pause.span));
     notes
 }
 
@@ -42,7 +42,7 @@ pub(super) fn of_step(step: &Step) -> Vec<Note> {
         Step::Detail(detail) => add_detail(&mut notes, detail),
         Step::Collection(collection) => {
             collection.details.iter().for_each(|detail| add_detail(&mut notes, detail));
-            notes.extend(fault(collection.span));
+            notes.extend(untimed(collection.span));
             notes.push(collected(collection));
         }
     }
@@ -106,7 +106,7 @@ fn add_phase(notes: &mut Vec<Note>, TimedPhase { span, end, overflowed }: &Timed
     ];
     let note = Note::new(end.phase.name()).duration("duration_ms", span.duration);
     let note = unless_zero(note, figures);
-    notes.extend(fault(*span));
+    notes.extend(untimed(*span));
     notes.push(if end.reason.is_empty() { note } else { note.text("reason", &end.reason) });
     notes.extend(overflowed.then(|| warning(OVERFLOW_WARNING, Some(end.work_stack_overflows))));
 }
@@ -128,6 +128,6 @@ fn warning(details: &str, count: Option<u64>) -> Note {
     unless_zero(Note::new("warning").text("details", details), [("count", count.unwrap_or(0))])
 }
 
-fn fault(span: Span) -> Option<Note> {
-    span.fault.map(|fault| warning(fault.message(), None))
+fn untimed(span: Span) -> Option<Note> {
+    span.untimed.map(|untimed| warning(untimed.message(), None))
 }

@@ -3,13 +3,14 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
+use super::formatter::{Formatter, OVERFLOW_WARNING};
 use super::xml::{Tag, Xml};
-use super::{Formatter, Millis, OVERFLOW_WARNING};
 use crate::clock::Calendar;
 use crate::event::{
     Area, CollectionKind, Heap, Kickoff, NoticeKind, Phase, Space, Tracing, Trigger, percent,
 };
-use crate::record::{Block, Collection, Detail, Fault, PauseBlock, Span, Step, TimedPhase, What};
+use crate::record::{Block, Collection, Detail, PauseBlock, Span, Step, TimedPhase, Untimed, What};
+use crate::text::Millis;
 
 pub(super) const HEADER: &str = concat!(
     "<?xml version=\"1.0\" ?>\n\n<verbosegc version=\"jvmkit-",
@@ -65,12 +66,12 @@ impl Old {
         self.xml.tag("con").attr("event", event).attr("timestamp", date.format(DATE))
     }
 
-    fn fault(&mut self, span: Span, figure: &str) {
-        match span.fault {
-            Some(Fault::ClockWentBack) => {
+    fn untimed(&mut self, span: Span, figure: &str) {
+        match span.untimed {
+            Some(Untimed::ClockWentBack) => {
                 self.xml.warning(format_args!("clock error detected in {figure}"), None);
             }
-            Some(fault) => self.xml.warning(fault.message(), None),
+            Some(untimed) => self.xml.warning(untimed.message(), None),
             None => {}
         }
     }
@@ -125,7 +126,7 @@ impl Old {
     }
 
     fn total(&mut self, span: Span, extra: Duration) {
-        self.fault(span, "time totalms");
+        self.untimed(span, "time totalms");
         self.xml.tag("time").attr("totalms", Millis(span.duration.saturating_add(extra))).empty();
     }
 
@@ -179,7 +180,7 @@ impl Old {
     }
 
     fn phase_times(&mut self, collection: &Collection) {
-        self.fault(collection.span, "timesms");
+        self.untimed(collection.span, "timesms");
         let mut tag = self.xml.tag("timesms");
         for phase in [Phase::Mark, Phase::Sweep, Phase::Compact] {
             let times = collection.phases(phase).map(|timed| timed.span.duration);
@@ -228,7 +229,7 @@ impl Old {
             (None, _) => {}
         }
         let is_cleaning = end.phase == Phase::FinalCardCleaning;
-        self.fault(*span, if is_cleaning { "stats durationms" } else { end.phase.name() });
+        self.untimed(*span, if is_cleaning { "stats durationms" } else { end.phase.name() });
 
         let xml = &mut self.xml;
         let tag = match end.phase {

@@ -2,11 +2,13 @@
 
 use std::time::Duration;
 
-use super::{Formatter, Millis, needs_spelling_out, notes, put, spell_out};
+use super::formatter::Formatter;
+use super::notes;
 use crate::Pause;
 use crate::clock::Calendar;
 use crate::event::{Heap, Note};
 use crate::record::Block;
+use crate::text::{Millis, needs_spelling_out, put, spell_out};
 
 /// Marks even a log without pauses as one.
 pub(super) const HEADER: &str =

@@ -2,8 +2,8 @@
 
 use std::fmt::Display;
 
-use super::{needs_spelling_out, put, spell_out};
 use crate::event::Initialized;
+use crate::text::{needs_spelling_out, put, spell_out};
 
 /// GCViewer chooses its parser by looking for these anywhere near the top of a file.
 const MARKS_OF_OTHER_FORMATS: [&str; 9] = [

@@ -1,14 +1,16 @@
 //! A picture of a log: the heap above, the pauses below, over one time axis.
 
+// Lowest first: scales, what is drawn, and how.
 mod axis;
+mod column;
 mod svg;
 
 use std::fmt;
 use std::time::Duration;
 
-use crate::pause::shortened;
+use column::Column;
+
 use crate::read::{Entry, Fact, Summary};
-use crate::{Pause, pause};
 
 /// About two for each pixel. Beyond that, neighbours merge and keep their extremes.
 const MAX_COLUMNS: usize = 2000;
@@ -22,31 +24,6 @@ pub struct Plot {
     /// A column covers two to the power of this many microseconds.
     width: u32,
     last_end: Duration,
-}
-
-/// The pauses that are drawn as one.
-#[derive(Clone, Debug)]
-struct Column {
-    start: Duration,
-    longest: Duration,
-    class: Class,
-    /// Describes the longest pause.
-    label: String,
-    heap: Option<HeapRange>,
-}
-
-#[derive(Clone, Copy, Debug)]
-struct HeapRange {
-    before: u64,
-    after: u64,
-    size: u64,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Class {
-    Young,
-    Full,
-    Other,
 }
 
 impl Plot {
@@ -86,37 +63,7 @@ impl Plot {
 /// The whole SVG document.
 impl fmt::Display for Plot {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        svg::draw(self, out)
-    }
-}
-
-impl Column {
-    fn new(start: Duration, pause: &Pause) -> Self {
-        let class = match pause.kind() {
-            kind if kind.starts_with(pause::kind::YOUNG) => Class::Young,
-            kind if kind.starts_with(pause::kind::FULL) => Class::Full,
-            _ => Class::Other,
-        };
-        let words = [Some(pause.kind()), pause.cause(), pause.thread()];
-        let label = words.into_iter().flatten().map(shortened).collect::<Vec<_>>().join(", ");
-        let heap = pause.heap_before.zip(pause.heap_after).map(|(before, after)| HeapRange {
-            before: before.used(),
-            after: after.used(),
-            size: after.total(),
-        });
-        Self { start, longest: pause.duration(), class, label, heap }
-    }
-
-    fn merge(&mut self, later: Self) {
-        let both = self.heap.zip(later.heap).map(|(a, b)| HeapRange {
-            before: a.before.max(b.before),
-            after: a.after.min(b.after),
-            size: a.size.max(b.size),
-        });
-        let heap = both.or(self.heap).or(later.heap);
-        if later.longest > self.longest {
-            *self = Self { start: self.start, ..later };
-        }
-        self.heap = heap;
+        let Self { title, summary, columns, last_end, .. } = self;
+        svg::draw(&svg::Scene { title, summary, columns, last_end: *last_end }, out)
     }
 }

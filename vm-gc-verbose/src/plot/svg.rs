@@ -3,8 +3,10 @@
 use std::fmt::{Formatter, Result};
 
 use super::axis::{Axis, Unit};
-use super::{Class, HeapRange, Plot};
-use crate::format::{Millis, xml};
+use super::column::{Class, Column, HeapRange};
+use crate::format::xml;
+use crate::read::Summary;
+use crate::text::Millis;
 
 const LEFT: f64 = 70.0;
 const RIGHT: f64 = 1070.0;
@@ -25,8 +27,15 @@ const GREY: &str = "#666666";
 const CLASSES: [(Class, &str, &str); 3] =
     [(Class::Young, "young", BLUE), (Class::Other, "other", GREEN), (Class::Full, "full", RED)];
 
-pub(super) fn draw(plot: &Plot, out: &mut Formatter<'_>) -> Result {
-    let title = escaped(&plot.title);
+pub(super) struct Scene<'a> {
+    pub title: &'a str,
+    pub summary: &'a Summary,
+    pub columns: &'a [Column],
+    pub last_end: std::time::Duration,
+}
+
+pub(super) fn draw(plot: &Scene<'_>, out: &mut Formatter<'_>) -> Result {
+    let title = escaped(plot.title);
     writeln!(
         out,
         r##"<svg xmlns="http://www.w3.org/2000/svg" width="1100" height="640" viewBox="0 0 1100 640" font-family="sans-serif" font-size="12" fill="#333333">
@@ -53,7 +62,7 @@ pub(super) fn draw(plot: &Plot, out: &mut Formatter<'_>) -> Result {
     writeln!(out, "</svg>")
 }
 
-fn heap(plot: &Plot, time: &Axis, out: &mut Formatter<'_>) -> Result {
+fn heap(plot: &Scene<'_>, time: &Axis, out: &mut Formatter<'_>) -> Result {
     let samples =
         plot.columns.iter().filter_map(|c| Some((time.pixel(c.start.as_secs_f64()), c.heap?)));
     let samples: Vec<(f64, HeapRange)> = samples.collect();
@@ -83,7 +92,7 @@ fn heap(plot: &Plot, time: &Axis, out: &mut Formatter<'_>) -> Result {
     Ok(())
 }
 
-fn pauses(plot: &Plot, time: &Axis, out: &mut Formatter<'_>) -> Result {
+fn pauses(plot: &Scene<'_>, time: &Axis, out: &mut Formatter<'_>) -> Result {
     let longest = plot.summary.all().max().as_secs_f64();
     let lengths = Axis::new((0.0, longest), &LENGTHS, 5.0, PAUSE_PANEL);
     panel("Pause", &lengths, time, PAUSE_PANEL, out)?;

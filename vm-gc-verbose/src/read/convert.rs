@@ -6,10 +6,24 @@ use std::io::{self, Write};
 use super::entry::{Caveat, Entry, Fact};
 use super::unified::MIXED;
 use crate::Format;
+use crate::format::json_line::{Event, Line, Stamp};
 use crate::format::unified::PauseLines;
-use crate::format::{json, put};
+use crate::text::put;
 
 /// Writes entries as unified text or JSON Lines.
+///
+/// ```
+/// use vm_gc_verbose::Format;
+/// use vm_gc_verbose::read::{Converter, Reader};
+///
+/// let log = "[0.2s][info][gc] GC(0) Pause Young (Allocation Failure) 12M->2M(46M) 22.022ms";
+/// let mut converter = Converter::new(Format::JsonLines, Vec::new())?;
+/// for entry in Reader::new(log.as_bytes())? {
+///     converter.write(&entry?)?;
+/// }
+/// assert!(String::from_utf8(converter.finish()?)?.contains(r#""duration_ms":22.022"#));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Converter<W> {
     writer: W,
     /// Absent for JSON Lines.
@@ -42,12 +56,7 @@ impl<W: Write> Converter<W> {
             (Fact::Pause(pause), Some(lines)) => lines.write(&mut text, pause, run),
             (Fact::Collection, Some(_)) => {}
             (Fact::Caveat(Caveat::MixedJvms), Some(_)) => put!(text, "[info][gc,jvmkit] {MIXED}\n"),
-            (Fact::Pause(pause), None) => {
-                json::begin_pause(&mut text, pause, run);
-                text.push_str("}\n");
-            }
-            (Fact::Collection, None) => text.push_str("{\"event\":\"collection\"}\n"),
-            (Fact::Caveat(Caveat::MixedJvms), None) => text.push_str("{\"event\":\"mixed\"}\n"),
+            (fact, None) => text = Line { run, ..event(fact).into() }.text(),
         }
         self.writer.write_all(text.as_bytes())
     }
@@ -59,6 +68,14 @@ impl<W: Write> Converter<W> {
     pub fn finish(mut self) -> io::Result<W> {
         self.writer.flush()?;
         Ok(self.writer)
+    }
+}
+
+fn event(fact: &Fact) -> Event {
+    match fact {
+        Fact::Pause(pause) => pause.into(),
+        Fact::Collection => Event::Collection(Stamp::default()),
+        Fact::Caveat(Caveat::MixedJvms) => Event::Mixed,
     }
 }
 

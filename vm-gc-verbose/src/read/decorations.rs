@@ -77,7 +77,7 @@ impl<'a> Decorated<'a> {
             word.chars().find(|c| c.is_alphanumeric()).is_some_and(char::is_alphabetic)
         };
         let words: Vec<_> = self.before.split_ascii_whitespace().filter(is_name).take(8).collect();
-        Some(crate::pause::shortened(&words.join(" ")).into()).filter(|_| !words.is_empty())
+        Some(crate::text::shortened(&words.join(" ")).into()).filter(|_| !words.is_empty())
     }
 
     fn add(&mut self, text: &'a str) {
@@ -98,23 +98,22 @@ impl<'a> Decorated<'a> {
 
     fn add_number(&mut self, text: &str) -> Option<()> {
         let Period { start, date, .. } = &mut self.now;
-        match text.as_bytes() {
-            [count @ .., b'm', b's'] => match integer(count)? {
+        if let Some(count) = text.strip_suffix("ms") {
+            match integer(count)? {
                 count @ ..EPOCH_MILLIS => _ = start.get_or_insert(Duration::from_millis(count)),
                 count => {
-                    let local =
-                        DateTime::from_timestamp_millis(count.try_into().ok()?)?.naive_utc();
-                    date.get_or_insert(Date { local, zone: Some(Utc.fix()) });
+                    let utc = DateTime::from_timestamp_millis(count.try_into().ok()?)?;
+                    date.get_or_insert(Date { local: utc.naive_utc(), zone: Some(Utc.fix()) });
                 }
-            },
-            [count @ .., b'n', b's'] => {
-                _ = start.get_or_insert(Duration::from_nanos(integer(count)?))
             }
-            [seconds @ .., b's'] => *start = Some(Duration::from_micros(scaled(seconds, 6)?)),
-            text => match integer(text) {
-                Some(id) => self.ids[usize::from(self.ids[0].is_some())] = Some(id),
-                None => _ = date.get_or_insert(iso_date(text)?),
-            },
+        } else if let Some(count) = text.strip_suffix("ns") {
+            start.get_or_insert(Duration::from_nanos(integer(count)?));
+        } else if let Some(seconds) = text.strip_suffix('s') {
+            *start = Some(Duration::from_micros(scaled(seconds, 6)?));
+        } else if let Some(id) = integer(text) {
+            self.ids[usize::from(self.ids[0].is_some())] = Some(id);
+        } else {
+            date.get_or_insert(iso_date(text)?);
         }
         Some(())
     }

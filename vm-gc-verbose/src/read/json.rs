@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use memchr::memchr_iter;
-use serde_json::Value;
 
 use super::entry::{Caveat, Fact};
 use super::found::{Found, Sighting};
@@ -11,73 +10,72 @@ use super::modern::MAX_COLLECTIONS;
 use super::number::iso_date;
 use super::warning::WarningKind;
 use crate::event::Heap;
+use crate::format::json_line::{Event, FORMAT, Line, PauseFields, Stamp};
 use crate::pause::Pause;
+use crate::text::Millis;
 use crate::time::Period;
 
-const START: &[u8] = b"{\"event\":";
+const START: &str = "{\"event\":";
 
 /// Where something that looks like one of our objects begins.
-pub(super) fn find_start(line: &[u8]) -> Option<usize> {
-    memchr_iter(b'{', line).find(|&at| line[at..].starts_with(START))
+pub(super) fn find_start(line: &str) -> Option<usize> {
+    memchr_iter(b'{', line.as_bytes()).find(|&at| line[at..].starts_with(START))
 }
 
-/// Returns whether the line was one of ours.
-pub(super) fn line(line: &[u8], found: &mut Found) -> bool {
-    if !line.starts_with(b"{") {
-        return false;
-    }
-    let Ok(object) = serde_json::from_slice::<Value>(line) else {
-        let is_ours = line.starts_with(START);
-        if is_ours {
-            found.warn(WarningKind::BrokenRecord);
+/// One of our lines, or what is left of one.
+pub(super) struct Object(Option<Line>);
+
+impl Object {
+    pub fn parse(text: &str) -> Option<Self> {
+        if !text.starts_with('{') {
+            return None;
         }
-        return is_ours;
-    };
-    match object["event"].as_str() {
-        Some("log") if object["format"] == "jvmkit-gc" => found.is_log = true,
-        Some("pause") => match pause(&object) {
-            Some(pause) => {
+        match serde_json::from_str(text) {
+            Ok(Line { event: Event::Other, .. }) => None,
+            Ok(line) => Some(Self(Some(line))),
+            Err(_) => text.starts_with(START).then_some(Self(None)),
+        }
+    }
+
+    /// The run that a converted log says it belongs to, unless that is the first.
+    pub fn run(&self) -> Option<u64> {
+        self.0.as_ref().map(|line| line.run).filter(|&run| run > 0)
+    }
+
+    pub fn read(self, found: &mut Found) {
+        let Some(line) = self.0 else { return found.warn(WarningKind::BrokenRecord) };
+        match line.event {
+            Event::Log { format, .. } => found.is_log |= format == FORMAT,
+            Event::Pause(fields) => {
+                let pause = pause(fields);
                 // It may be converted from a log with whole seconds.
                 let is_coarse =
                     pause.period.date.is_some_and(|date| date.micros() % 1_000_000 == 0);
                 found
                     .add(Sighting { grain: Duration::from_secs(is_coarse.into()), ..pause.into() });
             }
-            None => found.warn(WarningKind::BrokenRecord),
-        },
-        Some("collection") => found.collections(1),
-        Some("mixed") => found.add(Fact::Caveat(Caveat::MixedJvms)),
-        Some("initialized" | "note") => {}
-        _ => return false,
+            Event::Collection(_) => found.collections(1),
+            Event::Mixed => found.add(Fact::Caveat(Caveat::MixedJvms)),
+            Event::Initialized { .. } | Event::Note(_) | Event::Other => {}
+        }
     }
-    true
 }
 
-fn pause(object: &Value) -> Option<Pause> {
-    let text = |name| object[name].as_str().unwrap_or_default().to_owned();
-    let heap =
-        |name| Some(Heap::new(object[name]["used"].as_u64()?, object[name]["total"].as_u64()?));
-    let millis = |name| {
-        let millis = object[name].as_f64().filter(|&millis| millis >= 0.0)?;
-        Some(Duration::from_micros((millis * 1000.0).round() as u64))
-    };
-    Some(Pause {
-        period: Period {
-            start: millis("uptime_ms"),
-            date: object["timestamp"].as_str().and_then(|date| iso_date(date.as_bytes())),
-            duration: millis("duration_ms")?,
-        },
-        kind: text("kind"),
-        cause: text("cause"),
-        thread: text("thread"),
-        collections: object["collections"].as_u64()?.min(MAX_COLLECTIONS),
-        heap_before: heap("before"),
-        heap_after: heap("after"),
-    })
+fn period(stamp: Stamp, Millis(duration): Millis) -> Period {
+    let date = stamp.timestamp.as_deref().and_then(iso_date);
+    Period { start: stamp.uptime_ms.map(|Millis(start)| start), date, duration }
 }
 
-/// The run that a converted log says the line belongs to.
-pub(super) fn run(line: &[u8]) -> Option<u64> {
-    let rest = line.strip_prefix(b"{\"event\":\"pause\",\"run\":")?;
-    super::number::integer(rest.split(|&byte| byte == b',').next()?)
+fn pause(fields: PauseFields) -> Pause {
+    let [heap_before, heap_after] =
+        [fields.before, fields.after].map(|heap| heap.map(|heap| Heap::new(heap.used, heap.total)));
+    Pause {
+        period: period(fields.stamp, fields.duration_ms),
+        kind: fields.kind,
+        cause: fields.cause,
+        thread: fields.thread,
+        collections: fields.collections.min(MAX_COLLECTIONS),
+        heap_before,
+        heap_after,
+    }
 }

@@ -6,8 +6,8 @@ use super::tag::Tag;
 use super::warning::WarningKind;
 use super::zone::Zone;
 use crate::event::Heap;
+use crate::names::{cause, kind};
 use crate::pause::Pause;
-use crate::pause::{cause, kind};
 use crate::time::Period;
 
 /// More collections than this in one pause are reported on their own.
@@ -32,7 +32,7 @@ enum Sample {
 impl Modern {
     pub fn tag(&mut self, tag: &Tag<'_>, found: &mut Found) {
         match (tag.name, &mut self.pause) {
-            (b"exclusive-start", _) => {
+            ("exclusive-start", _) => {
                 self.abandon(found);
                 let date = tag.get("timestamp").and_then(iso_date);
                 found.is_log |= date.is_some();
@@ -49,21 +49,21 @@ impl Modern {
                     ..Pause::default()
                 });
             }
-            (b"exclusive-end", _) => self.end(tag, found),
-            (b"cycle-end", _) if !tag.is_whole() => found.warn(WarningKind::BrokenRecord),
-            (b"cycle-end", Some(pause)) if pause.collections < MAX_COLLECTIONS => {
+            ("exclusive-end", _) => self.end(tag, found),
+            ("cycle-end", _) if !tag.is_whole() => found.warn(WarningKind::BrokenRecord),
+            ("cycle-end", Some(pause)) if pause.collections < MAX_COLLECTIONS => {
                 pause.collections += 1;
             }
-            (b"cycle-end", _) => found.collections(1),
-            (b"response-info", Some(pause)) => {
+            ("cycle-end", _) => found.collections(1),
+            ("response-info", Some(pause)) => {
                 pause.thread = tag.text("lastname").unwrap_or_default();
             }
-            (b"gc-start", Some(pause)) => {
+            ("gc-start", Some(pause)) => {
                 pause.kind = kind_of(tag.get("type"), &pause.cause).to_owned();
                 self.sample = pause.heap_before.is_none().then_some(Sample::Before);
             }
-            (b"gc-end", Some(_)) => self.sample = Some(Sample::After),
-            (b"mem-info", Some(pause)) => {
+            ("gc-end", Some(_)) => self.sample = Some(Sample::After),
+            ("mem-info", Some(pause)) => {
                 let heap =
                     tag.occupancy("free", "total").map(|(used, total)| Heap::new(used, total));
                 match self.sample.take() {
@@ -72,7 +72,7 @@ impl Modern {
                     None => {}
                 }
             }
-            (b"syncgc-info" | b"quanta", None) => found.warn(WarningKind::UncountedPause),
+            ("syncgc-info" | "quanta", None) => found.warn(WarningKind::UncountedPause),
             (_, Some(pause)) if pause.cause.is_empty() => pause.cause = cause_of(tag),
             _ => {}
         }
@@ -111,10 +111,10 @@ impl Modern {
 }
 
 /// The kind of a pause, from the type of its last collection in either XML format.
-pub(super) fn kind_of(collection: Option<&[u8]>, cause: &str) -> &'static str {
+pub(super) fn kind_of(collection: Option<&str>, cause: &str) -> &'static str {
     match collection {
-        Some(b"scavenge" | b"scavenger" | b"partial gc") => kind::YOUNG,
-        Some(b"global mark phase") => kind::REMARK,
+        Some("scavenge" | "scavenger" | "partial gc") => kind::YOUNG,
+        Some("global mark phase") => kind::REMARK,
         _ if cause == cause::CONCURRENT => kind::REMARK,
         _ => kind::FULL,
     }
@@ -128,10 +128,10 @@ pub(super) fn system_cause(tag: &Tag<'_>) -> String {
 /// Empty unless the tag is a trigger.
 fn cause_of(tag: &Tag<'_>) -> String {
     match tag.name {
-        b"af-start" => cause::ALLOCATION.to_owned(),
-        b"sys-start" => system_cause(tag),
-        b"concurrent-global-final" | b"concurrent-collection-start" => cause::CONCURRENT.to_owned(),
-        b"allocation-taxation" => cause::INCREMENT.to_owned(),
+        "af-start" => cause::ALLOCATION.to_owned(),
+        "sys-start" => system_cause(tag),
+        "concurrent-global-final" | "concurrent-collection-start" => cause::CONCURRENT.to_owned(),
+        "allocation-taxation" => cause::INCREMENT.to_owned(),
         _ => String::new(),
     }
 }

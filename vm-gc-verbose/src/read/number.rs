@@ -6,53 +6,48 @@ use chrono::{NaiveDate, NaiveDateTime, Offset, Utc};
 
 use crate::time::Date;
 
-pub(super) fn integer(digits: &[u8]) -> Option<u64> {
-    if digits.is_empty() {
-        return None;
-    }
-    digits.iter().try_fold(0u64, |value, &digit| {
-        value.checked_mul(10)?.checked_add(char::from(digit).to_digit(10)?.into())
-    })
+pub(super) fn integer(digits: &str) -> Option<u64> {
+    digits.parse().ok()
 }
 
 /// A number with a decimal point or comma, times ten to the power of `places`.
 #[inline]
-pub(super) fn scaled(text: &[u8], places: u32) -> Option<u64> {
-    let mut parts = text.splitn(2, |byte| matches!(byte, b'.' | b','));
-    let whole = integer(parts.next()?)?.checked_mul(10u64.pow(places))?;
-    let Some(fraction) = parts.next() else { return Some(whole) };
-    let (kept, rest) = fraction.split_at(fraction.len().min(places as usize));
-    if !rest.iter().all(u8::is_ascii_digit) {
+pub(super) fn scaled(text: &str, places: u32) -> Option<u64> {
+    let point = text.bytes().position(|byte| matches!(byte, b'.' | b','));
+    let whole = integer(&text[..point.unwrap_or(text.len())])?.checked_mul(10u64.pow(places))?;
+    let Some(fraction) = point.map(|point| &text[point + 1..]) else { return Some(whole) };
+    if !fraction.bytes().all(|byte| byte.is_ascii_digit()) {
         return None;
     }
+    let kept = &fraction[..fraction.len().min(places as usize)];
     whole.checked_add(integer(kept)? * 10u64.pow(places - kept.len() as u32))
 }
 
-pub(super) fn millis(text: &[u8]) -> Option<Duration> {
+pub(super) fn millis(text: &str) -> Option<Duration> {
     scaled(text, 3).map(Duration::from_micros)
 }
 
-/// `2020-06-30T22:39:51.714`, perhaps with a zone after it.
-pub(super) fn iso_date(text: &[u8]) -> Option<Date> {
-    let field = |at: usize, length: usize| integer(text.get(at..at + length)?).map(|n| n as u32);
+/// `2020-06-30T22:39:51.714`, perhaps with a zone after it. The fields are cut out by hand: that
+/// is faster than chrono's parser, and takes a decimal comma.
+pub(super) fn iso_date(text: &str) -> Option<Date> {
+    let field = |at: usize, length: usize| text.get(at..at + length)?.parse::<u32>().ok();
     let day = NaiveDate::from_ymd_opt(field(0, 4)?.cast_signed(), field(5, 2)?, field(8, 2)?)?;
-    let is_zone = |byte: &u8| matches!(byte, b'+' | b'-' | b'Z');
     let rest = text.get(17..)?;
-    let (seconds, zone) = rest.split_at(rest.iter().position(is_zone).unwrap_or(rest.len()));
+    let zone = rest.bytes().position(|byte| matches!(byte, b'+' | b'-' | b'Z'));
+    let (seconds, zone) = rest.split_at(zone.unwrap_or(rest.len()));
     let micros = u32::try_from(scaled(seconds, 6)?).ok()?;
     let (second, micro) = (micros / 1_000_000, micros % 1_000_000);
     let local = day.and_hms_micro_opt(field(11, 2)?, field(14, 2)?, second, micro)?;
     let zone = match zone {
-        [] => None,
-        b"Z" => Some(Utc.fix()),
-        _ => Some(str::from_utf8(zone).ok()?.parse().ok()?),
+        "" => None,
+        "Z" => Some(Utc.fix()),
+        _ => Some(zone.parse().ok()?),
     };
     Some(Date { local, zone })
 }
 
 /// `Oct 31 20:10:49 2014`, with a weekday before it in the oldest logs.
-pub(super) fn old_date(text: &[u8]) -> Option<Date> {
-    let text = str::from_utf8(text).ok()?;
+pub(super) fn old_date(text: &str) -> Option<Date> {
     let formats = ["%b %d %H:%M:%S %Y", "%a %b %d %H:%M:%S %Y"];
     let local = formats.iter().find_map(|format| NaiveDateTime::parse_from_str(text, format).ok());
     Some(Date { local: local?, zone: None })

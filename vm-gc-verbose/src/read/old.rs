@@ -9,8 +9,8 @@ use super::tag::Tag;
 use super::warning::WarningKind;
 use super::zone::Zone;
 use crate::event::Heap;
+use crate::names::{cause, kind};
 use crate::pause::Pause;
-use crate::pause::{cause, kind};
 use crate::time::Period;
 
 #[derive(Default)]
@@ -24,7 +24,7 @@ pub(super) struct Old {
 /// A top-level element.
 #[derive(Default)]
 struct OpenRecord {
-    end_tag: &'static [u8],
+    end_tag: &'static str,
     is_pause: bool,
     sort: usize,
     pause: Pause,
@@ -37,18 +37,18 @@ struct OpenRecord {
 
 impl Old {
     pub fn tag(&mut self, tag: &Tag<'_>, found: &mut Found) {
-        let (end_tag, cause): (&[u8], _) = match (tag.name, &mut self.record) {
-            (b"af", _) => (b"/af", Some(cause::ALLOCATION.to_owned())),
-            (b"sys", _) => (b"/sys", Some(system_cause(tag))),
-            (b"increment", _) => (b"/increment", Some(cause::INCREMENT.to_owned())),
-            (b"con", _) if tag.get("event") == Some(b"collection") => {
-                (b"/con", Some(cause::CONCURRENT.to_owned()))
+        let (end_tag, cause): (&str, _) = match (tag.name, &mut self.record) {
+            ("af", _) => ("/af", Some(cause::ALLOCATION.to_owned())),
+            ("sys", _) => ("/sys", Some(system_cause(tag))),
+            ("increment", _) => ("/increment", Some(cause::INCREMENT.to_owned())),
+            ("con", _) if tag.get("event") == Some("collection") => {
+                ("/con", Some(cause::CONCURRENT.to_owned()))
             }
-            (b"con", None) => (b"/con", None),
-            (b"/af" | b"/sys" | b"/increment", None) => {
+            ("con", None) => ("/con", None),
+            ("/af" | "/sys" | "/increment", None) => {
                 return found.warn(WarningKind::BrokenRecord);
             }
-            (b"gc", None) if matches!(tag.get("type"), Some(b"heartbeat" | b"synchgc")) => {
+            ("gc", None) if matches!(tag.get("type"), Some("heartbeat" | "synchgc")) => {
                 return found.warn(WarningKind::UncountedPause);
             }
             (_, None) => return,
@@ -64,9 +64,9 @@ impl Old {
             let (is_pause, cause) = (cause.is_some(), cause.unwrap_or_default());
             let date = tag.get("timestamp").and_then(old_date);
             let sort = match tag.name {
-                b"af" => usize::from(tag.get("type") == Some(b"nursery")),
-                b"sys" => 2,
-                b"con" => 3,
+                "af" => usize::from(tag.get("type") == Some("nursery")),
+                "sys" => 2,
+                "con" => 3,
                 _ => 4,
             };
             let interval = tag.get("intervalms").and_then(millis).filter(|_| is_pause);
@@ -118,21 +118,21 @@ impl OpenRecord {
     fn is_ended_by(&mut self, tag: &Tag<'_>) -> bool {
         let pause = &mut self.pause;
         match tag.name {
-            b"con" => self.depth += u64::from(!tag.is_empty_element()),
+            "con" => self.depth += u64::from(!tag.is_empty_element()),
             // The record's own time comes last, so it also ends a `con` that was left open.
-            b"/con" if self.depth > 0 && self.total.is_none() => self.depth -= 1,
-            b"gc" => {
+            "/con" if self.depth > 0 && self.total.is_none() => self.depth -= 1,
+            "gc" => {
                 pause.collections = MAX_COLLECTIONS.min(pause.collections + 1);
                 pause.kind = kind_of(tag.get("type"), &pause.cause).to_owned();
             }
             // A time so far was the collection's, not the record's.
-            b"/gc" => self.total = None,
-            b"time" => match tag.get("lastthreadname") {
+            "/gc" => self.total = None,
+            "time" => match tag.get("lastthreadname") {
                 Some(_) => pause.thread = tag.text("lastthreadname").unwrap_or_default(),
                 None => self.total = tag.get("totalms").and_then(millis),
             },
-            b"nursery" => self.nursery = tag.occupancy("freebytes", "totalbytes"),
-            b"tenured" => {
+            "nursery" => self.nursery = tag.occupancy("freebytes", "totalbytes"),
+            "tenured" => {
                 if let Some((used, total)) = tag.occupancy("freebytes", "totalbytes") {
                     let (young, size) = self.nursery.take().unwrap_or_default();
                     let heap = Heap::new(used.saturating_add(young), total.saturating_add(size));

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::entry::{Entry, Fact, Run};
-use crate::pause::{Pause, kind};
+use crate::names::kind;
+use crate::pause::Pause;
 
 const HELD_BACK: usize = 16;
 

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::fmt;
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use super::entry::Entry;
@@ -29,7 +29,10 @@ impl<'a> Reader<'a> {
     /// # Errors
     /// If its first bytes cannot be read.
     pub fn new(source: impl Read + 'a) -> Result<Self, Error> {
-        Ok(Self { current: Some(Lines::new(source)?), ..Self::of_files(Vec::new()) })
+        Ok(Self {
+            current: Some(Lines::new(source).map_err(unreadable)?),
+            ..Self::of_files(Vec::new())
+        })
     }
 
     /// Reads files as one log. They are taken in the order of their first pauses, so a rotated
@@ -74,11 +77,11 @@ impl<'a> Reader<'a> {
             let Some(lines) = &mut self.current else {
                 let Some(path) = self.waiting.pop_front() else { return Ok(None) };
                 self.parser.found.begin_file(&path);
-                self.current = Some(Lines::new(File::open(path)?)?);
+                self.current = Some(File::open(path).and_then(Lines::new).map_err(unreadable)?);
                 continue;
             };
             self.parser.found.line = lines.number();
-            match lines.next()? {
+            match lines.next().map_err(unreadable)? {
                 Line::Text(text) => self.parser.line(text),
                 Line::TooLong => self.parser.found.warn(WarningKind::LongLine),
                 Line::BadGzip => self.parser.found.warn(WarningKind::BadGzip),
@@ -105,6 +108,10 @@ impl<'a> Reader<'a> {
         }
         Ok(())
     }
+}
+
+fn unreadable(error: io::Error) -> Error {
+    Error::io("cannot read the log", error)
 }
 
 impl Iterator for Reader<'_> {

@@ -7,7 +7,7 @@ use super::queue::Queue;
 use super::runs::Runs;
 use super::unified::Unified;
 use super::xml::Xml;
-use crate::pause::shortened;
+use crate::text::shortened;
 
 /// Beyond this many, the stream that has been silent longest is ended.
 const MAX_STREAMS: usize = 256;
@@ -15,7 +15,7 @@ const MAX_STREAMS: usize = 256;
 /// The readers' state for one program.
 #[derive(Default)]
 pub(super) struct Stream {
-    source: Vec<u8>,
+    source: String,
     host: Option<String>,
     id: Option<u64>,
     /// Whether the id is known to be on all of its pauses.
@@ -28,7 +28,7 @@ pub(super) struct Stream {
 /// What a line says of the program that wrote it.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Writer<'a> {
-    pub source: &'a [u8],
+    pub source: &'a str,
     pub host: Option<&'a str>,
     pub id: Option<Id>,
 }
@@ -46,7 +46,7 @@ pub(super) enum Id {
 
 impl Stream {
     /// Passes on what the readers have found.
-    pub fn deliver(&mut self, queue: &mut Queue, found: &mut Found) {
+    fn deliver(&mut self, queue: &mut Queue, found: &mut Found) {
         if found.sightings.is_empty() {
             return;
         }
@@ -61,11 +61,11 @@ impl Stream {
     }
 
     fn take_name(&mut self, writer: Writer<'_>) {
-        (self.source, self.host) = (writer.source.to_vec(), writer.host.map(str::to_owned));
+        (self.source, self.host) = (writer.source.to_owned(), writer.host.map(str::to_owned));
         self.id = writer.id.map(|(Id::Sure(id) | Id::First(id) | Id::Unsure(id))| id);
         self.is_settled = matches!(writer.id, Some(Id::Sure(_)));
-        let source = String::from_utf8_lossy(writer.source).into_owned();
-        let words = [Some(source), self.host.clone(), self.id.map(|id| id.to_string())];
+        let words =
+            [Some(self.source.clone()), self.host.clone(), self.id.map(|id| id.to_string())];
         let name = words.into_iter().flatten().collect::<Vec<_>>().join(" ");
         self.runs.jvm =
             Some(name.trim()).filter(|name| !name.is_empty()).map(|name| shortened(name).into());
@@ -91,6 +91,9 @@ impl Streams {
             Id::Unsure(_) => latest(&|stream| stream.id.is_some()),
             Id::First(_) => None,
         });
+        if index.is_none_or(|index| index + 1 < self.0.len()) {
+            self.deliver(queue, found);
+        }
         match index {
             Some(index) => self.0[index..].rotate_left(1),
             None if self.0.len() == MAX_STREAMS => {
@@ -105,6 +108,13 @@ impl Streams {
             stream.take_name(writer);
         }
         stream
+    }
+
+    /// Passes on what the readers of the last stream have found.
+    pub fn deliver(&mut self, queue: &mut Queue, found: &mut Found) {
+        if let Some(stream) = self.0.last_mut() {
+            stream.deliver(queue, found);
+        }
     }
 
     pub fn end_file(&mut self, is_last: bool, queue: &mut Queue, found: &mut Found) {

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
 use super::entry::{Caveat, Entry, Fact, Run};
-use crate::pause::{Pause, shortened};
+use crate::pause::Pause;
+use crate::text::shortened;
 
 /// Further kinds or causes are tallied together.
 const MAX_NAMES: usize = 256;

@@ -8,7 +8,8 @@ use super::entry::{Fact, Run};
 use super::found::{Number, Sighting};
 use super::number::micros;
 use super::queue::Queue;
-use crate::pause::{Pause, kind};
+use crate::names::kind;
+use crate::pause::Pause;
 
 /// Logs round their times, so a difference this small means nothing.
 const ROUNDING: i128 = 2000;

@@ -33,8 +33,8 @@ pub(super) struct Unified {
 }
 
 impl Unified {
-    pub fn might_match(line: &[u8]) -> bool {
-        line.starts_with(b"[") || line.windows(3).any(|window| window == b"GC(")
+    pub fn might_match(line: &str) -> bool {
+        line.starts_with('[') || line.contains("GC(")
     }
 
     /// Returns whether the line was one of a unified log.
@@ -97,7 +97,7 @@ pub(super) fn is_from_vm_thread(line: &Decorated<'_>) -> bool {
 
 fn numbered(message: &str) -> Option<(u64, &str)> {
     let (number, rest) = split_once(message.strip_prefix("GC(")?, ") ")?;
-    Some((integer(number.as_bytes())?, rest))
+    Some((integer(number)?, rest))
 }
 
 /// ZGC logs its pauses only as phases, and by default not at all.
@@ -115,7 +115,7 @@ fn is_zgc(message: &str, tags: Option<&str>) -> bool {
 /// `Young (Normal) (G1 Evacuation Pause) 12M->2M(46M) 22.022ms`
 fn parse_pause(text: &str) -> Option<Pause> {
     let (mut title, duration) = split_last_word(text)?;
-    let duration = millis(duration.strip_suffix("ms")?.as_bytes())?;
+    let duration = millis(duration.strip_suffix("ms")?)?;
     let mut pause = Pause::default();
     pause.period.duration = duration;
     if let Some((before, sizes)) = split_last_word(title)
@@ -171,7 +171,7 @@ fn split_last_word(text: &str) -> Option<(&str, &str)> {
 }
 
 fn bytes(text: &str) -> Option<u64> {
-    let (unit, digits) = text.as_bytes().split_last()?;
-    let power = b"BKMGT".iter().position(|known| known == unit)?;
+    let (digits, unit) = text.split_at_checked(text.len().checked_sub(1)?)?;
+    let power = "BKMGT".find(unit)?;
     integer(digits)?.checked_mul(1 << (10 * power))
 }

@@ -21,7 +21,7 @@ pub(super) struct Xml {
     old: Old,
     awaits_footer: bool,
     /// The start of a tag whose line ended too soon.
-    split_tag: Vec<u8>,
+    split_tag: String,
 }
 
 impl Xml {
@@ -35,33 +35,32 @@ impl Xml {
     }
 
     /// `text` follows a `<`.
-    pub fn tags(&mut self, mut text: &[u8], begins_line: bool, found: &mut Found) {
-        while let Some(next) = memchr(b'<', text) {
+    pub fn tags(&mut self, mut text: &str, begins_line: bool, found: &mut Found) {
+        while let Some(next) = memchr(b'<', text.as_bytes()) {
             self.tag(&text[..next], begins_line, found);
             text = &text[next + 1..];
         }
-        if text.trim_ascii_end().ends_with(b">") || Tag::new(text).is_whole() {
+        if text.trim_ascii_end().ends_with('>') || Tag::new(text).is_whole() {
             self.tag(text, begins_line, found);
         } else {
-            self.split_tag.extend_from_slice(text);
+            self.split_tag.push_str(text);
         }
     }
 
     /// Adds a line to the split tag. Returns whether it belonged there.
-    pub fn continue_tag(&mut self, line: &[u8], found: &mut Found) -> bool {
+    pub fn continue_tag(&mut self, line: &str, found: &mut Found) -> bool {
         if self.split_tag.is_empty() {
             return false;
         }
         let has_room = self.split_tag.len() + line.len() <= MAX_SPLIT_TAG;
-        let is_log_line = memchr(b'<', line).is_some()
-            || json::find_start(line).is_some()
-            || Unified::might_match(line);
+        let is_log_line =
+            line.contains('<') || json::find_start(line).is_some() || Unified::might_match(line);
         if !has_room || is_log_line {
             self.end_split_tag(found);
             return false;
         }
-        self.split_tag.extend_from_slice(line);
-        if memchr(b'>', line).is_some() && Tag::new(&self.split_tag).is_whole() {
+        self.split_tag.push_str(line);
+        if line.contains('>') && Tag::new(&self.split_tag).is_whole() {
             self.end_split_tag(found);
         }
         true
@@ -77,16 +76,16 @@ impl Xml {
         }
     }
 
-    fn tag(&mut self, text: &[u8], begins_line: bool, found: &mut Found) {
+    fn tag(&mut self, text: &str, begins_line: bool, found: &mut Found) {
         let tag = Tag::new(text);
         match tag.name {
-            b"verbosegc" => {
+            "verbosegc" => {
                 self.abandon_records(found);
                 self.expect_footer(true, found);
                 // Prose may mention the tag; a log starts a line with it.
                 found.is_log |= begins_line;
             }
-            b"/verbosegc" => {
+            "/verbosegc" => {
                 self.abandon_records(found);
                 self.awaits_footer = false;
             }

@@ -117,7 +117,9 @@ fn a_full_disk_loses_records_but_not_for_other_agents() {
     assert_eq!((log.lost_records(), pauses(&buffer.text()).len()), (5, 5));
     let error = log.shutdown().unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Io(std::io::ErrorKind::StorageFull));
-    assert!(error.to_string().contains("No space left"));
+    assert_eq!(error.to_string(), "the GC log lost 5 of its records");
+    assert!(std::error::Error::source(&error).unwrap().to_string().contains("No space left"));
+    assert!(format!("{error:#}").contains("records: No space left"));
 }
 
 #[test]

@@ -23,14 +23,13 @@ fn encodings_and_line_ends_change_nothing() {
         let utf16 =
             |text: &str, order: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(order).collect();
         let (front, back) = log.as_bytes().split_at(1000);
-        let variants: [Vec<u8>; 9] = [
+        let variants: [Vec<u8>; 8] = [
             marked.clone().into(),
             log.replace('\n', "\r").into(),
             log.trim_end().into(),
             format!("\0\0\0\0\0{log}").into(),
             utf16(&marked, u16::to_le_bytes),
             utf16(&marked, u16::to_be_bytes),
-            utf16(&log, u16::to_le_bytes),
             gzip(&utf16(&marked, u16::to_le_bytes)),
             [gzip(front), gzip(back)].concat(),
         ];

@@ -1,7 +1,8 @@
 //! What is written reads back, and text stays text.
 
 use vm_gc_verbose::event::{
-    Cause, CollectionEnd, CollectionKind, CollectionStart, Event, PauseEnd, PauseStart,
+    Cause, CollectionEnd, CollectionKind, CollectionStart, Event, Heap, Initialized, PauseEnd,
+    PauseStart, Thread,
 };
 use vm_gc_verbose::read::{Converter, Reader};
 use vm_gc_verbose::{Format, Plot};
@@ -46,6 +47,22 @@ fn logs_of_the_first_release_still_open() {
     for log in stored {
         assert_eq!(figures(&read(log).0), (2, 2, 5000, 2500));
     }
+}
+
+#[test]
+fn json_lines_are_spelled_as_in_the_first_release() {
+    let log = written(Format::JsonLines, |log| {
+        let report = |event: Event| log.report(event.thread(Thread::new(1, "main")));
+        let heap = |mib: u64| Heap::new(mib << 20, 64 << 20);
+        report(Initialized::new("semispace").vm_args(["-Xmx64m"]).into());
+        report(PauseStart::new(Cause::allocation(24), heap(60)).into());
+        report(CollectionEnd::new(CollectionKind::Global, heap(9)).into());
+        report(PauseEnd::new().into());
+    });
+    assert_eq!(
+        log.lines().collect::<Vec<_>>(),
+        include_str!("../data/lines.jsonl").lines().take(3).collect::<Vec<_>>()
+    );
 }
 
 #[test]

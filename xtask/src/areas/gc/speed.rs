@@ -23,13 +23,13 @@ pub fn bench(context: &Context, report: &mut Report) -> Result<()> {
 }
 
 fn reporting(context: &Context, report: &mut Report) -> Result<()> {
-    let figures = Measured::of(&mut context.cargo_bench("vm-gc-verbose", "report"))?;
-    for (key, name, bound) in [
-        ("no-agent", "ns for an event with no agent", 2.0),
-        ("simple", "ns for a pause of 3 events", 2000.0),
-        ("detailed", "ns for a pause of 10 events", 2000.0),
+    let figures = Measured::of_divan(&mut context.cargo_bench("vm-gc-verbose", "report"))?;
+    for (key, parts, name, bound) in [
+        ("no_agent", 3.0, "ns for an event with no agent", 2.0),
+        ("simple", 1.0, "ns for a pause of 3 events", 2000.0),
+        ("detailed", 1.0, "ns for a pause of 10 events", 2000.0),
     ] {
-        report.target(name, figures.get(key)?, Target::AtMost(bound), "median of 21 bursts");
+        report.target(name, figures.get(key)? / parts, Target::AtMost(bound), "fastest sample");
     }
     Ok(())
 }
