@@ -13,7 +13,6 @@
 // Lowest first: operands, whole instructions, and their effect on the stack.
 mod switch;
 mod decode;
-#[cfg(feature = "verify")]
 pub(crate) mod slots;
 
 pub use self::decode::{Instruction, Instructions, Operands};

@@ -3,6 +3,7 @@
 mod defining;
 mod linking;
 mod modules;
+mod null_pointers;
 mod parsing;
 mod rules;
 mod writing;

@@ -4,8 +4,10 @@
 mod jdk_classes;
 mod javap;
 mod modules;
+mod null_pointers;
 mod round_trip;
 mod stack_maps;
+mod vm_annotations;
 
 use anyhow::Result;
 
@@ -23,6 +25,9 @@ pub fn conformance(context: &Context, report: &mut Report) -> Result<()> {
         report.check(&name("round trip"), round_trip::jdk(&classes));
         report.check(&name("dump"), javap::compare(context, jdk, &classes));
         report.check(&name("module graph"), modules::compare(jdk));
+        report.check(&name("VM annotations"), vm_annotations::flags(context, jdk));
+        report.check(&name("@Contended"), vm_annotations::layouts(context, jdk));
+        report.check(&name("null pointer messages"), null_pointers::compare(context, jdk));
         stack_maps::check(context, jdk, &classes, report)?;
     }
     Ok(())
