@@ -1,7 +1,8 @@
-/** Each instruction that checks for null. The messages differ from HotSpot's, so none is printed. */
+/** Each instruction that checks for null. */
 public class NullPointers {
     int field;
     private void own() {}
+    int chain(NullPointers[] all, int at) { return all[at].field; }
 
     public static void main(String[] args) {
         NullPointers object = null;
@@ -20,9 +21,13 @@ public class NullPointers {
             () -> { throw exception; },
             () -> { synchronized (object) {} },
             () -> System.arraycopy(array, 0, array, 0, 0),
+            () -> new NullPointers().chain(new NullPointers[1], 0),
+            () -> { throw new NullPointerException(); },
+            () -> { java.util.function.Consumer<Runnable> hidden = Runnable::run; hidden.accept(null); },
+            () -> "".concat(null),
         };
         for (Runnable action : actions) {
-            try { action.run(); } catch (NullPointerException e) { System.out.println(e.getStackTrace()[0]); }
+            try { action.run(); } catch (NullPointerException e) { System.out.println(e + " at " + e.getStackTrace()[0]); }
         }
     }
 }

@@ -1,34 +1,11 @@
-//! `Math` and `StrictMath`.
+//! `Math`, where it does not pass a call on to `StrictMath`.
 
 use super::{Native, done};
 use crate::memory::Slot;
 use crate::vm::{Result, Vm};
 
-/// `StrictMath` promises the results of fdlibm, from which the `libm` crate descends.
-pub fn find_strict(name: &str) -> Option<Native> {
-    Some(match name {
-        "sin" => |vm| unary(vm, libm::sin),
-        "cos" => |vm| unary(vm, libm::cos),
-        "tan" => |vm| unary(vm, libm::tan),
-        "asin" => |vm| unary(vm, libm::asin),
-        "acos" => |vm| unary(vm, libm::acos),
-        "atan" => |vm| unary(vm, libm::atan),
-        "sinh" => |vm| unary(vm, libm::sinh),
-        "cosh" => |vm| unary(vm, libm::cosh),
-        "tanh" => |vm| unary(vm, libm::tanh),
-        "log" => |vm| unary(vm, libm::log),
-        "log10" => |vm| unary(vm, libm::log10),
-        "log1p" => |vm| unary(vm, libm::log1p),
-        "expm1" => |vm| unary(vm, libm::expm1),
-        "sqrt" => |vm| unary(vm, f64::sqrt),
-        "atan2" => |vm| binary(vm, libm::atan2),
-        "IEEEremainder" => |vm| binary(vm, libm::remainder),
-        _ => return None,
-    })
-}
-
 /// For these, HotSpot has code that rounds better than `StrictMath`, as the system's does.
-pub fn find_fast(name: &str) -> Option<Native> {
+pub fn find(name: &str) -> Option<Native> {
     Some(match name {
         "sin" => |vm| unary(vm, f64::sin),
         "cos" => |vm| unary(vm, f64::cos),

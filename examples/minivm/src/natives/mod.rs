@@ -4,6 +4,7 @@
 mod arrays;
 mod class;
 mod math;
+mod strict_math;
 mod memory_access;
 mod object;
 mod system;
@@ -34,8 +35,8 @@ pub fn find(method: MethodRef) -> Option<Native> {
     match &*class {
         _ if is_native && matches!(&*name, "registerNatives" | "initIDs") => Some(NOTHING),
         "java/lang/Class" => class::find(&name),
-        "java/lang/Math" => math::find_fast(&name),
-        "java/lang/StrictMath" => math::find_strict(&name),
+        "java/lang/Math" => math::find(&name),
+        "java/lang/StrictMath" => strict_math::find(&name),
         "java/lang/Thread" if is_native => thread::find(&name),
         "jdk/internal/misc/Unsafe" if is_native => memory_access::find(&name),
         _ => [object::find, arrays::find, system::find, traces::find, walker::find]

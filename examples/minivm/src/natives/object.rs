@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{NOTHING, Native, done};
+use super::{Native, done};
 use crate::memory::{Ref, Slot};
 use crate::vm::{Result, Vm};
 
@@ -33,7 +33,6 @@ pub fn find(class: &str, name: &str, is_native: bool) -> Option<Native> {
             vm.set(vm.first(), "referent", Ref::NULL);
             Ok(Slot::VOID)
         },
-        ("NullPointerException", "getExtendedNPEMessage") => NOTHING,
         _ => return None,
     })
 }

@@ -1,5 +1,7 @@
 //! Stack traces. A throwable keeps its frames as numbers, and they get names only when asked.
 
+use vm_classfile::{CodeOffset, null_pointer_message};
+
 use super::{NOTHING, Native, done};
 use crate::classes::ClassId;
 use crate::memory::{Handle, Ref, Slot};
@@ -14,6 +16,7 @@ const BUILT_IN_LOADER: i32 = 1;
 pub fn find(class: &str, name: &str, is_native: bool) -> Option<Native> {
     Some(match (class, name) {
         ("java/lang/Throwable", "fillInStackTrace") if is_native => fill_in_stack_trace,
+        ("java/lang/NullPointerException", "getExtendedNPEMessage") => explain_null_pointer,
         ("java/lang/StackTraceElement", "initStackTraceElements") => name_frames,
         // A stand-in: `describe` has decided already, without modules.
         ("java/lang/StackTraceElement", "computeFormat") => NOTHING,
@@ -49,6 +52,18 @@ fn fill_in_stack_trace(vm: &mut Vm) -> Result<Slot> {
     vm.set(vm.first(), "backtrace", backtrace);
     vm.set(vm.first(), "depth", frames.len() as i32);
     done(vm.first::<Ref>())
+}
+
+fn explain_null_pointer(vm: &mut Vm) -> Result<Slot> {
+    let has_trace = vm.get::<i32>(vm.first(), "depth") > 0;
+    let newest = has_trace.then(|| unpack(vm, vm.element(vm.get(vm.first(), "backtrace"), 0)));
+    let message = newest.and_then(|frame| {
+        null_pointer_message(frame.method().file, CodeOffset(frame.offset()?.into()))
+    });
+    match message {
+        Some(message) => done(vm.new_string(&message.to_string())?),
+        None => done(Ref::NULL),
+    }
 }
 
 fn name_frames(vm: &mut Vm) -> Result<Slot> {

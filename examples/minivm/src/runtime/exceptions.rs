@@ -18,6 +18,9 @@ const RESERVED_FRAMES: usize = 500;
 const TRACED_OUT_OF_MEMORY: usize = 2;
 /// The exit status of a program that needs something that this VM lacks.
 const UNSUPPORTED: u8 = 3;
+const NULL_POINTER: &str = "java/lang/NullPointerException";
+/// The state in which a `NullPointerException` no longer asks the VM for its message.
+const MESSAGE_IS_FINAL: i32 = 2;
 
 /// It takes stack to make a `StackOverflowError`, and heap to make an `OutOfMemoryError`. Some of
 /// each is kept back for that.
@@ -123,7 +126,16 @@ impl Vm {
 
     #[cold]
     pub fn throw_null_pointer(&mut self) -> Unwind {
-        self.throw_without_message("java/lang/NullPointerException")
+        let unwind = self.throw_without_message(NULL_POINTER);
+        // A hidden frame is not in the trace, so the message would be about its caller.
+        let is_hidden = self.method_at_depth(0).is_some_and(|method| method.class.is_hidden());
+        if is_hidden
+            && unwind == Unwind::Exception
+            && self.class_of(self.exception).name() == NULL_POINTER
+        {
+            self.set(self.exception, "extendedMessageState", MESSAGE_IS_FINAL);
+        }
+        unwind
     }
 
     #[cold]
