@@ -1,4 +1,4 @@
-//! One worker's view of the sweep's classes.
+//! One worker's view of the sweep's classes: finding and reading them.
 
 use std::fmt;
 use std::sync::Arc;
@@ -6,14 +6,11 @@ use std::sync::Arc;
 use bytes::Bytes;
 use vm_classfile::define::Definition;
 use vm_classfile::format::FormatChecker;
-use vm_classfile::{
-    AccessFlags, ClassFile, ErrorKind, Hierarchy, JavaStr, Lineage, Options, OwnedClass,
-};
+use vm_classfile::{ClassFile, ErrorKind, JavaStr, Options, OwnedClass};
 
 use super::id::ClassId;
 use super::known_names::KnownNames;
 use super::members::Members;
-use super::modules::Module;
 use super::observe::{Event, Listeners};
 use super::problem::{Problem, ProblemKind};
 use super::world::{Loader, World};
@@ -23,8 +20,8 @@ use crate::{Entry, EntryKind, Error, ReadBuffer};
 
 /// The classes of a sweep, loaded on demand as the loaders of `java -cp` would load them.
 ///
-/// Its methods take the [`ClassId`]s of this sweep. Those of [`Hierarchy`] take only loaded ones,
-/// and panic on others.
+/// Its methods take the [`ClassId`]s of this sweep. Those of
+/// [`Hierarchy`](vm_classfile::Hierarchy) take only loaded ones, and panic on others.
 ///
 /// ```
 /// use vm_classfile::{Hierarchy, JavaStr};
@@ -190,95 +187,6 @@ fn read(world: &World<'_>, class: ClassId) -> crate::Result<Bytes> {
         None => with_file_name(world.name(class).as_bytes(), |name| {
             entry.read(name)?.ok_or_else(|| not_listed(entry.path(), name))
         }),
-    }
-}
-
-impl Hierarchy for Classes<'_> {
-    type Class = ClassId;
-    type Error = Problem;
-
-    fn load(&mut self, from: &ClassId, name: JavaStr<'_>) -> Result<ClassId, Problem> {
-        let class = self.find(*from, name)?;
-        match self.define(class).first() {
-            None => Ok(class),
-            Some(blamed) => Err(blamed.problem.met_in(self.world.name(blamed.culprit))),
-        }
-    }
-
-    #[inline]
-    fn name<'a>(&'a self, class: &'a ClassId) -> JavaStr<'a> {
-        self.world.name(*class)
-    }
-
-    #[inline]
-    fn flags(&self, class: &ClassId) -> AccessFlags {
-        self.world.shape(*class).flags
-    }
-
-    #[inline]
-    fn superclass(&self, class: &ClassId) -> Option<ClassId> {
-        self.world.shape(*class).superclass
-    }
-
-    fn interfaces(&self, class: &ClassId) -> impl Iterator<Item = ClassId> {
-        self.world.shape(*class).interfaces.iter().copied()
-    }
-
-    fn field_flags(
-        &self,
-        class: &ClassId,
-        name: JavaStr<'_>,
-        descriptor: JavaStr<'_>,
-    ) -> Option<AccessFlags> {
-        self.members(*class).flags(name, descriptor)
-    }
-
-    #[inline]
-    fn method_flags(
-        &self,
-        class: &ClassId,
-        name: JavaStr<'_>,
-        descriptor: JavaStr<'_>,
-    ) -> Option<AccessFlags> {
-        self.members(*class).flags(name, descriptor)
-    }
-
-    fn same_package(&self, a: &ClassId, b: &ClassId) -> bool {
-        self.world.source(*a).loader == self.world.source(*b).loader
-            && self.name(a).package() == self.name(b).package()
-    }
-
-    fn permits(&self, class: &ClassId, subclass: JavaStr<'_>) -> Option<bool> {
-        Some(self.world.shape(*class).permitted.as_ref()?.contains(subclass.as_bytes()))
-    }
-
-    fn superclass_with_final_methods(&self, class: &ClassId) -> Option<ClassId> {
-        self.world.shape(*class).superclass_with_final_methods
-    }
-
-    #[cold]
-    fn lineage<'a>(&'a self, class: &'a ClassId) -> Option<&'a Lineage<ClassId>> {
-        let kept = |class| self.world.slot(class).lineage.get().map(Box::as_ref);
-        let classes = std::iter::successors(Some(*class), |class| self.superclass(class));
-        for class in Vec::from_iter(classes.take_while(|&it| kept(it).is_none())).into_iter().rev()
-        {
-            let (shape, members) = (self.world.shape(class), self.members(class).all());
-            let (above, name) = (shape.superclass.and_then(kept), self.world.name(class));
-            let build = || Lineage::new(above, &class, name, !shape.interfaces.is_empty(), members);
-            self.world.slot(class).lineage.get_or_init(|| build().into());
-        }
-        kept(*class)
-    }
-
-    fn same_module(&self, a: &ClassId, b: &ClassId) -> bool {
-        let modules = [a, b].map(|class| self.world.shape(*class).module);
-        self.world.source(*a).loader == self.world.source(*b).loader
-            && (modules[0] == modules[1] || modules.contains(&Module::Unchecked))
-    }
-
-    fn is_exported_to(&self, class: &ClassId, user: &ClassId) -> bool {
-        let [owner, user] = [class, user].map(|class| self.world.shape(*class).module);
-        self.world.modules.allow(user, owner, self.name(class).package())
     }
 }
 

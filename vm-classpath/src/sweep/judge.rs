@@ -10,7 +10,7 @@ use vm_classfile::verify::Verifier;
 
 use super::backend::{Backend, BackendError, Context};
 use super::classes::{Classes, Scratch};
-use super::define::Pending;
+use super::load::Pending;
 use super::observe::{Event, Listeners};
 use super::options::Sweep;
 use super::outcome::Outcome;

@@ -3,18 +3,17 @@
 //! All that is stored here follows from the class path alone. So it does not matter which worker
 //! finds it out first, and the report does not depend on the number of threads.
 
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 use vm_classfile::link::Ancestries;
-use vm_classfile::{AccessFlags, ClassFile, JavaStr, JavaString, Lineage, Options, OwnedClass};
+use vm_classfile::{ClassFile, JavaStr, JavaString, Options};
 
 use super::id::ClassId;
-use super::inherited::{Blamed, Inherited, Verified};
-use super::link::Linked;
-use super::members::Members;
+use super::inherited::{Blamed, Inherited};
 use super::modules::{Module, Modules};
 use super::problem::Problem;
+use super::slot::{Shape, Slot};
 use crate::list::Snapshot;
 use crate::sync::AppendList;
 use crate::{ClassList, Entry, Error, Jdk, ListedClass, Opened, Result};
@@ -42,47 +41,6 @@ pub(super) struct Source<'p> {
     /// Empty unless the entry is swept.
     classes: ClassList,
     first_class: u32,
-}
-
-/// A class, with a cell for the result of each stage.
-#[derive(Default)]
-pub(super) struct Slot {
-    position: u32,
-    /// Set before `defined`, unless the class is broken by then.
-    pub shape: OnceLock<Shape>,
-    pub defined: OnceLock<Inherited>,
-    /// `None` inside if the class and its supertypes are fine.
-    pub verified: OnceLock<Option<Box<Verified>>>,
-    pub members: OnceLock<Arc<Members>>,
-    pub lineage: OnceLock<Box<Lineage<ClassId>>>,
-    pub linked: OnceLock<Box<Linked>>,
-    /// The file of a class that was loaded for another's sake, until its own turn is over.
-    early_file: Mutex<Option<OwnedClass>>,
-    /// The file of a class that a backend has asked for.
-    pub pinned_file: OnceLock<OwnedClass>,
-}
-
-impl Slot {
-    pub(super) fn early_file(&self) -> MutexGuard<'_, Option<OwnedClass>> {
-        self.early_file.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// The parsed file, if it is still in memory.
-    pub(super) fn kept_file(&self) -> Option<OwnedClass> {
-        self.pinned_file.get().cloned().or_else(|| self.early_file().clone())
-    }
-}
-
-/// What the checks of other classes ask about a class all the time.
-pub(super) struct Shape {
-    pub flags: AccessFlags,
-    pub module: Module,
-    pub has_final_methods: bool,
-    pub superclass: Option<ClassId>,
-    /// The nearest superclass that has final methods.
-    pub superclass_with_final_methods: Option<ClassId>,
-    pub interfaces: Box<[ClassId]>,
-    pub permitted: Option<Box<HashSet<JavaString>>>,
 }
 
 pub(super) struct World<'p> {
@@ -132,7 +90,7 @@ impl<'p> World<'p> {
         let mut listed = Vec::with_capacity(lists.iter().map(|(_, classes)| classes.len()).sum());
         for (position, classes) in lists {
             sources[position].first_class = listed.len() as u32;
-            let slot = || Slot { position: position as u32, ..Slot::default() };
+            let slot = || Slot::at(position);
             listed.resize_with(listed.len() + classes.len(), slot);
             sources[position].classes = classes;
         }
@@ -279,7 +237,7 @@ impl<'p> World<'p> {
         let mut ids = self.needed_ids.lock().unwrap_or_else(PoisonError::into_inner);
         *ids.entry((position, name.into())).or_insert_with(|| {
             let class = ClassId((self.listed.len() + self.needed.len()) as u32);
-            self.needed.push((name.into(), Slot { position: position as u32, ..Slot::default() }));
+            self.needed.push((name.into(), Slot::at(position)));
             class
         })
     }

@@ -1,39 +1,19 @@
 //! The sweep's classes, as the linker sees them. Nothing here runs until a backend asks.
 
 use std::iter::successors;
-use std::sync::{Arc, OnceLock, PoisonError};
+use std::sync::{Arc, PoisonError};
 
 use vm_classfile::link::{
     self, Ancestries, Ancestry, ClassLayout, Declaration, LayoutOptions, Members, Tables,
 };
 use vm_classfile::{ClassFile, Hierarchy, JavaStr, Options};
 
-use super::declarations::Declarations;
 use crate::Jdk;
+use crate::sweep::linked::{Declarations, Linked};
 use crate::sweep::{ClassId, Classes, Problem};
 
 const MAGIC_ACCESSORS: [&str; 2] =
     ["sun/reflect/MagicAccessorImpl", "jdk/internal/reflect/MagicAccessorImpl"];
-
-/// What has been asked about one class.
-pub(in crate::sweep) struct Linked {
-    declarations: Declarations,
-    layout: OnceLock<(LayoutOptions, Arc<ClassLayout>)>,
-    tables: OnceLock<Box<Tables<ClassId>>>,
-    /// `None` inside for all but the largest hierarchies.
-    ancestry: OnceLock<Option<Arc<Ancestry<ClassId>>>>,
-}
-
-impl Linked {
-    fn new(declarations: Declarations) -> Box<Self> {
-        Box::new(Self {
-            declarations,
-            layout: OnceLock::new(),
-            tables: OnceLock::new(),
-            ancestry: OnceLock::new(),
-        })
-    }
-}
 
 impl<'a> Classes<'a> {
     /// The layout of a loaded class. It is kept for the options that are asked for first.
@@ -82,7 +62,7 @@ impl<'a> Classes<'a> {
     /// Spares reading a class again for its members, while its file is at hand.
     pub(super) fn remember_members(&self, class: ClassId, file: &ClassFile<'_>) {
         let slot = self.world.slot(class);
-        slot.linked.get_or_init(|| Linked::new(Declarations::of(file, slot)));
+        slot.linked.get_or_init(|| Linked::new(Declarations::of(file, &slot.members)));
     }
 
     #[inline]
@@ -90,7 +70,9 @@ impl<'a> Classes<'a> {
         let slot = self.world.slot(class);
         slot.linked.get_or_init(|| {
             Linked::new(
-                self.file_again(class).map(|it| Declarations::of(&it, slot)).unwrap_or_default(),
+                self.file_again(class)
+                    .map(|it| Declarations::of(&it, &slot.members))
+                    .unwrap_or_default(),
             )
         })
     }

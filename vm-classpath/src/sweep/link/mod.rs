@@ -1,7 +1,7 @@
 //! Linking in a sweep: what any backend can ask for, and the backend that asks for all of it.
 
+// Lowest first: the answers that the linker needs, the words for a failure, and the checks.
 mod classes;
-mod declarations;
 mod copies;
 mod explain;
 mod references;
@@ -9,7 +9,6 @@ mod references;
 use vm_classfile::link::{ClassLayout, LayoutOptions, Members, Tables};
 use vm_classfile::{Hierarchy, Method};
 
-pub(super) use self::classes::Linked;
 use self::copies::Copies;
 pub use self::references::LinkWorker;
 use super::{Backend, BackendError, Context};

@@ -1,18 +1,20 @@
-//! The sweep's driver of a [`Definition`]: it takes supertypes from write-once cells.
+//! Loading on demand: the sweep's driver of a [`Definition`], which takes supertypes from
+//! write-once cells, and the [`Hierarchy`] that it both asks and serves.
 //!
 //! No worker waits for another here, so a circle of classes cannot make them deadlock. Two may
 //! define the same class at once, and come to the same result.
 
 use hashbrown::HashSet;
 use vm_classfile::define::{Definition, Outline, circularity};
-use vm_classfile::{ClassFile, Failure, JavaString};
+use vm_classfile::{AccessFlags, ClassFile, Failure, Hierarchy, JavaStr, JavaString, Lineage};
 
 use super::classes::{Classes, read_with};
 use super::id::ClassId;
 use super::inherited::Inherited;
+use super::modules::Module;
 use super::observe::Event;
 use super::problem::Problem;
-use super::world::Shape;
+use super::slot::Shape;
 
 /// A class that waits for its supertypes.
 pub(super) struct Pending<'f> {
@@ -158,5 +160,94 @@ impl<'a> Classes<'a> {
             interfaces: outline.interfaces().into(),
             permitted: permitted.map(|names| Box::new(names.map(JavaString::from).collect())),
         }
+    }
+}
+
+impl Hierarchy for Classes<'_> {
+    type Class = ClassId;
+    type Error = Problem;
+
+    fn load(&mut self, from: &ClassId, name: JavaStr<'_>) -> Result<ClassId, Problem> {
+        let class = self.find(*from, name)?;
+        match self.define(class).first() {
+            None => Ok(class),
+            Some(blamed) => Err(blamed.problem.met_in(self.world.name(blamed.culprit))),
+        }
+    }
+
+    #[inline]
+    fn name<'a>(&'a self, class: &'a ClassId) -> JavaStr<'a> {
+        self.world.name(*class)
+    }
+
+    #[inline]
+    fn flags(&self, class: &ClassId) -> AccessFlags {
+        self.world.shape(*class).flags
+    }
+
+    #[inline]
+    fn superclass(&self, class: &ClassId) -> Option<ClassId> {
+        self.world.shape(*class).superclass
+    }
+
+    fn interfaces(&self, class: &ClassId) -> impl Iterator<Item = ClassId> {
+        self.world.shape(*class).interfaces.iter().copied()
+    }
+
+    fn field_flags(
+        &self,
+        class: &ClassId,
+        name: JavaStr<'_>,
+        descriptor: JavaStr<'_>,
+    ) -> Option<AccessFlags> {
+        self.members(*class).flags(name, descriptor)
+    }
+
+    #[inline]
+    fn method_flags(
+        &self,
+        class: &ClassId,
+        name: JavaStr<'_>,
+        descriptor: JavaStr<'_>,
+    ) -> Option<AccessFlags> {
+        self.members(*class).flags(name, descriptor)
+    }
+
+    fn same_package(&self, a: &ClassId, b: &ClassId) -> bool {
+        self.world.source(*a).loader == self.world.source(*b).loader
+            && self.name(a).package() == self.name(b).package()
+    }
+
+    fn permits(&self, class: &ClassId, subclass: JavaStr<'_>) -> Option<bool> {
+        Some(self.world.shape(*class).permitted.as_ref()?.contains(subclass.as_bytes()))
+    }
+
+    fn superclass_with_final_methods(&self, class: &ClassId) -> Option<ClassId> {
+        self.world.shape(*class).superclass_with_final_methods
+    }
+
+    #[cold]
+    fn lineage<'a>(&'a self, class: &'a ClassId) -> Option<&'a Lineage<ClassId>> {
+        let kept = |class| self.world.slot(class).lineage.get().map(Box::as_ref);
+        let classes = std::iter::successors(Some(*class), |class| self.superclass(class));
+        for class in Vec::from_iter(classes.take_while(|&it| kept(it).is_none())).into_iter().rev()
+        {
+            let (shape, members) = (self.world.shape(class), self.members(class).all());
+            let (above, name) = (shape.superclass.and_then(kept), self.world.name(class));
+            let build = || Lineage::new(above, &class, name, !shape.interfaces.is_empty(), members);
+            self.world.slot(class).lineage.get_or_init(|| build().into());
+        }
+        kept(*class)
+    }
+
+    fn same_module(&self, a: &ClassId, b: &ClassId) -> bool {
+        let modules = [a, b].map(|class| self.world.shape(*class).module);
+        self.world.source(*a).loader == self.world.source(*b).loader
+            && (modules[0] == modules[1] || modules.contains(&Module::Unchecked))
+    }
+
+    fn is_exported_to(&self, class: &ClassId, user: &ClassId) -> bool {
+        let [owner, user] = [class, user].map(|class| self.world.shape(*class).module);
+        self.world.modules.allow(user, owner, self.name(class).package())
     }
 }
