@@ -23,5 +23,6 @@ fn read(manifest: &[u8]) -> Option<(String, bool, bool)> {
     ]);
     let jar = Jar::from_bytes("fuzz.jar", bytes.into(), &options()).ok()?;
     read_everything(&jar);
+    assert_eq!(jar.main_attributes().is_err(), jar.manifest_error().is_some());
     Some((jar.class_path().to_owned(), jar.is_multi_release(), jar.manifest_error().is_some()))
 }

@@ -33,7 +33,7 @@ pub use directory::Directory;
 pub use entry::{ClassList, Entry, EntryKind, ListedClass, Member, ReadBuffer};
 pub use error::{Error, ErrorKind, Result, Warning, WarningKind};
 pub use image::Image;
-pub use jar::Jar;
+pub use jar::{Jar, MainAttributes};
 pub use jdk::Jdk;
 pub use lazy::LazyEntry;
 pub use list::{ClassPath, Found, LoadError, Loaded};

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
+use super::main_attributes::MainAttributes;
 use crate::error::{Error, Result};
-use crate::zip::{Extent, Zip};
+use crate::zip::{Extent, Zip, ZipMember};
 
 /// The default of `jdk.jar.maxSignatureFileSize`, which holds for unsigned jars too.
 const MAX_SIZE: u64 = 16_000_000;
@@ -14,6 +15,7 @@ const BLOCK_LEN: usize = 8192;
 /// With its line end, a line must fit `java`'s buffer of 512 bytes.
 const MAX_LINE_LEN: usize = 511;
 const MAX_NAME_LEN: usize = 70;
+const WRONG_SIZE: &str = "it is not of its declared size";
 const CLASS_PATH: &[u8] = b"Class-Path: ";
 
 /// What a manifest means for the class path.
@@ -26,15 +28,9 @@ pub(super) struct Manifest {
 }
 
 impl Manifest {
-    /// The last member of that name, in any case. An error is one for which `java` skips the jar.
+    /// An error is one for which `java` skips the jar.
     pub(super) fn read(zip: &Zip) -> Result<Self> {
-        let is_manifest = |it: &&_| zip.name(it).eq_ignore_ascii_case(b"META-INF/MANIFEST.MF");
-        let Some(member) = zip.members.iter().rfind(is_manifest) else {
-            return Ok(Self::default());
-        };
-        if member.size > MAX_SIZE {
-            return Err(zip.damaged(member, "it is past java's limit of 16,000,000 bytes"));
-        }
+        let Some(member) = find(zip)? else { return Ok(Self::default()) };
         match zip.read(member, Extent::Stream) {
             Ok(text) if text.len() as u64 == member.size => Self::parse(&text, &zip.path),
             whole if member.size <= MAX_TRUSTED_SIZE => {
@@ -47,14 +43,14 @@ impl Manifest {
                 let late = whole.and_then(|text| Self::parse(&text, &zip.path));
                 Ok(Self { late_error: late.map_or_else(Some, |it| it.late_error), ..manifest })
             }
-            whole => whole.and(Err(zip.damaged(member, "it is not of its declared size"))),
+            whole => whole.and(Err(zip.damaged(member, WRONG_SIZE))),
         }
     }
 
     /// `java` parses a manifest at once only if a plain search finds one of the two attributes.
     fn parse(text: &[u8], jar: &Path) -> Result<Self> {
         let mut manifest = Self::default();
-        let mut lines = Lines { rest: text, text_len: text.len(), number: 0 };
+        let mut lines = Lines::new(text);
         let mut multi_release = false;
         let main = lines.section(|name, value| {
             if name.eq_ignore_ascii_case(b"Class-Path") {
@@ -68,14 +64,39 @@ impl Manifest {
         manifest.multi_release = parsed_at_once;
         let is_needed = parsed_at_once && main.is_err();
         if let Err(what) = main.and_then(|()| lines.named_sections()) {
-            let line = lines.number;
-            let error = Error::malformed(jar, format_args!("line {line} of its manifest {what}"));
+            let error = lines.error(jar, &what);
             if is_needed || mentions(text, CLASS_PATH) {
                 return Err(error);
             }
             manifest.late_error = Some(error);
         }
         Ok(manifest)
+    }
+}
+
+/// Reads the manifest as `JarFile.getManifest` does, which fails for an error in any section.
+pub(super) fn main_attributes(zip: &Zip) -> Result<MainAttributes> {
+    let mut attributes = MainAttributes::default();
+    let Some(member) = find(zip)? else { return Ok(attributes) };
+    let extent = if member.size <= MAX_TRUSTED_SIZE { Extent::Declared } else { Extent::Stream };
+    let text = zip.read(member, extent)?;
+    if text.len() as u64 != member.size {
+        return Err(zip.damaged(member, WRONG_SIZE));
+    }
+    let mut lines = Lines::new(&text);
+    let main = lines.section(|name, value| attributes.push(name, value));
+    main.and_then(|()| lines.named_sections()).map_err(|what| lines.error(&zip.path, &what))?;
+    Ok(attributes)
+}
+
+/// The last member of that name, in any case.
+fn find(zip: &Zip) -> Result<Option<&ZipMember>> {
+    let is_manifest = |it: &&_| zip.name(it).eq_ignore_ascii_case(b"META-INF/MANIFEST.MF");
+    match zip.members.iter().rfind(is_manifest) {
+        Some(member) if member.size > MAX_SIZE => {
+            Err(zip.damaged(member, "it is past java's limit of 16,000,000 bytes"))
+        }
+        member => Ok(member),
     }
 }
 
@@ -96,6 +117,14 @@ struct Lines<'a> {
 }
 
 impl<'a> Lines<'a> {
+    fn new(text: &'a [u8]) -> Self {
+        Self { rest: text, text_len: text.len(), number: 0 }
+    }
+
+    fn error(&self, jar: &Path, what: &str) -> Error {
+        Error::malformed(jar, format_args!("line {} of its manifest {what}", self.number))
+    }
+
     /// The next line. A last one without a line end does not count.
     fn next(&mut self) -> Result<Option<&'a [u8]>, String> {
         self.number += 1;

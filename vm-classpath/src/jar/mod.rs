@@ -1,6 +1,7 @@
 //! Jars and jmods: what `java` makes of a zip archive.
 
 // Lowest first: the files that steer a search, the names that result, the entry, and its parts.
+mod main_attributes;
 mod manifest;
 mod index_list;
 mod view;
@@ -8,5 +9,6 @@ mod reader;
 mod nested;
 
 pub(crate) use index_list::IndexedJar;
+pub use main_attributes::MainAttributes;
 pub(crate) use reader::JMOD_MAGIC;
 pub use reader::Jar;

@@ -8,7 +8,8 @@ use bytes::Bytes;
 use vm_classfile::{ClassFile, PoolIndex};
 
 use super::index_list::IndexedJar;
-use super::manifest::Manifest;
+use super::main_attributes::MainAttributes;
+use super::manifest::{self, Manifest};
 use super::view::View;
 use crate::entry::{
     ClassList, Entry, EntryKind, ListedClass, Member, ReadBuffer, not_listed, sorted_by_name,
@@ -136,6 +137,12 @@ impl Jar {
     /// The `Class-Path` that `java` follows: URLs with spaces between them, or nothing.
     pub fn class_path(&self) -> &str {
         &self.manifest.class_path
+    }
+
+    /// Reads what the manifest tells a launcher. A jar without one has no attributes, and an error
+    /// is one for which `java -jar` refuses the jar.
+    pub fn main_attributes(&self) -> Result<MainAttributes> {
+        manifest::main_attributes(&self.view.zip)
     }
 
     /// Whether the manifest says `Multi-Release: true`.

@@ -5,6 +5,7 @@ mod build;
 mod image;
 mod jars;
 mod list;
+mod main_attributes;
 mod odd;
 mod search_path;
 mod targets;

@@ -6,6 +6,7 @@ mod build;
 mod odd;
 mod cases;
 mod java_cp;
+mod manifests;
 mod odd_jars;
 mod real_files;
 mod speed;
@@ -24,6 +25,7 @@ pub fn conformance(context: &Context, report: &mut Report) -> Result<()> {
     for jdk in context.jdks.iter().take(if context.quick { 1 } else { usize::MAX }) {
         report.check(&format!("java -cp, JDK {}", jdk.release), java_cp::compare(context, jdk));
         report.check(&format!("odd jars, JDK {}", jdk.release), odd_jars::compare(context, jdk));
+        report.check(&format!("manifests, JDK {}", jdk.release), manifests::compare(context, jdk));
         let unresolved = java_cp::unresolved_module(context, jdk);
         report.check(&format!("an incubator module, JDK {}", jdk.release), unresolved);
         real_files::images(context, jdk, report)?;
