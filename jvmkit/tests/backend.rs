@@ -65,6 +65,7 @@ fn main() -> ExitCode {
     a_failure_comes_with_the_command_that_repeats_it(dir.path());
     problems_of_one_cause_are_listed_together(dir.path());
     the_backend_has_options_of_its_own(dir.path());
+    a_run_that_compiles_nothing_has_status_2(dir.path());
     isolation_changes_no_output(dir.path());
     isolation_goes_on_past_crashes(dir.path());
     isolation_goes_on_past_a_hang(dir.path());
@@ -140,6 +141,14 @@ fn the_backend_has_options_of_its_own(dir: &Path) {
     assert_eq!((status, lines(&out)), (0, vec![json!({"summary": summary})]));
     let (status, _, errors) = jit(dir, "classes --size big");
     assert_eq!((status, &*errors), (2, "error: --size big: invalid digit found in string\n"));
+}
+
+fn a_run_that_compiles_nothing_has_status_2(dir: &Path) {
+    for choice in ["--method nosuch", "--method nosuch --isolate", "--start-at 202 --isolate"] {
+        let (status, _, errors) = jit(dir, &format!("classes {choice}"));
+        let option = choice.split(' ').next().unwrap();
+        assert!(status == 2 && errors.contains(option), "{choice}: {errors}");
+    }
 }
 
 fn isolation_changes_no_output(dir: &Path) {
