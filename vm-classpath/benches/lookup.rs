@@ -1,86 +1,104 @@
-//! Arguments: a scratch directory, then jars. Prints names and nanoseconds for `cargo xtask bench`,
-//! and leaves the names that it looked up in the directory, for the Java peer.
+//! Lookups and start-up, for `cargo xtask bench`.
+//!
+//! `JVMKIT_BENCH_JARS` is the class path. The names that are looked up in all of it are left in the
+//! directory `JVMKIT_BENCH_SCRATCH`, for the Java peer.
 
-use std::fs::{self, File};
 use std::hint::black_box;
-use std::io::BufReader;
-use std::path::PathBuf;
-use std::time::Instant;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+use std::{env, fs};
 
-use vm_classpath::{ClassPath, ClassPathBuilder, Entry, ReadBuffer};
+use divan::{Bencher, Divan};
+use vm_classpath::{ClassPath, ClassPathBuilder, ReadBuffer};
 
-const SAMPLE: usize = 4000;
+const SAMPLE: u32 = 4000;
+/// Names of the last jar in that jar alone; the same in all jars; names of all jars in all jars.
+const SCOPES: [&str; 3] = ["one", "all", "spread"];
 
-/// Prints the best of some rounds, divided by the operations in each.
-fn time(name: &str, rounds: usize, operations: usize, mut run: impl FnMut()) {
-    let round = |_| {
-        let start = Instant::now();
-        run();
-        start.elapsed()
-    };
-    let best = (0..rounds).map(round).min().unwrap();
-    println!("{name} {}", best.as_nanos() as f64 / operations as f64);
+static JARS: LazyLock<Vec<PathBuf>> =
+    LazyLock::new(|| env::var_os("JVMKIT_BENCH_JARS").iter().flat_map(env::split_paths).collect());
+
+fn main() {
+    if !JARS.is_empty() {
+        Divan::default().sample_count(20).config_with_args().main();
+    }
+}
+
+fn scratch(name: &str) -> PathBuf {
+    Path::new(&env::var_os("JVMKIT_BENCH_SCRATCH").expect("a scratch directory")).join(name)
+}
+
+fn last_jar() -> &'static [PathBuf] {
+    &JARS[JARS.len() - 1..]
 }
 
 fn builder(jars: &[PathBuf]) -> ClassPathBuilder {
     ClassPath::builder().search_path(jars.iter().collect())
 }
 
-fn class_names(entry: &dyn Entry) -> Vec<String> {
-    let classes = entry.classes().unwrap();
-    classes.iter().map(|class| String::from_utf8_lossy(class.name()).into_owned()).collect()
+fn open(jars: &[PathBuf]) -> ClassPath {
+    builder(jars).open().unwrap().path
 }
 
-fn lookups(label: &str, path: &ClassPath, classes: &[String]) -> [(&'static str, Vec<String>); 2] {
-    [("present", ".class"), ("absent", "$Absent.class")].map(|(kind, suffix)| {
-        let mut random = fastrand::Rng::with_seed(1);
-        let pick = |_| format!("{}{suffix}", random.choice(classes).unwrap());
-        let (names, present): (Vec<_>, _) = ((0..SAMPLE).map(pick).collect(), kind == "present");
-        time(&format!("{kind} {label}"), 20, SAMPLE, || {
-            for name in &names {
-                assert_eq!(path.locate_resource(name).unwrap().is_some(), present);
-            }
-        });
-        (kind, names)
-    })
+fn class_names(jars: &[PathBuf]) -> Vec<String> {
+    let lists: Vec<_> = open(jars).entries().map(|entry| entry.classes().unwrap()).collect();
+    let classes = lists.iter().flat_map(|list| list.iter());
+    classes.map(|class| String::from_utf8_lossy(class.name()).into_owned()).collect()
 }
 
-fn main() {
-    let arguments = std::env::args_os().skip(1).filter(|argument| argument != "--bench");
-    let arguments: Vec<_> = arguments.map(PathBuf::from).collect();
-    let [scratch, jars @ ..] = &arguments[..] else { return };
-    let last_jar = &jars[jars.len() - 1..];
-    let (all, one) = (builder(jars).open().unwrap().path, builder(last_jar).open().unwrap().path);
+#[divan::bench(args = SCOPES, sample_size = SAMPLE)]
+fn present(bencher: Bencher<'_, '_>, scope: &str) {
+    look_up(bencher, scope, "present", ".class");
+}
 
-    let in_last_jar = class_names(&**one.entry(0).unwrap());
-    lookups("one", &one, &in_last_jar);
-    lookups("all", &all, &in_last_jar);
-    let everywhere: Vec<_> = all.entries().flat_map(|entry| class_names(&**entry)).collect();
-    for (kind, names) in lookups("spread", &all, &everywhere) {
-        fs::write(scratch.join(kind), names.join("\n")).unwrap();
-    }
+#[divan::bench(args = SCOPES, sample_size = SAMPLE)]
+fn absent(bencher: Bencher<'_, '_>, scope: &str) {
+    look_up(bencher, scope, "absent", "$Absent.class");
+}
 
-    let archive = scratch.join("archive");
-    all.save_archive(&archive).unwrap();
-    for (name, builder) in [
-        ("start", builder(jars)),
-        ("start on 2 threads", builder(jars).threads(2)),
-        ("start with archive", builder(jars).archive(&archive)),
-    ] {
-        time(name, 5, 1, || {
-            let path = builder.clone().open().unwrap().path;
-            assert!(path.find_class(&in_last_jar[0]).unwrap().is_some());
-        });
+fn look_up(bencher: Bencher<'_, '_>, scope: &str, kind: &str, suffix: &str) {
+    let path = open(if scope == "one" { last_jar() } else { &JARS });
+    let classes = class_names(if scope == "spread" { &JARS } else { last_jar() });
+    let mut random = fastrand::Rng::with_seed(1);
+    let pick = |_| format!("{}{suffix}", random.choice(&classes).unwrap());
+    let names: Vec<_> = (0..SAMPLE).map(pick).collect();
+    if scope == "spread" {
+        fs::write(scratch(kind), names.join("\n")).unwrap();
     }
-    time("zip's central directories", 3, 1, || {
-        for jar in jars {
-            black_box(zip::ZipArchive::new(BufReader::new(File::open(jar).unwrap())).unwrap());
-        }
+    let (mut names, is_present) = (names.iter().cycle(), kind == "present");
+    bencher.bench_local(|| {
+        assert_eq!(path.locate_resource(names.next().unwrap()).unwrap().is_some(), is_present);
     });
-    let list = || all.entries().map(|entry| (entry, entry.classes().unwrap())).collect::<Vec<_>>();
-    time("list classes", 3, 1, || drop(black_box(list())));
-    let (lists, mut buffer) = (list(), ReadBuffer::new());
-    time("read classes", 1, 1, || {
+}
+
+/// From nothing to the bytes of one class.
+#[divan::bench(args = ["plain", "two_threads", "archive"], sample_count = 5)]
+fn start(bencher: Bencher<'_, '_>, how: &str) {
+    let builder = match how {
+        "two_threads" => builder(&JARS).threads(2),
+        "archive" => {
+            open(&JARS).save_archive(scratch("archive")).unwrap();
+            builder(&JARS).archive(scratch("archive"))
+        }
+        _ => builder(&JARS),
+    };
+    let class = class_names(last_jar()).swap_remove(0);
+    bencher.bench_local(|| {
+        assert!(builder.clone().open().unwrap().path.find_class(&class).unwrap().is_some());
+    });
+}
+
+#[divan::bench(sample_count = 3)]
+fn list_classes(bencher: Bencher<'_, '_>) {
+    let path = open(&JARS);
+    bencher.bench_local(|| Vec::from_iter(path.entries().map(|entry| entry.classes().unwrap())));
+}
+
+#[divan::bench(sample_count = 1, sample_size = 1)]
+fn read_classes(bencher: Bencher<'_, '_>) {
+    let (path, mut buffer) = (open(&JARS), ReadBuffer::new());
+    let lists: Vec<_> = path.entries().map(|entry| (entry, entry.classes().unwrap())).collect();
+    bencher.bench_local(|| {
         for (entry, classes) in &lists {
             for class in classes.iter() {
                 black_box(entry.read_listed_into(class, &mut buffer).unwrap());

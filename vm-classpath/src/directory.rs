@@ -15,6 +15,19 @@ use crate::platform::path_from_bytes;
 use crate::size_limit::{SizeLimit, read_file};
 
 /// A directory on the class path. Nothing is cached, so files that appear later are found.
+///
+/// ```
+/// use vm_classpath::{Directory, Entry, Options};
+///
+/// # let dir = tempfile::tempdir()?;
+/// # let classes = dir.path();
+/// # std::fs::create_dir(classes.join("app"))?;
+/// # std::fs::write(classes.join("app/Main.class"), vm_classfile::build::ClassBuilder::new("app/Main").build()?)?;
+/// let directory = Directory::open(classes, &Options::new())?;
+/// assert!(directory.contains(b"app/Main.class")?);
+/// assert!(!directory.contains(b"../secret")?);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug)]
 pub struct Directory {
     root: PathBuf,

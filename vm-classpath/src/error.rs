@@ -9,15 +9,21 @@ use std::sync::Arc;
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a file, or a member of one, cannot be used.
+///
+/// What the operating system or the class file parser said is its
+/// [`source`](std::error::Error::source). `{:#}` prints that too.
 #[derive(Clone, Debug)]
 pub struct Error(Arc<Details>);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Details {
     kind: ErrorKind,
     path: PathBuf,
     message: String,
+    source: Option<Source>,
 }
+
+type Source = Arc<dyn std::error::Error + Send + Sync>;
 
 /// The sorts of [`Error`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -41,18 +47,35 @@ impl Error {
     /// An error about `path`, for an [`Entry`](crate::Entry) of your own.
     #[cold]
     pub fn new(kind: ErrorKind, path: impl Into<PathBuf>, message: impl Display) -> Self {
-        Self(Arc::new(Details { kind, path: path.into(), message: message.to_string() }))
+        let (path, message) = (path.into(), message.to_string());
+        Self(Arc::new(Details { kind, path, message, source: None }))
     }
 
     /// What the operating system said about `path`.
     #[cold]
-    pub fn io(path: impl Into<PathBuf>, error: &io::Error) -> Self {
+    pub fn io(path: impl Into<PathBuf>, error: io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => {
                 Self::new(ErrorKind::NotFound, path, "no such file or directory")
             }
-            kind => Self::new(ErrorKind::Io(kind), path, error),
+            kind => Self::new(ErrorKind::Io(kind), path, "it cannot be used").caused_by(error),
         }
+    }
+
+    /// Sets the [`source`](std::error::Error::source).
+    #[must_use]
+    pub fn caused_by(self, source: impl std::error::Error + Send + Sync + 'static) -> Self {
+        self.edited(|details| details.source = Some(Arc::new(source)))
+    }
+
+    /// Adds a remark to the message, in brackets.
+    pub(crate) fn remarking(self, remark: &str) -> Self {
+        self.edited(|details| details.message += &format!(" ({remark})"))
+    }
+
+    fn edited(mut self, change: impl FnOnce(&mut Details)) -> Self {
+        change(Arc::make_mut(&mut self.0));
+        self
     }
 
     #[cold]
@@ -75,7 +98,7 @@ impl Error {
         &self.0.path
     }
 
-    /// The cause, without the path.
+    /// What is wrong, without the path or the source.
     pub fn message(&self) -> &str {
         &self.0.message
     }
@@ -83,11 +106,19 @@ impl Error {
 
 impl Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}: {}", self.path().display(), self.message())
+        write!(out, "{}: {}", self.path().display(), self.message())?;
+        match &self.0.source {
+            Some(source) if out.alternate() => write!(out, ": {source}"),
+            _ => Ok(()),
+        }
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.0.source.as_deref()?)
+    }
+}
 
 /// Names the path in the error of a file operation.
 pub(crate) trait At<T> {
@@ -96,11 +127,11 @@ pub(crate) trait At<T> {
 
 impl<T> At<T> for io::Result<T> {
     fn at(self, path: &Path) -> Result<T> {
-        self.map_err(|error| Error::io(path, &error))
+        self.map_err(|error| Error::io(path, error))
     }
 }
 
-/// Something that went wrong while a class path was opened, and did not stop it.
+/// Something odd that did not stop a class path from opening.
 #[derive(Clone, Debug)]
 pub struct Warning {
     kind: WarningKind,
@@ -147,7 +178,7 @@ impl Warning {
         self.referrer.as_deref()
     }
 
-    /// The file at fault, and the fault.
+    /// The file at fault, and what is wrong with it.
     pub fn cause(&self) -> &Error {
         &self.cause
     }
@@ -163,7 +194,7 @@ impl Display for Warning {
             WarningKind::StaleArchive => "reading the jars instead",
             WarningKind::UnsavedArchive => "the archive was not saved",
         };
-        write!(out, "{}; {outcome}", self.cause)?;
+        write!(out, "{:#}; {outcome}", self.cause)?;
         match self.referrer() {
             Some(jar) => write!(out, " (from the Class-Path of {})", jar.display()),
             None => Ok(()),

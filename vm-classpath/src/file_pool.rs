@@ -4,12 +4,11 @@ use std::collections::VecDeque;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
-
-use arc_swap::ArcSwapOption;
+use std::sync::{Arc, Weak};
 
 use crate::error::At;
 use crate::platform::{self, Stamp};
+use crate::sync::{ArcSwapOption, Mutex, lock};
 use crate::{Error, ErrorKind, Result};
 
 type Descriptor = ArcSwapOption<File>;
@@ -23,7 +22,7 @@ pub(crate) struct FilePool {
 
 impl FilePool {
     pub(crate) fn new(capacity: usize) -> Self {
-        Self { capacity, open: Mutex::default() }
+        Self { capacity, open: Mutex::new(VecDeque::new()) }
     }
 
     fn open(&self, path: &Path) -> io::Result<(File, Stamp)> {
@@ -33,7 +32,7 @@ impl FilePool {
         }
         let file = match File::open(path) {
             Err(error) if platform::is_out_of_descriptors(&error) => {
-                close_oldest(&mut self.lock(), 0);
+                close_oldest(&mut lock(&self.open), 0);
                 File::open(path)?
             }
             opened => opened?,
@@ -43,15 +42,11 @@ impl FilePool {
     }
 
     fn admit(&self, descriptor: &Arc<Descriptor>, file: Arc<File>) {
-        let mut open = self.lock();
+        let mut open = lock(&self.open);
         if descriptor.swap(Some(file)).is_none() {
             open.push_back(Arc::downgrade(descriptor));
             close_oldest(&mut open, self.capacity);
         }
-    }
-
-    fn lock(&self) -> MutexGuard<'_, VecDeque<Weak<Descriptor>>> {
-        self.open.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -73,7 +68,7 @@ pub(crate) struct PooledFile {
 impl PooledFile {
     pub(crate) fn open(path: &Path, pool: &Arc<FilePool>) -> Result<Self> {
         let (file, stamp) = pool.open(path).at(path)?;
-        let descriptor = Arc::default();
+        let descriptor = Arc::new(Descriptor::empty());
         pool.admit(&descriptor, Arc::new(file));
         let path = std::path::absolute(path).at(path)?;
         Ok(Self { path, stamp, descriptor, pool: Arc::clone(pool) })
@@ -88,7 +83,7 @@ impl PooledFile {
                     Ok(0) => return Err(Error::changed(&self.path)),
                     Ok(count) => filled += count,
                     Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                    Err(error) => return Err(Error::io(&self.path, &error)),
+                    Err(error) => return Err(Error::io(&self.path, error)),
                 }
             }
             Ok(())

@@ -29,6 +29,17 @@ const VERSION_OFFSET: u16 = 44;
 const MAX_RELEASE_FILE_SIZE: SizeLimit = SizeLimit(1 << 20);
 
 /// An installed JDK or JRE, 8 or newer. Clones share its entries.
+///
+/// ```
+/// use vm_classpath::{ClassPath, Jdk};
+///
+/// if let Some(jdk) = Jdk::discover()? {
+///     let boot = ClassPath::builder().jdk(&jdk).open()?.path;
+///     let object = boot.find_class("java/lang/Object")?.expect("each JDK has it");
+///     println!("Java {}, from {}", jdk.release(), object.entry.path().display());
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Jdk {
     home: PathBuf,
@@ -66,11 +77,7 @@ impl Jdk {
     /// `None` if there is neither. A `JAVA_HOME` that holds no JDK is an error.
     pub fn discover() -> Result<Option<Self>> {
         if let Some(home) = env::var_os("JAVA_HOME").filter(|home| !home.is_empty()) {
-            let explain = |error: Error| {
-                let message = format!("{} (from JAVA_HOME)", error.message());
-                Error::new(error.kind(), error.path(), message)
-            };
-            return Self::open(home).map(Some).map_err(explain);
+            return Self::open(home).map(Some).map_err(|error| error.remarking("from JAVA_HOME"));
         }
         let search_path = env::var_os("PATH").unwrap_or_default();
         // A version manager's shim is a `java` outside any JDK.
@@ -125,7 +132,8 @@ impl Jdk {
         let declared = |name| {
             let Some(bytes) = self.module_info(name)? else { return Ok(Declaration::new(name)) };
             Declaration::parse(&bytes).map_err(|error| {
-                Error::malformed(&self.home, format_args!("the module {name} is damaged: {error}"))
+                Error::malformed(&self.home, format_args!("the module {name} is damaged"))
+                    .caused_by(error)
             })
         };
         self.modules().map(declared).collect()

@@ -16,6 +16,16 @@ type Open = dyn Fn(&Path) -> Result<Box<dyn Entry>> + Send + Sync;
 ///
 /// One that is missing or malformed holds nothing for a lookup, as with `java`, and
 /// [`resolve`](Self::resolve) says why. Other errors reach the lookup.
+///
+/// ```
+/// use vm_classpath::{Entry, LazyEntry, MetaIndex, Options};
+///
+/// let index = MetaIndex::new(["sun/nio/cs/"]);
+/// let jar = LazyEntry::jar("charsets.jar", &Options::new()).with_meta_index(index);
+/// assert!(!jar.contains(b"java/lang/String.class")?);
+/// assert!(!jar.is_resolved());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct LazyEntry {
     path: PathBuf,
     kind: EntryKind,

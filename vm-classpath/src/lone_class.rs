@@ -11,6 +11,15 @@ use crate::size_limit::read_file;
 use crate::{Options, Result};
 
 /// One class file, named by its contents. If it is too broken for that, its file name serves.
+///
+/// ```
+/// use vm_classfile::build::ClassBuilder;
+/// use vm_classpath::{Entry, LoneClass};
+///
+/// let class = LoneClass::from_bytes("upload.bin", ClassBuilder::new("app/Main").build()?.into());
+/// assert!(class.contains(b"app/Main.class")?);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug)]
 pub struct LoneClass {
     path: PathBuf,

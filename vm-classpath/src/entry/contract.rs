@@ -14,8 +14,41 @@ use crate::{Error, ErrorKind, Result};
 /// A source of classes and resources. Only [`path`](Self::path) and [`read`](Self::read) are
 /// required; with [`contents`](Self::contents) it can also be swept.
 ///
-/// A `name` is a file name in UTF-8, with slashes: `java/lang/String.class`. No lock is held while
-/// these methods run, so they may use the class path that they are part of.
+/// A `name` is a file name in UTF-8, with slashes: `java/lang/String.class`.
+///
+/// # Who calls it
+///
+/// A search calls [`read`](Self::read) or [`contains`](Self::contains) on the searching thread, so on
+/// many at once. Appending calls [`path`](Self::path) and [`fixed_names`](Self::fixed_names) once, on
+/// the appending thread. A sweep lists and reads on its workers.
+///
+/// No lock is held during any call. So a method may block, load classes, collect garbage, and search
+/// or append to the class path that it is a part of. It must not find a name that `fixed_names` has
+/// left out, nor change its answers during a sweep. `None` lets a search go on to the next entry, and
+/// an error ends it.
+///
+/// ```
+/// use std::{path::Path, sync::Arc};
+/// use vm_classpath::{Bytes, ClassPath, Entry, Result};
+///
+/// #[derive(Debug)]
+/// struct BuiltIn;
+///
+/// impl Entry for BuiltIn {
+///     fn path(&self) -> &Path {
+///         Path::new("<built in>")
+///     }
+///
+///     fn read(&self, name: &[u8]) -> Result<Option<Bytes>> {
+///         Ok((name == b"vm.properties").then(|| Bytes::from_static(b"name=toy")))
+///     }
+/// }
+///
+/// let path = ClassPath::new();
+/// path.append(Arc::new(BuiltIn));
+/// assert_eq!(path.find_resource("vm.properties")?.unwrap().bytes, "name=toy");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub trait Entry: Debug + Send + Sync {
     /// Where the bytes come from. It need not exist: a nested jar is `app.war!/WEB-INF/lib/a.jar`.
     fn path(&self) -> &Path;

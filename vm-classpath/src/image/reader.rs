@@ -20,6 +20,17 @@ use crate::{ClassList, Entry, EntryKind, Error, ListedClass, Member, Options, Re
 const DAMAGED_INDEX: &str = "the index of the jimage is damaged";
 
 /// A jimage, such as a JDK's `lib/modules`, plain or compressed. Plain bytes are never copied.
+///
+/// ```
+/// use vm_classpath::Jdk;
+///
+/// let jdk = Jdk::discover()?;
+/// if let Some(image) = jdk.as_ref().and_then(Jdk::image) {
+///     assert_eq!(image.module_of_package("java/lang"), Some("java.base"));
+///     assert!(image.read_in_module("java.base", "module-info.class")?.is_some());
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Image {
     path: PathBuf,
     index: Index,
@@ -41,7 +52,7 @@ impl Image {
     /// An image that is in memory. `path` says where it came from.
     pub fn from_bytes(path: impl Into<PathBuf>, bytes: Bytes, options: &Options) -> Result<Self> {
         let path = path.into();
-        let index = Index::parse(bytes).map_err(|fault| Error::malformed(&path, fault))?;
+        let index = Index::parse(bytes).map_err(|what| Error::malformed(&path, what))?;
         let catalog =
             Catalog::read(&index).ok_or_else(|| Error::malformed(&path, DAMAGED_INDEX))?;
         Ok(Self { path, index, catalog, size_limit: options.size_limit })
@@ -127,7 +138,7 @@ impl Image {
         let stored = self.stored(location)?;
         compressed::unpack(&self.index, stored, size, self.size_limit.0, &mut buffer.inflater)
             .map(Bytes::from)
-            .map_err(|fault| Error::malformed(self.path_of(location), fault))
+            .map_err(|what| Error::malformed(self.path_of(location), what))
     }
 
     fn path_of(&self, location: &Location) -> PathBuf {

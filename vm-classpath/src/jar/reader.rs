@@ -28,6 +28,24 @@ pub(crate) const JMOD_MAGIC: [u8; 4] = *b"JM\x01\x00";
 /// A jar, a jmod, or the classes or a library inside a war. Threads read it side by side.
 ///
 /// If the file is cut short, rewritten or replaced, a read gives the old bytes or an error.
+///
+/// ```
+/// use vm_classpath::{Entry, Jar, Options, ReadBuffer};
+///
+/// # let dir = tempfile::tempdir()?;
+/// # let file = dir.path().join("app.jar");
+/// # let mut zip = zip::ZipWriter::new(std::fs::File::create(&file)?);
+/// # zip.start_file("app/Main.class", zip::write::SimpleFileOptions::default())?;
+/// # std::io::Write::write_all(&mut zip, b"\xca\xfe\xba\xbe")?;
+/// # zip.finish()?;
+/// let jar = Jar::open(file, &Options::new().release(17))?;
+/// let (classes, mut buffer) = (jar.classes()?, ReadBuffer::new());
+/// for class in classes.iter() {
+///     assert!(jar.read_listed_into(class, &mut buffer)?.starts_with(b"\xca\xfe"));
+/// }
+/// assert_eq!(classes.position("app/Main"), Some(0));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Jar {
     path: PathBuf,
     kind: EntryKind,

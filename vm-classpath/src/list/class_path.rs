@@ -20,6 +20,24 @@ use crate::sync::{AppendList, Mutex, lock};
 /// Any thread may append while others search, and no search takes a lock. Entries are never
 /// removed, so positions and borrowed entries stay valid. One index covers all jars, so a search
 /// costs the same however many there are. It prints in the syntax of `java -cp`.
+///
+/// ```
+/// use std::sync::Arc;
+/// use vm_classpath::{ClassPath, Directory};
+///
+/// # let dir = tempfile::tempdir()?;
+/// # let classes = dir.path();
+/// # std::fs::create_dir(classes.join("app"))?;
+/// # std::fs::write(classes.join("app/Main.class"), vm_classfile::build::ClassBuilder::new("app/Main").build()?)?;
+/// let path = ClassPath::new();
+/// path.append(Arc::new(Directory::open(classes, path.options())?));
+///
+/// let loaded = path.load_classfile("app/Main")?.expect("it is in the directory");
+/// assert_eq!((loaded.class.name().as_bytes(), loaded.position), (&b"app/Main"[..], 0));
+/// assert_eq!(path.system_packages(), [b"app/"]);
+/// assert!(path.find_class("app/Absent")?.is_none());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct ClassPath {
     pub(super) nodes: AppendList<Node>,
     pub(super) index: NameIndex,

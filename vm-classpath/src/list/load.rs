@@ -39,7 +39,15 @@ impl Display for LoadError {
     }
 }
 
-impl std::error::Error for LoadError {}
+/// It prints as the error inside, and so has that one's source.
+impl std::error::Error for LoadError {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        match self {
+            Self::Read(error) => error.source(),
+            Self::Class(error) => error.source(),
+        }
+    }
+}
 
 impl ClassPath {
     /// Finds a class, parses it, checks its name and records its package. The format checks and

@@ -16,6 +16,23 @@ use crate::{ClassPath, Entry, EntryKind, ErrorKind, Jdk, Options, Result, Warnin
 
 /// Opens a class path. The order of search is: targets that are images or jmods, the JDK, the
 /// other targets, the search path. What a manifest's `Class-Path` names follows its jar.
+///
+/// ```
+/// use vm_classpath::{ClassPath, Options, SearchPath, WarningKind};
+///
+/// # let dir = tempfile::tempdir()?;
+/// # let classes = dir.path();
+/// # std::fs::create_dir(classes.join("app"))?;
+/// # std::fs::write(classes.join("app/Main.class"), vm_classfile::build::ClassBuilder::new("app/Main").build()?)?;
+/// // An application loader of Java 17, whose parent has the JDK.
+/// let opened = ClassPath::builder()
+///     .options(Options::new().release(17))
+///     .search_path(SearchPath::from_iter([classes, "gone.jar".as_ref()]))
+///     .open()?;
+/// assert_eq!(opened.path.locate_class("app/Main")?, Some(0));
+/// assert_eq!(opened.warnings[0].kind(), WarningKind::Skipped);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct ClassPathBuilder {

@@ -14,6 +14,15 @@ const MAX_ARGFILE_SIZE: SizeLimit = SizeLimit(64 << 20);
 
 /// The elements of a class path, with wildcards expanded. None of them has been opened yet.
 /// Collect paths into one to take them literally.
+///
+/// ```
+/// use std::path::Path;
+/// use vm_classpath::SearchPath;
+///
+/// let path = SearchPath::parse("app.jar::classes")?;
+/// assert_eq!(path.elements(), ["app.jar", ".", "classes"].map(Path::new));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct SearchPath {
     elements: Vec<PathBuf>,

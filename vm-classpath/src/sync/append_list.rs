@@ -1,8 +1,8 @@
 //! A list that only grows. Items never move, so readers borrow them without a lock.
 
-use super::atomic::{AtomicUsize, Ordering};
+use super::primitives::atomic::{AtomicUsize, Ordering};
+use super::primitives::{Mutex, lock};
 use super::slot::Slot;
-use super::{Mutex, lock};
 
 type Chunk<T> = Box<[Slot<T>]>;
 

@@ -1,8 +1,8 @@
 //! A value that racing threads may each compute, of which the first is kept.
 
-use super::atomic::{AtomicBool, Ordering};
+use super::primitives::atomic::{AtomicBool, Ordering};
+use super::primitives::{Mutex, lock};
 use super::slot::Slot;
-use super::{Mutex, lock};
 
 pub(crate) struct Once<T> {
     value: Slot<T>,

@@ -132,6 +132,18 @@ fn a_lazy_jar_that_cannot_be_opened_is_empty_and_says_why() {
     assert_eq!(lazy.resolve().unwrap_err().kind(), ErrorKind::NotFound);
 }
 
+#[cfg(unix)]
+#[test]
+fn what_the_system_said_is_the_source_and_a_warning_prints_it_once() {
+    let dir = tempdir().unwrap();
+    std::os::unix::fs::symlink("loop", dir.path().join("loop")).unwrap();
+    let warning = search(dir.path(), &["loop"]).open().unwrap().warnings.remove(0);
+    let source = std::error::Error::source(warning.cause()).unwrap();
+    let said = source.downcast_ref::<std::io::Error>().unwrap().to_string();
+    let texts = [warning.cause().to_string(), warning.to_string()];
+    assert_eq!(texts.map(|text| text.matches(&said).count()), [0, 1]);
+}
+
 #[test]
 fn jdk_8_needs_no_release_file() {
     let home = tempdir().unwrap();

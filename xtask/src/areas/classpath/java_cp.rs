@@ -39,7 +39,12 @@ pub fn compare(context: &Context, jdk: &Jdk) -> Result<String> {
         let marker = String::from_utf8_lossy(&java.stdout);
         let agrees = match &*marker {
             "" => ours.status.code() == Some(2) && case.name == "missing argfile",
-            "none" => matches!(ours.status.code(), Some(1 | 2)),
+            // Status 2 must blame a file of the case, or a mistyped option would pass too.
+            "none" if ours.status.code() == Some(2) => {
+                let said = String::from_utf8_lossy(&ours.stderr);
+                said.contains("error: a.jar") || said.contains("error: dir/")
+            }
+            "none" => ours.status.code() == Some(1),
             _ => fs::read(dir.join("found")).is_ok_and(|bytes| bytes == cases::copy(&marker)),
         };
         found += usize::from(ours.status.success());

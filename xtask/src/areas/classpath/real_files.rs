@@ -70,6 +70,7 @@ fn same_as_jmod(jdk: &Jdk, file: &Path, scratch: &Path) -> Result<String> {
     let renamed = scratch.join("renamed.jmod");
     fs::copy(file, &renamed)?;
     let classes = same_classes(&Jar::open_jmod(renamed, &Options::new())?, "java.sql", &directory)?;
+    ensure!(classes > 0, "jmod extracted no class");
     Ok(format!("{classes} classes equal `jmod extract`"))
 }
 
@@ -104,6 +105,7 @@ fn jdk_8(home: &Path) -> Result<String> {
     let jdk = vm_classpath::Jdk::open(home)?;
     ensure!(jdk.release() == 8, "taken for release {}", jdk.release());
     let path = ClassPath::builder().jdk(&jdk).open()?.path;
+    ensure!(path.len() > 1, "its boot jars were not found");
     path.self_check()?;
     Ok(format!("it hides no class of {} jars", path.len()))
 }
@@ -123,5 +125,6 @@ fn same_as_zip(jars: &[PathBuf]) -> Result<String> {
             files += 1;
         }
     }
+    ensure!(files > 0, "the corpus has no member");
     Ok(format!("{files} members of {} jars equal what `zip` reads", jars.len()))
 }

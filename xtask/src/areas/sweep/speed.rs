@@ -27,16 +27,16 @@ pub fn bench(context: &Context, report: &mut Report) -> Result<()> {
 
 fn against_noak(context: &Context, report: &mut Report, jdk: &Jdk) -> Result<()> {
     let mut bench = context.cargo_bench_as("peers", "vm-classpath", "parsers");
-    let figures = Measured::of(bench.arg(&jdk.home))?;
-    let [classes, parse, check, verify, noak] =
-        ["classes", "parse", "check", "verify", "noak"].map(|name| figures.get(name));
-    let (classes, parse, check, verify, noak) = (classes?, parse?, check?, verify?, noak?);
+    let figures = Measured::of_divan(bench.env("JVMKIT_BENCH_JDK", &jdk.home))?;
+    let [parse, check, verify, noak] =
+        ["parse", "check", "verify", "noak"].map(|name| figures.get(name).map(|ns| ns / 1e9));
+    let (parse, check, verify, noak) = (parse?, check?, verify?, noak?);
     let times = format!(
-        "{verify:.3} s against {noak:.3} s for {classes} classes; our index alone {parse:.3} s, \
+        "{verify:.3} s against {noak:.3} s; our index alone {parse:.3} s, \
          with the format check {check:.3} s"
     );
     report.figure(
-        &format!("JDK {}, CPU time to parse, check and verify over noak's to decode", jdk.release),
+        &format!("JDK {}, time to parse, check and verify over noak's to decode", jdk.release),
         format_args!("{:.2} ({times})", verify / noak),
     );
     Ok(())
