@@ -52,18 +52,15 @@ impl Ticker {
         ORIGIN + self.start.elapsed().as_nanos() as u64
     }
 
-    /// Reads both clocks. A thread that was held up between the two tries again, and keeps the
-    /// pair that was least disturbed.
-    pub fn reading(&self) -> Reading {
-        const CLOSE_ENOUGH: u64 = 300;
+    /// Reads both clocks. A thread that was held up between the two for `tolerance` ticks or more
+    /// tries again a few times, and keeps the pair that was least disturbed.
+    pub fn reading(&self, tolerance: u64) -> Reading {
         let attempt = || {
             let (before, instant, after) = (self.now(), Instant::now(), self.now());
             (after.wrapping_sub(before), before.midpoint(after), instant)
         };
-        let better = |best: (u64, _, _), _| match best.0 {
-            ..CLOSE_ENOUGH => best,
-            _ => best.min(attempt()),
-        };
+        let better =
+            |best: (u64, _, _), _| if best.0 < tolerance { best } else { best.min(attempt()) };
         let (_gap, ticks, instant) = (0..4).fold(attempt(), better);
         Reading { ticks, instant }
     }

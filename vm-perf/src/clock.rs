@@ -77,11 +77,11 @@ impl CycleClock {
         if !ticker.counts_cycles() {
             return Self { ticker, frequency: NANOS_PER_SECOND };
         }
-        let first = ticker.reading();
+        let first = ticker.reading(0);
         while first.instant.elapsed() < Duration::from_micros(250) {
             std::hint::spin_loop();
         }
-        let last = ticker.reading();
+        let last = ticker.reading(0);
         let (cycles, time) = (last.ticks.saturating_sub(first.ticks), last.instant - first.instant);
         Self { ticker, frequency: (cycles as f64 / time.as_secs_f64()) as u64 }
     }

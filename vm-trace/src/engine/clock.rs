@@ -6,6 +6,9 @@ use chrono::{DateTime, Utc};
 
 use crate::ticks::{Reading, Ticker};
 
+/// Each page reads both clocks, so they are read again only if the thread lost its CPU in between.
+const TOLERANCE: u64 = 2000;
+
 #[cfg(loom)]
 thread_local! {
     /// A model must take the same steps in each run, so it sets the time. All its threads see this.
@@ -23,7 +26,8 @@ pub(super) struct Clock {
 impl Clock {
     pub fn start() -> Self {
         let ticker = Ticker::new();
-        let (start_millis, Reading { ticks, instant }) = (epoch_millis(), ticker.reading());
+        let (start_millis, Reading { ticks, instant }) =
+            (epoch_millis(), ticker.reading(TOLERANCE));
         Self { ticker, start: instant, start_ticks: ticks, start_millis }
     }
 
@@ -43,7 +47,7 @@ impl Clock {
     /// Readers get the clock's rate by dividing one such pair. Were the milliseconds merely
     /// rounded, every time in a short trace would be off by a large factor.
     pub fn calibration(&self) -> (u64, u64) {
-        let Reading { ticks, instant: now } = self.ticker.reading();
+        let Reading { ticks, instant: now } = self.ticker.reading(TOLERANCE);
         let nanos = now.duration_since(self.start).as_nanos().max(1);
         let millis = nanos.div_ceil(1_000_000);
         let ticks = u128::from(ticks.saturating_sub(self.start_ticks)) * millis * 1_000_000 / nanos;
