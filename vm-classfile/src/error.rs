@@ -6,7 +6,7 @@ use core::fmt;
 
 use crate::instruction::Opcode;
 #[cfg(feature = "link")]
-use crate::link::Refusal;
+use crate::violation::Violation;
 use crate::{CodeOffset, JavaStr, JavaString};
 
 /// The Java error that a VM throws for an [`Error`].
@@ -88,7 +88,7 @@ struct Details {
     mismatch: Option<(String, String)>,
     file_offset: Option<usize>,
     #[cfg(feature = "link")]
-    refusal: Option<Box<Refusal>>,
+    violation: Option<Box<Violation>>,
 }
 
 /// A result whose error is an [`Error`] unless stated.
@@ -108,7 +108,7 @@ impl Error {
             mismatch: None,
             file_offset: None,
             #[cfg(feature = "link")]
-            refusal: None,
+            violation: None,
         }))
     }
 
@@ -153,8 +153,8 @@ impl Error {
     }
 
     #[cfg(feature = "link")]
-    pub(crate) fn with_refusal(mut self, refusal: Refusal) -> Self {
-        self.0.refusal = Some(Box::new(refusal));
+    pub(crate) fn with_violation(mut self, violation: Violation) -> Self {
+        self.0.violation = Some(Box::new(violation));
         self
     }
 
@@ -168,7 +168,8 @@ impl Error {
         &self.0.message
     }
 
-    /// The class at fault, if its name could be read.
+    /// The class at fault, if its name could be read. For a linkage error it is the class that
+    /// made the reference, and the message names the target.
     pub fn class(&self) -> Option<JavaStr<'_>> {
         self.0.class.as_ref().map(JavaString::as_java_str)
     }
@@ -201,8 +202,8 @@ impl Error {
 
     /// The rule of resolution, selection or loader constraints that was broken, if one was.
     #[cfg(feature = "link")]
-    pub fn refusal(&self) -> Option<&Refusal> {
-        self.0.refusal.as_deref()
+    pub fn refusal(&self) -> Option<&Violation> {
+        self.0.violation.as_deref()
     }
 
     /// The position in the class file at which reading failed.

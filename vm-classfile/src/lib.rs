@@ -19,6 +19,10 @@ mod reader;
 #[cfg(feature = "write")]
 mod encode;
 mod text;
+#[cfg(feature = "link")]
+mod declaration;
+#[cfg(feature = "link")]
+mod violation;
 mod error;
 mod hotspot;
 mod version;
@@ -43,6 +47,8 @@ pub mod link;
 #[cfg(feature = "link")]
 pub mod frames;
 mod loader;
+#[cfg(feature = "link")]
+mod loader_link;
 #[cfg(feature = "write")]
 pub mod write;
 #[cfg(feature = "write")]
@@ -58,8 +64,8 @@ pub use self::error::{Error, ErrorKind, Failure, Result};
 pub use self::flags::AccessFlags;
 pub use self::hierarchy::Hierarchy;
 pub use self::lineage::Lineage;
-pub use self::loader::{ClassId, Loader};
 pub use self::null_pointer::null_pointer_message;
+pub use self::loader::{ClassFiles, ClassId, Loader};
 pub use self::numbers::{CodeOffset, LocalSlot, PoolIndex, Version};
 pub use self::options::Options;
 pub use self::string::{JavaStr, JavaString};

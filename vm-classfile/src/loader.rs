@@ -1,5 +1,6 @@
 //! A ready [`Hierarchy`]: one loader over a function from names to bytes.
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::fmt;
 
@@ -9,8 +10,6 @@ use hashbrown::{HashMap, HashSet};
 use crate::define::{Definition, Outline, circularity};
 use crate::error::error;
 use crate::format::FormatChecker;
-#[cfg(feature = "link")]
-use crate::link::{Declaration, Members, is_nest_host};
 use crate::{AccessFlags, Hierarchy, JavaStr, JavaString, Options, OwnedClass, Result};
 use crate::{Error, Failure};
 
@@ -31,7 +30,7 @@ impl ClassId {
 /// Verifying is a call of its own. A hierarchy of any depth takes constant stack.
 pub struct Loader<S> {
     source: S,
-    options: Options,
+    pub(crate) options: Options,
     checker: FormatChecker,
     classes: Vec<Defined>,
     by_name: HashMap<JavaString, ClassId>,
@@ -46,6 +45,21 @@ struct Defined {
     interfaces: Vec<ClassId>,
     has_final_methods: bool,
     superclass_with_final_methods: Option<ClassId>,
+}
+
+/// The source of a [`Loader::over`].
+pub type ClassFiles = Box<dyn FnMut(JavaStr<'_>) -> Option<Bytes> + Send + Sync>;
+
+impl Loader<ClassFiles> {
+    /// A loader of these classes, among which `java/lang/Object` must be. Of two with one name,
+    /// the first counts.
+    pub fn over(files: impl IntoIterator<Item = OwnedClass>) -> Self {
+        let mut by_name = HashMap::<JavaString, _>::new();
+        for file in files {
+            by_name.entry(file.name().into()).or_insert_with(|| file.to_bytes());
+        }
+        Self::new(Box::new(move |name| by_name.get(name.as_bytes()).cloned()))
+    }
 }
 
 impl<S: FnMut(JavaStr<'_>) -> Option<Bytes>> Loader<S> {
@@ -81,7 +95,7 @@ impl<S: FnMut(JavaStr<'_>) -> Option<Bytes>> Loader<S> {
             if let Some(supertype) = self.loaded_class(name) {
                 current.resume(self, supertype)?;
             } else if started.insert(name.into()) {
-                let supertype = self.start(name)?;
+                let supertype = self.start(name).map_err(|it| it.in_class(current.name()))?;
                 waiting.push(core::mem::replace(&mut current, supertype));
             } else {
                 return Err(circularity(name));
@@ -141,8 +155,8 @@ impl<S: FnMut(JavaStr<'_>) -> Option<Bytes>> Hierarchy for Loader<S> {
     type Class = ClassId;
     type Error = Error;
 
-    fn load(&mut self, _: &ClassId, name: JavaStr<'_>) -> Result<ClassId> {
-        self.load_class(name)
+    fn load(&mut self, from: &ClassId, name: JavaStr<'_>) -> Result<ClassId> {
+        self.load_class(name).map_err(|error| error.in_class(self.name(from)))
     }
 
     fn name<'a>(&'a self, class: &'a ClassId) -> JavaStr<'a> {
@@ -189,37 +203,6 @@ impl<S: FnMut(JavaStr<'_>) -> Option<Bytes>> Hierarchy for Loader<S> {
 
     fn superclass_with_final_methods(&self, class: &ClassId) -> Option<ClassId> {
         self.classes[class.index()].superclass_with_final_methods
-    }
-}
-
-#[cfg(feature = "link")]
-impl<S: FnMut(JavaStr<'_>) -> Option<Bytes>> Members for Loader<S> {
-    fn loaded(&self, _: &ClassId, name: JavaStr<'_>) -> Option<ClassId> {
-        self.loaded_class(name)
-    }
-
-    fn field<'a>(&'a self, class: &'a ClassId, position: usize) -> Option<Declaration<'a>> {
-        self.file(*class).field(position).map(Into::into)
-    }
-
-    fn method<'a>(&'a self, class: &'a ClassId, position: usize) -> Option<Declaration<'a>> {
-        self.file(*class).method(position).map(Into::into)
-    }
-
-    fn nest_host(&mut self, class: &ClassId) -> Result<ClassId> {
-        let file = self.file(*class).clone();
-        let is_loaded = file.nest_host().is_some_and(|host| self.load_class(host).is_ok());
-        Ok(self.loaded_nest_host(class).filter(|_| is_loaded).unwrap_or(*class))
-    }
-
-    fn loaded_nest_host(&self, class: &ClassId) -> Option<ClassId> {
-        let Some(name) = self.file(*class).nest_host() else { return Some(*class) };
-        let host = self.loaded_class(name)?;
-        Some(if is_nest_host(self, &host, self.file(host), class) { host } else { *class })
-    }
-
-    fn release(&self) -> u16 {
-        self.options.release
     }
 }
 

@@ -1,6 +1,7 @@
 //! Access control (JVMS 5.4.4).
 
-use super::{Linked, Member, Members, Reason};
+use super::members::Linked;
+use super::{Declaration, Member, Members, Reason};
 use crate::error::error;
 use crate::superclasses::is_subclass;
 use crate::{AccessFlags, ClassFile, Error, Failure, Hierarchy, Result};
@@ -26,7 +27,7 @@ pub(super) fn check_class<V: Members>(vm: &V, from: &V::Class, class: &V::Class)
         return Ok(());
     }
     let name = vm.name(class);
-    Err(error!(IllegalAccess, "the class {name} {why}").in_class(name).refusing_class(reason, name))
+    Err(error!(IllegalAccess, "the class {name} {why}").refusing_class(reason, name))
 }
 
 /// Whether `from` may use a member that it found by way of the class `named`.
@@ -61,6 +62,31 @@ fn inherits<V: Members>(
         && (member.flags().is_static() || is_related())
 }
 
+/// `java.lang.invoke` wants a related class for a static protected member too.
+pub(super) fn hides_from_handle<V: Members>(
+    vm: &V,
+    from: &V::Class,
+    named: &V::Class,
+    member: &Member<V::Class>,
+) -> bool {
+    member.flags().contains(AccessFlags::PROTECTED | AccessFlags::STATIC)
+        && !vm.same_package(from, member.class())
+        && !is_subclass(vm, from, named)
+        && !is_subclass(vm, named, from)
+}
+
+#[cold]
+pub(super) fn inaccessible_field<V: Members>(vm: &V, field: &Member<V::Class>) -> Error {
+    let Declaration { name, descriptor, flags } =
+        vm.field(field.class(), field.position()).unwrap_or_default();
+    let (holder, level) = (vm.name(field.class()), level(flags));
+    error!(IllegalAccess, "the field {holder}.{name}:{descriptor} is {level}").refusing_field(
+        Reason::MemberInaccessible,
+        vm,
+        field,
+    )
+}
+
 #[cold]
 pub(super) fn inaccessible_method<V: Members>(vm: &V, method: &Member<V::Class>) -> Error {
     error!(IllegalAccess, "the method {} is {}", method.display(vm), level(method.flags()))
@@ -68,7 +94,7 @@ pub(super) fn inaccessible_method<V: Members>(vm: &V, method: &Member<V::Class>)
 }
 
 /// The access level of a member that is not public.
-pub(super) fn level(flags: AccessFlags) -> &'static str {
+fn level(flags: AccessFlags) -> &'static str {
     match (flags.is_private(), flags.is_protected()) {
         (true, _) => "private",
         (_, true) => "protected",

@@ -27,6 +27,22 @@ const SMALL_WEIGHT: usize = 2048;
 ///
 /// It holds their handles until it is dropped. What it gives for a type depends on the hierarchy
 /// alone, not on what was asked before.
+///
+/// ```
+/// # use vm_classfile::{AccessFlags, JavaStr, Loader, OwnedClass, PoolIndex, build::ClassBuilder};
+/// # let native = AccessFlags::PUBLIC | AccessFlags::NATIVE;
+/// # let object = ClassBuilder::new("java/lang/Object").superclass(PoolIndex(0)).build()?;
+/// # let shape = ClassBuilder::new("Shape").declare_method(native, "area", "()D").build()?;
+/// # let circle = ClassBuilder::new("Circle").superclass("Shape").declare_method(native, "area", "()D").build()?;
+/// # let mut loader = Loader::over([object, shape, circle].map(|it| OwnedClass::parse(it).unwrap()));
+/// use vm_classfile::link::Ancestries;
+///
+/// let circle = loader.load_class("Circle")?;
+/// assert!(!Ancestries::pays_for(&loader, &circle));
+/// let ancestry = Ancestries::new().of(&loader, &circle);
+/// assert!(ancestry.uncallable(&loader).is_empty());
+/// # Ok::<(), vm_classfile::Error>(())
+/// ```
 pub struct Ancestries<C: Eq + Hash> {
     known: HashMap<C, Known<C>>,
     /// By the parents, and the weight to which they were rounded.

@@ -15,6 +15,20 @@ use crate::{Error, JavaStr, JavaString, Result};
 /// `L` identifies a loader. The table holds no class, so it keeps none alive. Its methods take a
 /// function `loaded`, which gives the class that a loader has recorded for a name, and must not
 /// load. A VM with threads calls them under the lock that guards those records.
+/// Their errors know no class that made the reference: add it with [`Error::in_class`].
+///
+/// ```
+/// use vm_classfile::JavaStr;
+/// use vm_classfile::link::LoaderConstraints;
+///
+/// // The loader "app" has class number 1 for the name Key, and "plugin" has none yet.
+/// let loaded = |loader: &&str, _: JavaStr<'_>| (*loader == "app").then_some(1);
+/// let mut constraints = LoaderConstraints::new();
+/// constraints.require(JavaStr::new(b"(LKey;)V"), [&"app", &"plugin"], loaded)?;
+/// assert!(constraints.check(&"plugin", JavaStr::new(b"Key"), &1, loaded).is_ok());
+/// assert!(constraints.check(&"plugin", JavaStr::new(b"Key"), &2, loaded).is_err());
+/// # Ok::<(), vm_classfile::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct LoaderConstraints<L> {
     /// For each name, disjoint groups of at least two loaders.

@@ -1,9 +1,11 @@
 //! What each instruction demands of the member that it resolves (JVMS 6.5), and method handles,
 //! which behave as instructions do (JVMS 5.4.3.5).
 
+use super::errors::on_behalf_of;
 use super::lookup;
+use super::members::Linked;
 use super::resolve::{Callee, no_such_method, resolve_callee};
-use super::{Linked, Member, Members, Reason, Target, Type, access};
+use super::{Call, Dispatch, Member, Members, Reason, Target, Type, access};
 use super::{resolve_class, resolve_descriptor, resolve_field};
 use crate::error::error;
 use crate::instruction::Opcode;
@@ -20,6 +22,7 @@ pub fn link_new<V: Members>(vm: &mut V, from: &V::Class, name: JavaStr<'_>) -> L
         _ => "an array",
     };
     Err(error!(Instantiation, "{name} is {what}")
+        .in_class(vm.name(from))
         .refusing_class(Reason::NotInstantiable, name)
         .into())
 }
@@ -65,6 +68,7 @@ pub fn link_field<V: Members>(
     let refused = |kind, reason, why: &str| {
         let class = vm.name(field.class());
         Error::new(kind, format_args!("the field {class}.{name}:{descriptor} is {why}"))
+            .in_class(vm.name(from))
             .refusing_field(reason, vm, &field)
     };
     if flags.is_static() != matches!(opcode, Opcode::Getstatic | Opcode::Putstatic) {
@@ -92,38 +96,18 @@ fn wrong_sort(flags: AccessFlags) -> (Reason, &'static str) {
     }
 }
 
-/// How a [`Call`] finds the method to run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Dispatch {
-    /// Run [`Call::method`], once its class is initialised.
-    Static,
-    /// Run [`Call::method`] on the receiver: it is private, final, or chosen by `invokespecial`.
-    Direct,
-    /// Look in the receiver's vtable. An array has that of `Object`.
-    Virtual,
-    /// Look in the receiver's itable for [`Call::holder`].
-    Interface,
-    /// The method is signature polymorphic, so the VM links the call by its own descriptor.
-    Polymorphic,
-}
-
-/// A linked call instruction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Call<C> {
-    /// The resolved method; for `invokespecial`, the selected one.
-    pub method: Member<C>,
-    /// How to find the method to run.
-    pub dispatch: Dispatch,
-    /// The class or interface whose [`Tables::slot`](super::Tables::slot) knows the method.
-    pub holder: C,
-    /// For `invokeinterface`: the interface that the receiver must implement.
-    pub interface: Option<C>,
-}
-
 /// Resolves the method of an `invokevirtual`, `invokespecial`, `invokestatic` or
 /// `invokeinterface`. The answer depends on the opcode as well as on the constant.
 pub fn link_call<V: Members>(
+    vm: &mut V,
+    from: &V::Class,
+    opcode: Opcode,
+    reference: MemberRef<'_>,
+) -> Linked<Call<V::Class>, V> {
+    on_behalf_of(vm, from, |vm| call(vm, from, opcode, reference))
+}
+
+fn call<V: Members>(
     vm: &mut V,
     from: &V::Class,
     opcode: Opcode,
@@ -160,7 +144,7 @@ pub fn link_call<V: Members>(
     let is_inherited = dispatch == Dispatch::Virtual && holder_flags.is_interface();
     let holder = if is_inherited { &named } else { method.class() }.clone();
     let interface = (opcode == Opcode::Invokeinterface).then_some(named);
-    Ok(Call { method, dispatch, holder, interface })
+    Ok(Call { caller: from.clone(), method, dispatch, holder, interface })
 }
 
 fn check_special<V: Members>(
@@ -205,7 +189,7 @@ fn select_special<V: Members>(
         .map(Target::of)
         .or_else(|| Target::among_defaults(lookup::interface_methods(vm, start, signature)))
         .unwrap_or_else(|| Target::Abstract(resolved.clone()));
-    target.method_or_error(vm, start).cloned()
+    target.called_by(vm, from, start).cloned()
 }
 
 /// What a method handle constant does.
@@ -235,15 +219,22 @@ pub fn resolve_method_handle<V: Members>(
         HandleKind::InvokeInterface => (Opcode::Invokeinterface, false),
     };
     // HotSpot resolves all the classes before it looks for the member.
-    resolve_class(vm, from, reference.class)?;
+    let named = resolve_class(vm, from, reference.class)?;
     resolve_descriptor(vm, from, reference.descriptor)?;
+    let is_hidden = |vm: &V, member: &_| matches!(&named, Type::Class(named) if access::hides_from_handle(vm, from, named, member));
     if is_field {
-        return link_field(vm, from, opcode, reference, WritableFinals::None).map(Handle::Field);
+        let field = link_field(vm, from, opcode, reference, WritableFinals::None)?;
+        if is_hidden(vm, &field) {
+            return Err(access::inaccessible_field(vm, &field).in_class(vm.name(from)).into());
+        }
+        return Ok(Handle::Field(field));
     }
     let call = link_call(vm, from, opcode, reference)?;
     // Unlike the instruction, a handle also needs access to the method that is selected.
-    if kind == HandleKind::InvokeSpecial && !access::may_use(vm, from, from, &call.method)? {
-        return Err(access::inaccessible_method(vm, &call.method).into());
+    let is_special = kind == HandleKind::InvokeSpecial;
+    if is_hidden(vm, &call.method) || is_special && !access::may_use(vm, from, from, &call.method)?
+    {
+        return Err(access::inaccessible_method(vm, &call.method).in_class(vm.name(from)).into());
     }
     Ok(Handle::Call(call))
 }

@@ -9,6 +9,24 @@ use crate::{AccessFlags, Hierarchy, JavaStr, Lineage};
 ///
 /// A compiler thread passes `&mut LoadedOnly(&vm)` to any function of this module. It needs only
 /// a shared borrow, and no Java code runs.
+///
+/// ```
+/// # use vm_classfile::{AccessFlags, JavaStr, Loader, OwnedClass, PoolIndex, build::ClassBuilder};
+/// # let native = AccessFlags::PUBLIC | AccessFlags::NATIVE;
+/// # let object = ClassBuilder::new("java/lang/Object").superclass(PoolIndex(0)).build()?;
+/// # let shape = ClassBuilder::new("Shape").declare_method(native, "area", "()D").build()?;
+/// # let circle = ClassBuilder::new("Circle").superclass("Shape").declare_method(native, "area", "()D").build()?;
+/// # let mut loader = Loader::over([object, shape, circle].map(|it| OwnedClass::parse(it).unwrap()));
+/// use vm_classfile::Failure;
+/// use vm_classfile::link::{self, LoadedOnly};
+///
+/// let (shape, name) = (loader.load_class("Shape")?, JavaStr::new(b"Circle"));
+/// let early = link::resolve_class(&mut LoadedOnly(&loader), &shape, name);
+/// assert!(matches!(early, Err(Failure::Vm(_not_loaded))));
+/// loader.load_class(name)?;
+/// assert!(link::resolve_class(&mut LoadedOnly(&loader), &shape, name).is_ok());
+/// # Ok::<(), vm_classfile::Error>(())
+/// ```
 #[derive(Debug)]
 pub struct LoadedOnly<'a, V>(pub &'a V);
 

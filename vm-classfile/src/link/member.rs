@@ -1,29 +1,12 @@
 //! Fields and methods, as plain data.
 
+use crate::declaration::Declaration;
 use crate::{AccessFlags, Field, JavaStr, Method};
 
 /// A member's name and descriptor.
 pub(super) type Signature<'a> = (JavaStr<'a>, JavaStr<'a>);
 
-/// What a class says about one of its fields or methods.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Declaration<'a> {
-    /// Its name.
-    pub name: JavaStr<'a>,
-    /// Its descriptor.
-    pub descriptor: JavaStr<'a>,
-    /// Its access flags.
-    pub flags: AccessFlags,
-}
-
 impl<'a> Declaration<'a> {
-    /// A member from the VM's own metadata, or one that it injects.
-    #[inline]
-    pub const fn new(name: JavaStr<'a>, descriptor: JavaStr<'a>, flags: AccessFlags) -> Self {
-        Self { name, descriptor, flags }
-    }
-
     #[inline]
     pub(super) fn signature(self) -> Signature<'a> {
         (self.name, self.descriptor)

@@ -4,13 +4,31 @@ use core::fmt;
 use core::hash::Hash;
 
 use super::ancestry::Ancestry;
-use super::member::{Declaration, Member, Signature};
-use crate::{Hierarchy, JavaStr, Options};
+use super::member::{Member, Signature};
+use crate::declaration::Declaration;
+use crate::{Failure, Hierarchy, JavaStr, Options};
+
+/// The result of a stage that may call back into the VM.
+pub(super) type Linked<T, V> = Result<T, Failure<<V as Hierarchy>::Error>>;
 
 /// A VM's classes with their members, as the linker sees them.
 ///
 /// A member is known by its class and its position there, from 0. A VM that keeps its class files
 /// answers [`method`](Self::method) with `file.method(position).map(Into::into)`.
+/// [`Loader`](crate::Loader) is a ready implementation.
+///
+/// # Contract
+///
+/// **Who calls it:** the functions of [this module](super), only during a call of the VM's, and on
+/// the thread that made that call.
+///
+/// **[`nest_host`](Self::nest_host)** may do what [`load`](Hierarchy::load) may: run Java code,
+/// collect, block and fail. It is asked only when private access crosses classes, and must give
+/// the same host every time.
+///
+/// **Every other method** must not load, collect, or wait for a thread that does: a compiler's
+/// thread calls them through [`LoadedOnly`](super::LoadedOnly). A class's members and their
+/// positions must never change. What is `loaded` may only grow.
 pub trait Members: Hierarchy<Class: Hash> {
     /// What [`load`](Hierarchy::load) would give, if that is known without loading anything.
     fn loaded(&self, from: &Self::Class, name: JavaStr<'_>) -> Option<Self::Class>;

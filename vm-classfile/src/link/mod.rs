@@ -7,12 +7,45 @@
 //! |---|---|
 //! | A class is prepared | [`ClassLayout::of_class`], [`Tables::new`] |
 //! | An instruction first runs | [`resolve_class`], [`link_new`], [`link_field`], [`link_call`] |
+//! | The same, for any instruction | [`link_constant`], with a [`Site`] |
 //! | A constant is first loaded | [`resolve_method_handle`], [`resolve_descriptor`] |
 //! | A compiler meets an instruction | the same, on [`LoadedOnly`] |
 //! | A call has its receiver | [`Tables::select`], or [`select`] in a VM without tables |
 //! | A class is first used | [`initialized_before`], [`initialization_order`] |
 //! | Two loaders meet | [`LoaderConstraints`] |
 //! | An error is thrown | [`Error::refusal`](crate::Error::refusal), to word it yourself |
+//!
+//! With a `Loader`, no trait is written by hand. An error names the class that made the reference,
+//! and then the target:
+//!
+//! ```
+//! use vm_classfile::build::ClassBuilder;
+//! use vm_classfile::instruction::Opcode::{Invokestatic, Return};
+//! use vm_classfile::link::{LayoutOptions, Reason};
+//! use vm_classfile::{AccessFlags, Loader, OwnedClass, PoolIndex};
+//!
+//! let object = ClassBuilder::new("java/lang/Object").superclass(PoolIndex(0)).build()?;
+//! let api = ClassBuilder::new("Api").field(AccessFlags::PUBLIC, "count", "J").build()?;
+//! let main = ClassBuilder::new("Main")
+//!     .method(AccessFlags::STATIC, "run", "()V", |code| {
+//!         code.invoke(Invokestatic, "Api", "gone", "()V").op(Return);
+//!     })
+//!     .build()?;
+//! let files = [object, api, main].into_iter().map(OwnedClass::parse);
+//! let mut loader = Loader::over(files.collect::<Result<Vec<_>, _>>()?);
+//!
+//! let (main, api) = (loader.load_class("Main")?, loader.load_class("Api")?);
+//! let errors = loader.link(main);
+//! assert_eq!(
+//!     errors[0].to_string(),
+//!     "NoSuchMethodError in Main.run()V at 0 (invokestatic): there is no method Api.gone()V"
+//! );
+//! assert_eq!(errors[0].refusal().map(|it| it.reason()), Some(Reason::NoSuchMember));
+//! assert_eq!(loader.layout(api, LayoutOptions::new())?.offset(0), Some(8));
+//! # Ok::<(), vm_classfile::Error>(())
+//! ```
+//!
+//! A VM calls the stages one by one:
 //!
 //! ```
 //! use vm_classfile::instruction::Opcode;
@@ -34,41 +67,47 @@
 //! }
 //! ```
 
-mod access;
-mod ancestries;
-mod ancestry;
-mod inherit;
+// Lowest first: members as data, what a VM is asked, searches, indexes, then resolution, and what
+// follows from it for calls, instructions and classes.
 mod member;
-mod constraints;
-mod hotspot;
-mod initialize;
-mod instruction;
-mod layout;
+mod ancestry;
+mod members;
+mod errors;
 mod loaded_only;
 mod lookup;
-mod members;
-mod refusal;
+mod inherit;
+mod ancestries;
+mod access;
 mod resolve;
+mod call;
+mod target;
+mod hotspot;
 mod select;
+mod instruction;
+mod constant;
 mod tables;
+mod layout;
+mod initialize;
+mod constraints;
 
 pub use self::access::is_nest_host;
 pub use self::ancestries::Ancestries;
 pub use self::ancestry::Ancestry;
+pub use self::call::{Call, Dispatch};
+pub use self::constant::{Resolved, Site, Use, link_constant};
 pub use self::constraints::LoaderConstraints;
 pub use self::initialize::{initialization_order, initialized_before};
 pub use self::instruction::{
-    Call, Dispatch, Handle, WritableFinals, link_call, link_field, link_new, resolve_method_handle,
+    Handle, WritableFinals, link_call, link_field, link_new, resolve_method_handle,
 };
 pub use self::layout::{Area, ClassLayout, LayoutOptions};
 pub use self::loaded_only::{LoadedOnly, NotLoaded};
 pub use self::lookup::is_subtype;
-pub use self::member::{Declaration, Member};
+pub use self::member::Member;
 pub use self::members::Members;
-pub use self::refusal::{Reason, Refusal};
 pub use self::resolve::{Type, resolve_class, resolve_descriptor, resolve_field, resolve_method};
-pub use self::select::{Target, select};
+pub use self::select::select;
 pub use self::tables::Tables;
-
-/// The result of a stage that may call back into the VM.
-type Linked<T, V> = Result<T, crate::Failure<<V as crate::Hierarchy>::Error>>;
+pub use self::target::Target;
+pub use crate::declaration::Declaration;
+pub use crate::violation::{Reason, Violation};

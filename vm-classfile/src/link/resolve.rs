@@ -1,8 +1,9 @@
 //! Resolution of classes, fields and methods (JVMS 5.4.3.1 to 5.4.3.4).
 
+use super::errors::on_behalf_of;
 use super::lookup;
-use super::members::methods;
-use super::{Declaration, Linked, Member, Members, Reason, access};
+use super::members::{Linked, methods};
+use super::{Declaration, Member, Members, Reason, access};
 use crate::descriptor::{FieldType, MethodDescriptor, Primitive};
 use crate::error::error;
 use crate::pool::{MemberRef, Tag};
@@ -33,6 +34,14 @@ impl<'a> MemberRef<'a> {
 
 /// Resolves the name of a class, an interface or an array, and checks that `from` may use it.
 pub fn resolve_class<V: Members>(
+    vm: &mut V,
+    from: &V::Class,
+    name: JavaStr<'_>,
+) -> Linked<Type<V::Class>, V> {
+    on_behalf_of(vm, from, |vm| accessible_type(vm, from, name))
+}
+
+fn accessible_type<V: Members>(
     vm: &mut V,
     from: &V::Class,
     name: JavaStr<'_>,
@@ -89,14 +98,16 @@ pub fn resolve_field<V: Members>(
     reference: MemberRef<'_>,
 ) -> Linked<Member<V::Class>, V> {
     let MemberRef { class, name, descriptor, .. } = reference;
-    let missing =
-        || absent(error!(NoSuchField, "there is no field {class}.{name}:{descriptor}"), reference);
-    let Type::Class(named) = resolve_class(vm, from, class)? else { return Err(missing().into()) };
-    let field = lookup::field(vm, &named, (name, descriptor)).ok_or_else(missing)?;
+    let found = match resolve_class(vm, from, class)? {
+        Type::Class(named) => lookup::field(vm, &named, (name, descriptor)).zip(Some(named)),
+        _ => None,
+    };
+    let Some((field, named)) = found else {
+        let error = error!(NoSuchField, "there is no field {class}.{name}:{descriptor}");
+        return Err(absent(error.in_class(vm.name(from)), reference).into());
+    };
     if !access::may_use(vm, from, &named, &field)? {
-        let (holder, level) = (vm.name(field.class()), access::level(field.flags()));
-        let error = error!(IllegalAccess, "the field {holder}.{name}:{descriptor} is {level}");
-        return Err(error.refusing_field(Reason::MemberInaccessible, vm, &field).into());
+        return Err(access::inaccessible_field(vm, &field).in_class(vm.name(from)).into());
     }
     Ok(field)
 }
@@ -108,7 +119,7 @@ pub fn resolve_method<V: Members>(
     from: &V::Class,
     reference: MemberRef<'_>,
 ) -> Linked<Member<V::Class>, V> {
-    Ok(resolve_callee(vm, from, reference)?.method)
+    on_behalf_of(vm, from, |vm| Ok(resolve_callee(vm, from, reference)?.method))
 }
 
 pub(super) struct Callee<C> {

@@ -8,86 +8,9 @@ use hashbrown::HashSet;
 use super::hotspot::through_interface;
 use super::lookup::{self, is_subtype};
 use super::member::{is_inherited, is_open};
-use super::{Ancestry, Call, Dispatch, Member, Members, Reason};
+use super::{Ancestry, Call, Dispatch, Member, Members, Reason, Target};
 use crate::error::error;
 use crate::{Error, Result};
-
-/// What a call arrives at: a method to run, or a reason to throw.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Target<C> {
-    /// This method runs.
-    Method(Member<C>),
-    /// Nothing implements this method: `AbstractMethodError`. As in HotSpot, `invokeinterface` can
-    /// also arrive here for a default method that a rival or a private method hides.
-    Abstract(Member<C>),
-    /// This default method is one of several: `IncompatibleClassChangeError`.
-    Conflict(Member<C>),
-    /// An interface's method is implemented by this one, which is not public: `IllegalAccessError`.
-    NotPublic(Member<C>),
-}
-
-impl<C> Target<C> {
-    pub(super) fn of(method: Member<C>) -> Self {
-        if method.flags().is_abstract() { Self::Abstract(method) } else { Self::Method(method) }
-    }
-
-    /// The choice among maximally specific interface methods, if there are any.
-    pub(super) fn among_defaults(methods: Vec<Member<C>>) -> Option<Self> {
-        let defaults = methods.iter().filter(|method| !method.flags().is_abstract()).count();
-        let first = methods.into_iter().min_by_key(|method| method.flags().is_abstract())?;
-        Some(if defaults > 1 { Self::Conflict(first) } else { Self::of(first) })
-    }
-
-    /// The method that runs, or that the error is about.
-    pub const fn member(&self) -> &Member<C> {
-        let (Self::Method(member)
-        | Self::Abstract(member)
-        | Self::Conflict(member)
-        | Self::NotPublic(member)) = self;
-        member
-    }
-
-    /// The method that runs, or the error that a call on an instance of `receiver` throws.
-    #[inline]
-    pub fn method_or_error<V: Members<Class = C>>(
-        &self,
-        vm: &V,
-        receiver: &C,
-    ) -> Result<&Member<C>> {
-        match self {
-            Self::Method(method) => Ok(method),
-            _ => Err(self.error(vm, receiver)),
-        }
-    }
-
-    #[cold]
-    fn error<V: Members<Class = C>>(&self, vm: &V, receiver: &C) -> Error {
-        let (class, method) = (vm.name(receiver), self.member().display(vm));
-        let (reason, error) = match self {
-            Self::NotPublic(_) => (
-                Reason::ImplementationNotPublic,
-                error!(IllegalAccess, "{method} implements an interface, but is not public"),
-            ),
-            Self::Conflict(_) => (
-                Reason::RivalDefaults,
-                error!(IncompatibleClassChange, "{class} inherits {method} and a rival default"),
-            ),
-            _ if self.member().flags().is_abstract() => (
-                Reason::NotImplemented,
-                error!(AbstractMethod, "{class} does not implement {method}"),
-            ),
-            _ => (
-                Reason::HiddenDefault,
-                error!(
-                    AbstractMethod,
-                    "a rival default or a private method hides {method} from {class}"
-                ),
-            ),
-        };
-        error.refusing_method(reason, vm, self.member())
-    }
-}
 
 /// The method that a call runs on an instance of `receiver`, found without tables.
 pub fn select<V: Members>(
@@ -96,14 +19,14 @@ pub fn select<V: Members>(
     receiver: &V::Class,
 ) -> Result<Member<V::Class>> {
     if let Some(interface) = call.interface.as_ref().filter(|it| !is_subtype(vm, receiver, it)) {
-        return Err(not_implemented(vm, receiver, interface));
+        return Err(not_implemented(vm, call, receiver, interface));
     }
     let target = match call.dispatch {
         Dispatch::Virtual => overrider(vm, &call.method, receiver),
         Dispatch::Interface => implementation(vm, &call.method, receiver),
         _ => return Ok(call.method.clone()),
     };
-    target.method_or_error(vm, receiver).cloned()
+    target.called_by(vm, &call.caller, receiver).cloned()
 }
 
 /// What `invokeinterface` arrives at.
@@ -174,8 +97,14 @@ pub(super) fn failing<C: Clone + Eq + Hash>(
 }
 
 #[cold]
-pub(super) fn not_implemented<V: Members>(vm: &V, class: &V::Class, other: &V::Class) -> Error {
+pub(super) fn not_implemented<V: Members>(
+    vm: &V,
+    call: &Call<V::Class>,
+    class: &V::Class,
+    other: &V::Class,
+) -> Error {
     let (class, other) = (vm.name(class), vm.name(other));
     error!(IncompatibleClassChange, "{class} is not a subtype of {other}")
+        .in_class(vm.name(&call.caller))
         .refusing_class(Reason::WrongReceiver, other)
 }

@@ -19,6 +19,29 @@ use crate::{Result, superclasses};
 /// A class's vtable starts with its superclass's slots. Private and static methods have no slot,
 /// nor has a final method that overrides nothing. An interface has no tables: it only numbers its
 /// methods, for the itables of the classes that implement it.
+///
+/// ```
+/// # use vm_classfile::{AccessFlags, JavaStr, Loader, OwnedClass, PoolIndex, build::ClassBuilder};
+/// # let native = AccessFlags::PUBLIC | AccessFlags::NATIVE;
+/// # let object = ClassBuilder::new("java/lang/Object").superclass(PoolIndex(0)).build()?;
+/// # let shape = ClassBuilder::new("Shape").declare_method(native, "area", "()D").build()?;
+/// # let circle = ClassBuilder::new("Circle").superclass("Shape").declare_method(native, "area", "()D").build()?;
+/// # let mut loader = Loader::over([object, shape, circle].map(|it| OwnedClass::parse(it).unwrap()));
+/// use vm_classfile::instruction::Opcode;
+/// use vm_classfile::pool::{MemberRef, Tag};
+/// use vm_classfile::{Failure, link};
+///
+/// // Circle extends Shape, and both declare `double area()`.
+/// let (shape, circle) = (loader.load_class("Shape")?, loader.load_class("Circle")?);
+/// let [class, name, descriptor] = ["Shape", "area", "()D"].map(|it| JavaStr::new(it.as_bytes()));
+/// let area = MemberRef::new(Tag::Methodref, class, name, descriptor);
+/// let call = link::link_call(&mut loader, &shape, Opcode::Invokevirtual, area);
+/// let call = call.map_err(Failure::flatten)?;
+///
+/// let slot = loader.tables(call.holder).slot(&loader, &call.method);
+/// assert_eq!(*loader.tables(circle).select(&loader, &call, slot)?.class(), circle);
+/// # Ok::<(), vm_classfile::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Tables<C> {
     class: C,
@@ -263,7 +286,7 @@ impl<C: Clone + Eq + core::hash::Hash> Tables<C> {
         slot: Option<usize>,
     ) -> Result<&'a Member<C>> {
         if let Some(interface) = call.interface.as_ref().filter(|it| self.itable(it).is_none()) {
-            return Err(not_implemented(vm, &self.class, interface));
+            return Err(not_implemented(vm, call, &self.class, interface));
         }
         let table = match call.dispatch {
             Dispatch::Virtual => self.vtable(),
@@ -271,8 +294,8 @@ impl<C: Clone + Eq + core::hash::Hash> Tables<C> {
             _ => return Ok(&call.method),
         };
         match slot.and_then(|slot| table.get(slot)) {
-            Some(target) => target.method_or_error(vm, &self.class),
-            None => Err(not_implemented(vm, &self.class, &call.holder)),
+            Some(target) => target.called_by(vm, &call.caller, &self.class),
+            None => Err(not_implemented(vm, call, &self.class, &call.holder)),
         }
     }
 

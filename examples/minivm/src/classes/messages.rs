@@ -3,7 +3,7 @@
 
 use vm_classfile::descriptor::MethodDescriptor;
 use vm_classfile::instruction::Opcode;
-use vm_classfile::link::{Declaration, Reason, Refusal};
+use vm_classfile::link::{Declaration, Reason, Violation};
 use vm_classfile::{Failure, JavaStr};
 
 use super::{CallSite, ClassRef, Site};
@@ -31,7 +31,7 @@ impl Vm {
     pub(super) fn throw_worded(
         &mut self,
         failure: impl Into<Failure<Unwind>>,
-        words: impl FnOnce(&Self, &Refusal) -> Option<String>,
+        words: impl FnOnce(&Self, &Violation) -> Option<String>,
     ) -> Unwind {
         match failure.into() {
             Failure::Java(error) => match error.refusal().and_then(|it| words(self, it)) {
@@ -43,7 +43,7 @@ impl Vm {
     }
 
     /// Why an instruction cannot be resolved.
-    pub(super) fn why_unresolved(&self, site: &Site, refusal: &Refusal) -> Option<String> {
+    pub(super) fn why_unresolved(&self, site: &Site, refusal: &Violation) -> Option<String> {
         use {Opcode::*, Reason::*};
         let (from, class) = (site.method.class, refusal.class().to_dotted());
         let Some(declaration) = refusal.member() else {
@@ -91,7 +91,7 @@ impl Vm {
     }
 
     /// Why `from` may not use a class.
-    pub(super) fn why_inaccessible(&self, from: ClassRef, refusal: &Refusal) -> Option<String> {
+    pub(super) fn why_inaccessible(&self, from: ClassRef, refusal: &Violation) -> Option<String> {
         let class = self.classes.by_name(refusal.class())?;
         (refusal.reason() == Reason::ClassNotPublic).then(|| {
             format!(
@@ -106,7 +106,7 @@ impl Vm {
 pub(super) fn why_unselected(
     CallSite { call, method, .. }: &CallSite,
     receiver: ClassRef,
-    refusal: &Refusal,
+    refusal: &Violation,
 ) -> Option<String> {
     match refusal.reason() {
         Reason::WrongReceiver => Some(format!(

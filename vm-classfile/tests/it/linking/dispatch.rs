@@ -1,16 +1,10 @@
 //! Tables and selection. `cargo xtask conformance` compares many more hierarchies with `java`.
 
 use vm_classfile::instruction::Opcode::{Invokeinterface, Invokespecial, Invokevirtual};
-use vm_classfile::link::{self, Dispatch, Tables};
+use vm_classfile::link::{self, Dispatch};
 use vm_classfile::{ErrorKind, Failure, Hierarchy, Options};
 
 use super::*;
-
-fn tables(vm: &TestLoader, class: ClassId) -> Tables<ClassId> {
-    let mut lineage: Vec<_> = std::iter::successors(Some(class), |it| vm.superclass(it)).collect();
-    lineage.reverse();
-    lineage.iter().fold(None, |above, it| Some(Tables::new(vm, it, above.as_ref()))).unwrap()
-}
 
 /// Whose `m` runs when `named` calls its own on a `receiver`, by the tables and by searching.
 fn call(vm: &mut TestLoader, named: &str, receiver: &str) -> String {
@@ -20,8 +14,8 @@ fn call(vm: &mut TestLoader, named: &str, receiver: &str) -> String {
         false => (Invokevirtual, Tag::Methodref),
     };
     let call = link::link_call(vm, &from, opcode, reference(tag, named, "m", "()V")).unwrap();
-    let slot = tables(vm, call.holder).slot(vm, &call.method);
-    let indexed = outcome(vm, tables(vm, receiver).select(vm, &call, slot).map(|it| *it.class()));
+    let slot = vm.tables(call.holder).slot(vm, &call.method);
+    let indexed = outcome(vm, vm.tables(receiver).select(vm, &call, slot).map(|it| *it.class()));
     assert_eq!(indexed, outcome(vm, link::select(vm, &call, &receiver).map(|it| *it.class())));
     indexed
 }
@@ -37,7 +31,7 @@ fn through_packages_p_q_p_the_third_overrides_the_first_and_the_second_has_its_o
     assert_eq!(call(vm, "p/A", "p/C"), "p/C");
     assert_eq!(call(vm, "q/B", "p/C"), "q/B");
     let class = vm.load_class("p/C").unwrap();
-    assert_eq!(tables(vm, class).vtable().len(), 2 + 2);
+    assert_eq!(vm.tables(class).vtable().len(), 2 + 2);
 }
 
 #[test]
@@ -55,7 +49,7 @@ fn private_static_and_final_methods_take_no_slot() {
     for flags in [PRIVATE, STATIC, PUBLIC | FINAL] {
         let vm = &mut loader([declare("A", flags)]);
         let class = vm.load_class("A").unwrap();
-        assert_eq!(tables(vm, class).vtable().len(), 2, "{flags:?}");
+        assert_eq!(vm.tables(class).vtable().len(), 2, "{flags:?}");
     }
     let vm = &mut loader([declare("A", PUBLIC), declare("B extends A", PUBLIC | FINAL)]);
     assert_eq!(call(vm, "A", "B"), "B");

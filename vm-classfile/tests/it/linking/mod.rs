@@ -5,7 +5,7 @@ mod control_flow;
 mod frames;
 mod indexes;
 mod layout;
-mod refusals;
+mod reasons;
 mod resolution;
 mod two_loaders;
 mod vm;
@@ -16,7 +16,9 @@ use vm_classfile::build::ClassBuilder;
 use vm_classfile::instruction::Opcode;
 use vm_classfile::link::Members;
 use vm_classfile::pool::{MemberRef, Tag};
-use vm_classfile::{AccessFlags, Bytes, ClassFile, ClassId, Error, JavaStr, Loader};
+use vm_classfile::{
+    AccessFlags, Bytes, ClassFile, ClassFiles, ClassId, Error, JavaStr, Loader, OwnedClass,
+};
 
 const PUBLIC: AccessFlags = AccessFlags::PUBLIC;
 const PROTECTED: AccessFlags = AccessFlags::PROTECTED;
@@ -76,12 +78,12 @@ fn files(classes: impl IntoIterator<Item = ClassBuilder>) -> HashMap<String, Byt
     classes.into_iter().map(named).collect()
 }
 
-type TestLoader = Loader<Box<dyn FnMut(JavaStr<'_>) -> Option<Bytes>>>;
+type TestLoader = Loader<ClassFiles>;
 
 /// A loader for these classes and `Object`.
 fn loader(classes: impl IntoIterator<Item = ClassBuilder>) -> TestLoader {
-    let files = files(classes.into_iter().chain([object()]));
-    Loader::new(Box::new(move |name| files.get(&name.to_string()).cloned()))
+    let parse = |class: ClassBuilder| OwnedClass::parse(class.build().unwrap()).unwrap();
+    Loader::over(classes.into_iter().chain([object()]).map(parse))
 }
 
 fn reference<'a>(tag: Tag, class: &'a str, name: &'a str, descriptor: &'a str) -> MemberRef<'a> {

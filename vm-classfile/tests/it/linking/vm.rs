@@ -7,9 +7,7 @@ use std::sync::Arc;
 
 use vm_classfile::link::{self, Ancestries, Ancestry, Declaration, LoaderConstraints, Tables};
 use vm_classfile::verify::Verifier;
-use vm_classfile::{
-    Failure, Hierarchy, JavaString, Lineage, Options, OwnedClass, check_supertypes,
-};
+use vm_classfile::{Failure, Hierarchy, JavaString, Lineage, Options, check_supertypes};
 
 use super::*;
 

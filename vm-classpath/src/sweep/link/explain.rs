@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use vm_classfile::descriptor::FieldType;
-use vm_classfile::link::{Member, Members, Reason, Refusal};
+use vm_classfile::link::{Member, Members, Reason, Violation};
 use vm_classfile::{Error, Hierarchy};
 
 use super::copies::Copies;
@@ -16,10 +16,11 @@ const COPIES_NAMED: usize = 10;
 #[cold]
 pub(super) fn reference(copies: &mut Copies, class: &mut Context<'_>, error: &Error) -> Problem {
     let (from, classes) = (class.id(), class.classes());
-    let notes = error.refusal().and_then(|refusal| {
-        let name = FieldType::of_class(refusal.class()).element().class_name()?;
+    let notes = error.refusal().and_then(|violation| {
+        let name = FieldType::of_class(violation.class()).element().class_name()?;
         let target = classes.load(&from, name).ok()?;
-        let Some(member) = refusal.member().filter(|_| refusal.reason() == Reason::NoSuchMember)
+        let Some(member) =
+            violation.member().filter(|_| violation.reason() == Reason::NoSuchMember)
         else {
             return Some(origins(copies, classes, target));
         };
@@ -44,7 +45,7 @@ pub(super) fn uncallable(
     let holder = method.class();
     let declared = classes.method(holder, method.position()).unwrap_or_default();
     let method = format!("{}.{}{}", classes.name(holder), declared.name, declared.descriptor);
-    let cause = match error.refusal().map(Refusal::reason) {
+    let cause = match error.refusal().map(Violation::reason) {
         Some(Reason::NotImplemented) => format!("{method} is not implemented"),
         Some(Reason::RivalDefaults) => format!("{method} has a rival default"),
         _ => error.message().to_owned(),

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, ensure};
 use fastrand::Rng;
-use vm_classfile::instruction::Opcode;
-use vm_classfile::link::{self, Members, Tables, WritableFinals};
+use vm_classfile::instruction::Opcode::{self, Invokeinterface, Invokespecial, Invokevirtual};
+use vm_classfile::link::{self, Ancestries, Handle, Members, Tables, Target, WritableFinals};
 use vm_classfile::pool::{MemberRef, Tag};
 use vm_classfile::{Bytes, ClassId, Error, Failure, Hierarchy as _, JavaStr, Loader, Options};
 
@@ -17,14 +17,26 @@ pub fn object_vtable(java: &Java<'_>) -> Result<String> {
     let mut loader =
         Loader::new(|name: JavaStr<'_>| Some(java.classes.find_class(name).ok()??.bytes));
     let object = loader.load_class("java/lang/Object")?;
-    let tables = Tables::new(&loader, &object, None);
+    let tables = loader.tables(object);
     let methods =
         tables.vtable().iter().filter_map(|it| loader.method(&object, it.member().position()));
-    let names: Vec<_> = methods.map(|method| method.name.to_string()).collect();
-    let expected = BTreeSet::from(["clone", "equals", "finalize", "hashCode", "toString"]);
-    ensure!(names.len() == 5 && names.iter().all(|it| expected.contains(&**it)), "{names:?}");
+    let mut names: Vec<_> = methods.map(|method| method.name.to_string()).collect();
+    names.sort();
+    ensure!(names == ["clone", "equals", "finalize", "hashCode", "toString"], "{names:?}");
     Ok(names.join(", "))
 }
+
+/// At most one result in this many may be put down to a fault of HotSpot.
+const RESULTS_FOR_EACH_FAULT: usize = 200;
+/// From this many hierarchies on, each of `ERRORS` must have been met.
+const ENOUGH: usize = 300;
+const ERRORS: [&str; 5] = [
+    "AbstractMethodError",
+    "IllegalAccessError",
+    "IncompatibleClassChangeError",
+    "NoSuchFieldError",
+    "NoSuchMethodError",
+];
 
 /// A line for `Calls.java`, and what we expect it to print.
 struct Expectation {
@@ -32,7 +44,7 @@ struct Expectation {
     ours: String,
     case: usize,
     /// The numbers of the site and of the receiver's class.
-    call: Option<(usize, usize)>,
+    call: Option<(usize, Option<usize>)>,
 }
 
 pub fn compare(context: &Context, java: &Java<'_>) -> Result<String> {
@@ -48,7 +60,7 @@ pub fn compare(context: &Context, java: &Java<'_>) -> Result<String> {
         .options(Options::new().release(java.jdk.release));
         let loaded = hierarchy.types.iter().map(|it| loader.load_class(&it.name)).collect();
         let Ok(ids) = loaded else { continue };
-        Case::new(&hierarchy, loader, ids).predict(cases.len(), &mut expected)?;
+        Case::new(&hierarchy, loader, ids)?.predict(cases.len(), &mut expected)?;
         files.extend(built);
         cases.push(hierarchy);
     }
@@ -82,6 +94,13 @@ pub fn compare(context: &Context, java: &Java<'_>) -> Result<String> {
     std::fs::write(scratch.join("differences.txt"), differences.join("\n"))?;
     no_differences(&differences)?;
     let (hierarchies, equal) = (cases.len(), lines.len() - faults.values().sum::<usize>());
+    ensure!(
+        equal > 0 && (lines.len() - equal) * RESULTS_FOR_EACH_FAULT <= lines.len(),
+        "of {} results, too many are left out: {faults:?}",
+        lines.len()
+    );
+    let has_met_all = ERRORS.iter().all(|error| errors.contains_key(error));
+    ensure!(has_met_all || hierarchies < ENOUGH, "the only errors were {errors:?}");
     Ok(format!(
         "{hierarchies} hierarchies, {equal} results equal, among them {errors:?}; left out: {faults:?}"
     ))
@@ -90,7 +109,7 @@ pub fn compare(context: &Context, java: &Java<'_>) -> Result<String> {
 /// The faults of HotSpot and its library that the linker does not imitate.
 fn hotspot_fault(
     hierarchy: &Hierarchy,
-    call: Option<(usize, usize)>,
+    call: Option<(usize, Option<usize>)>,
     ours: &str,
     theirs: &str,
 ) -> Option<&'static str> {
@@ -99,22 +118,23 @@ fn hotspot_fault(
     }
     let (site, receiver) = call?;
     let Site { opcode, named, as_handle, .. } = hierarchy.sites[site];
-    let is_dispatched =
-        !as_handle && matches!(opcode, Opcode::Invokevirtual | Opcode::Invokeinterface);
+    let dispatched_on = receiver.filter(|_| matches!(opcode, Invokevirtual | Invokeinterface));
     match (ours, theirs) {
-        ("handle", "IllegalAccessError")
-            if hierarchy.method == "clone" && hierarchy.types[named].flags.is_interface() =>
+        (_, "IllegalAccessError")
+            if as_handle
+                && hierarchy.method == "clone"
+                && hierarchy.types[named].flags.is_interface() =>
         {
             Some("handle on an interface's inherited clone")
         }
         ("AbstractMethodError" | "IncompatibleClassChangeError", "handle")
-            if as_handle && opcode == Opcode::Invokespecial =>
+            if as_handle && opcode == Invokespecial =>
         {
             Some("special handle that fails only when called")
         }
         (_, "AbstractMethodError" | "IncompatibleClassChangeError" | "handle")
             if hierarchy.mixes_with_error_stub(named)
-                || is_dispatched && hierarchy.mixes_with_error_stub(receiver) =>
+                || dispatched_on.is_some_and(|it| hierarchy.mixes_with_error_stub(it)) =>
         {
             Some("error stub beside a private or static method")
         }
@@ -130,13 +150,23 @@ struct Case<'a, S> {
 }
 
 impl<'a, S: FnMut(JavaStr<'_>) -> Option<Bytes>> Case<'a, S> {
-    fn new(hierarchy: &'a Hierarchy, loader: Loader<S>, ids: Vec<ClassId>) -> Self {
-        let mut tables = BTreeMap::new();
-        for id in loader.loaded_class("java/lang/Object").iter().chain(&ids) {
-            let inherited = loader.superclass(id).map(|superclass| &tables[&superclass]);
-            tables.insert(*id, Tables::new(&loader, id, inherited));
+    fn new(hierarchy: &'a Hierarchy, loader: Loader<S>, ids: Vec<ClassId>) -> Result<Self> {
+        let all = loader.loaded_class("java/lang/Object").into_iter().chain(ids.iter().copied());
+        let tables: BTreeMap<_, _> = all.map(|id| (id, loader.tables(id))).collect();
+        let mut ancestries = Ancestries::new();
+        for (id, tables) in &tables {
+            let kinds = |targets: Vec<Target<_>>| {
+                let errors = targets.iter().filter_map(|it| it.method_or_error(&loader, id).err());
+                BTreeSet::from_iter(errors.map(|error| error.kind()))
+            };
+            let indexed = ancestries.of(&loader, id).uncallable(&loader);
+            ensure!(
+                kinds(indexed) == kinds(tables.uncallable()),
+                "{id:?} in {}",
+                hierarchy.describe()
+            );
         }
-        Self { hierarchy, loader, ids, tables }
+        Ok(Self { hierarchy, loader, ids, tables })
     }
 
     fn predict(&mut self, case: usize, expected: &mut Vec<Expectation>) -> Result<()> {
@@ -150,18 +180,36 @@ impl<'a, S: FnMut(JavaStr<'_>) -> Option<Bytes>> Case<'a, S> {
         for (index, site) in sites.iter().enumerate() {
             let suits = |&receiver: &usize| match site.opcode {
                 _ if types[receiver].flags.is_abstract() => false,
-                Opcode::Invokespecial => self.hierarchy.is_subtype(receiver, site.caller),
-                Opcode::Invokevirtual => self.hierarchy.is_subtype(receiver, site.named),
+                Invokespecial => self.hierarchy.is_subtype(receiver, site.caller),
+                Invokevirtual => self.hierarchy.is_subtype(receiver, site.named),
                 _ => true,
             };
-            let is_static = matches!(site.opcode, Opcode::Getstatic | Opcode::Invokestatic);
-            let receivers = (0..types.len()).filter(suits);
-            for receiver in receivers.take(if site.as_handle || is_static { 1 } else { usize::MAX })
+            let is_static = !matches!(site.opcode, Invokevirtual | Invokeinterface | Invokespecial);
+            // A handle casts its receiver, to the caller's class if the method is protected.
+            let fits_handle = |&receiver: &usize| {
+                is_static
+                    || [site.named, site.caller]
+                        .iter()
+                        .all(|&it| self.hierarchy.is_subtype(receiver, it))
+            };
+            let receivers =
+                (0..types.len()).filter(suits).filter(|it| !site.as_handle || fits_handle(it));
+            let receivers = receivers.take(if is_static { 1 } else { usize::MAX }).map(Some);
+            for receiver in
+                Vec::from_iter(site.as_handle.then_some(None).into_iter().chain(receivers))
             {
-                let (caller, on) = (&types[site.caller].name, &types[receiver].name);
-                let ours = match self.run(site, self.ids[receiver]) {
+                let (caller, on) =
+                    (&types[site.caller].name, receiver.map_or("", |it| &types[it].name));
+                let ours = match self.run(site, receiver.map(|it| self.ids[it])) {
                     Ok(result) => result?,
-                    Err(failure) => failure.flatten().kind().to_string(),
+                    Err(failure) => {
+                        let error = failure.flatten();
+                        ensure!(
+                            error.class().is_some_and(|it| it == caller.as_str()),
+                            "{error}: {site:?}"
+                        );
+                        error.kind().to_string()
+                    }
                 };
                 let line = format!("call {caller} site{index} {on}");
                 expected.push(Expectation { line, ours, case, call: Some((index, receiver)) });
@@ -170,10 +218,16 @@ impl<'a, S: FnMut(JavaStr<'_>) -> Option<Bytes>> Case<'a, S> {
         Ok(())
     }
 
-    /// What the site returns. The inner error says that the tables and the search disagree.
-    fn run(&mut self, site: &Site, receiver: ClassId) -> Result<Result<String>, Failure<Error>> {
+    /// What the site returns; with no receiver, it only loads its handle. The inner error says that the tables and the search disagree.
+    fn run(
+        &mut self,
+        site: &Site,
+        receiver: Option<ClassId>,
+    ) -> Result<Result<String>, Failure<Error>> {
         let (tag, name, descriptor) = match site.opcode {
-            Opcode::Getstatic => (Tag::Fieldref, "f", STRING),
+            Opcode::Getstatic | Opcode::Putstatic | Opcode::Getfield => {
+                (Tag::Fieldref, "f", STRING)
+            }
             _ if site.as_interface => {
                 (Tag::InterfaceMethodref, self.hierarchy.method, RETURNS_NAME)
             }
@@ -183,19 +237,28 @@ impl<'a, S: FnMut(JavaStr<'_>) -> Option<Bytes>> Case<'a, S> {
             .map(|it| JavaStr::new(it.as_bytes()));
         let reference = MemberRef::new(tag, class, name, descriptor);
         let (vm, from) = (&mut self.loader, &self.ids[site.caller]);
-        if site.as_handle {
-            link::resolve_method_handle(vm, from, site.handle_kind(), reference)?;
-            return Ok(Ok("handle".into()));
-        }
-        if tag == Tag::Fieldref {
-            let field = link::link_field(vm, from, site.opcode, reference, WritableFinals::None)?;
-            return Ok(Ok(self.name(field.class())));
-        }
-        let call = link::link_call(vm, from, site.opcode, reference)?;
+        let linked = match tag {
+            _ if site.as_handle => {
+                link::resolve_method_handle(vm, from, site.handle_kind(), reference)?
+            }
+            Tag::Fieldref => Handle::Field(link::link_field(
+                vm,
+                from,
+                site.opcode,
+                reference,
+                WritableFinals::None,
+            )?),
+            _ => Handle::Call(link::link_call(vm, from, site.opcode, reference)?),
+        };
+        let (call, receiver) = match (linked, receiver) {
+            (_, None) => return Ok(Ok("handle".into())),
+            (Handle::Field(field), _) => return Ok(Ok(self.name(field.class()))),
+            (Handle::Call(call), Some(receiver)) => (call, receiver),
+        };
         let slot = self.tables[&call.holder].slot(vm, &call.method);
         let indexed = self.tables[&receiver].select(vm, &call, slot).copied();
         let searched = link::select(vm, &call, &receiver);
-        if indexed.as_ref().map_err(Error::kind) != searched.as_ref().map_err(Error::kind) {
+        if indexed != searched {
             let types = self.hierarchy.describe();
             return Ok(Err(anyhow::anyhow!("{indexed:?}, but {searched:?}: {site:?} in {types}")));
         }

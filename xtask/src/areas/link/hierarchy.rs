@@ -11,6 +11,7 @@ use vm_classfile::pool::HandleKind;
 
 pub const RETURNS_NAME: &str = "()Ljava/lang/Object;";
 pub const STRING: &str = "Ljava/lang/String;";
+const TAKES_RECEIVER: &str = "(Ljava/lang/Object;)Ljava/lang/Object;";
 const SITES: usize = 14;
 
 pub struct Hierarchy {
@@ -38,7 +39,7 @@ pub struct Site {
     pub opcode: Opcode,
     pub named: usize,
     pub as_interface: bool,
-    /// Whether it only loads a method handle that would do the same.
+    /// Whether it goes through a method handle that does the same. With no receiver it only loads it.
     pub as_handle: bool,
 }
 
@@ -97,7 +98,11 @@ impl Hierarchy {
             let (letter, kind, field) = if is_interface {
                 ('I', Flags::INTERFACE | Flags::ABSTRACT, Flags::PUBLIC | Flags::FINAL)
             } else {
-                ('C', Flags::SUPER | sometimes(rng, 8, Flags::ABSTRACT), access(rng))
+                (
+                    'C',
+                    Flags::SUPER | sometimes(rng, 8, Flags::ABSTRACT),
+                    access(rng) | sometimes(rng, 3, Flags::FINAL),
+                )
             };
             let package = pick(rng, &["p", "p", "q", "q", "r"]);
             let superclass = (number > interfaces).then(|| match rng.u8(..4) {
@@ -130,11 +135,17 @@ impl Hierarchy {
         let opcode = match kind {
             0..2 => Invokespecial,
             2 => Invokestatic,
-            3 => Getstatic,
+            3 => pick(rng, &[Getstatic, Getstatic, Putstatic, Getfield]),
             _ if as_interface => Invokeinterface,
             _ => Invokevirtual,
         };
-        Site { caller, opcode, named, as_interface, as_handle: rng.u8(..8) == 0 }
+        Site {
+            caller,
+            opcode,
+            named,
+            as_interface,
+            as_handle: rng.u8(..8) == 0 && !matches!(opcode, Putstatic | Getfield),
+        }
     }
 
     pub fn is_subtype(&self, class: usize, of: usize) -> bool {
@@ -214,11 +225,14 @@ impl Hierarchy {
             code.op(Return);
         });
         for (index, site) in self.sites.iter().enumerate().filter(|it| it.1.caller == number) {
-            let (name, descriptor) =
-                (format!("site{index}"), "(Ljava/lang/Object;)Ljava/lang/Object;");
-            class.method(Flags::PUBLIC | Flags::STATIC, name, descriptor, |code| {
-                self.emit(site, code);
-            });
+            class.method(
+                Flags::PUBLIC | Flags::STATIC,
+                format!("site{index}"),
+                TAKES_RECEIVER,
+                |code| {
+                    self.emit(site, code);
+                },
+            );
         }
         class
     }
@@ -226,12 +240,26 @@ impl Hierarchy {
     fn emit(&self, site: &Site, code: &mut CodeBuilder<'_>) {
         let named = &self.types[site.named].name;
         let member = match site.opcode {
-            Getstatic => Const::field(named, "f", STRING),
+            Getstatic | Putstatic | Getfield => Const::field(named, "f", STRING),
             _ if site.as_interface => Const::interface_method(named, self.method, RETURNS_NAME),
             _ => Const::method(named, self.method, RETURNS_NAME),
         };
         if site.as_handle {
-            code.ldc(Const::method_handle(site.handle_kind(), member)).op(Pop).ldc("handle");
+            let call = code.label();
+            code.ldc(Const::method_handle(site.handle_kind(), member))
+                .op(Aload0)
+                .jump(Ifnonnull, call);
+            code.ldc("handle").op(Areturn).place(call);
+            let descriptor = match site.opcode {
+                Getstatic | Invokestatic => RETURNS_NAME,
+                _ => {
+                    code.op(Aload0);
+                    TAKES_RECEIVER
+                }
+            };
+            code.invoke(Invokevirtual, "java/lang/invoke/MethodHandle", "invoke", descriptor);
+        } else if site.opcode == Putstatic {
+            code.op_with(Getstatic, member.clone()).op(Dup).op_with(Putstatic, member);
         } else if matches!(site.opcode, Getstatic | Invokestatic) {
             code.op_with(site.opcode, member);
         } else {

@@ -1,20 +1,23 @@
 //! Why linking failed, as data.
 
-use super::{Declaration, Member, Members};
-use crate::{AccessFlags, Error, JavaStr, JavaString};
+use crate::declaration::Declaration;
+use crate::flags::AccessFlags;
+use crate::string::{JavaStr, JavaString};
 
-/// The rule behind a linkage error, and what broke it: see [`Error::refusal`].
+/// The rule behind a linkage error, and the target of the reference that broke it: see
+/// [`Error::refusal`](crate::Error::refusal). The class that made the reference is
+/// [`Error::class`](crate::Error::class).
 ///
 /// Programs print these errors, so a VM may want to word them as HotSpot does. That takes the
 /// names of modules and loaders, which only the VM has.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Refusal {
+pub struct Violation {
     reason: Reason,
     class: JavaString,
     member: Option<(JavaString, JavaString, AccessFlags)>,
 }
 
-/// The sorts of [`Refusal`]. "The class" and "the member" are the refusal's.
+/// The rule of a [`Violation`]. "The class" and "the member" are the violation's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Reason {
@@ -56,7 +59,12 @@ pub enum Reason {
     ImplementationNotPublic,
 }
 
-impl Refusal {
+impl Violation {
+    pub(crate) fn new(reason: Reason, class: JavaStr<'_>, member: Option<Declaration<'_>>) -> Self {
+        let member = member.map(|it| (it.name.into(), it.descriptor.into(), it.flags));
+        Self { reason, class: class.into(), member }
+    }
+
     /// The rule that was broken.
     pub fn reason(&self) -> Reason {
         self.reason
@@ -74,45 +82,5 @@ impl Refusal {
     pub fn member(&self) -> Option<Declaration<'_>> {
         let (name, descriptor, flags) = self.member.as_ref()?;
         Some(Declaration::new(name.into(), descriptor.into(), *flags))
-    }
-}
-
-impl Error {
-    #[cold]
-    pub(super) fn refusing_class(self, reason: Reason, class: JavaStr<'_>) -> Self {
-        self.with_refusal(Refusal { reason, class: class.into(), member: None })
-    }
-
-    #[cold]
-    pub(super) fn refusing_member(
-        self,
-        reason: Reason,
-        class: JavaStr<'_>,
-        Declaration { name, descriptor, flags }: Declaration<'_>,
-    ) -> Self {
-        let member = Some((name.into(), descriptor.into(), flags));
-        self.with_refusal(Refusal { reason, class: class.into(), member })
-    }
-
-    #[cold]
-    pub(super) fn refusing_method<V: Members>(
-        self,
-        reason: Reason,
-        vm: &V,
-        method: &Member<V::Class>,
-    ) -> Self {
-        let declaration = vm.method(method.class(), method.position()).unwrap_or_default();
-        self.refusing_member(reason, vm.name(method.class()), declaration)
-    }
-
-    #[cold]
-    pub(super) fn refusing_field<V: Members>(
-        self,
-        reason: Reason,
-        vm: &V,
-        field: &Member<V::Class>,
-    ) -> Self {
-        let declaration = vm.field(field.class(), field.position()).unwrap_or_default();
-        self.refusing_member(reason, vm.name(field.class()), declaration)
     }
 }
