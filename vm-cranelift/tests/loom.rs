@@ -4,7 +4,8 @@
 
 #![cfg(loom)]
 
-use loom::sync::Arc;
+use std::sync::Arc;
+
 use loom::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use loom::thread;
 use vm_cranelift::{Address, Thread};
