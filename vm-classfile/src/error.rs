@@ -4,71 +4,11 @@ use alloc::boxed::Box;
 use alloc::string::{String, ToString};
 use core::fmt;
 
-use crate::instruction::Opcode;
+use crate::flaw::{CodeFlaw, Flaw, FormatFlaw};
+use crate::opcode::Opcode;
 #[cfg(feature = "link")]
 use crate::violation::Violation;
-use crate::{CodeOffset, JavaStr, JavaString};
-
-/// The Java error that a VM throws for an [`Error`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub enum ErrorKind {
-    /// `ClassFormatError`
-    ClassFormat,
-    /// `UnsupportedClassVersionError`
-    UnsupportedClassVersion,
-    /// `VerifyError`
-    Verify,
-    /// `NoClassDefFoundError`
-    NoClassDefFound,
-    /// `ClassCircularityError`
-    ClassCircularity,
-    /// `IncompatibleClassChangeError`
-    IncompatibleClassChange,
-    /// `IllegalAccessError`
-    IllegalAccess,
-    /// `NoSuchFieldError`
-    NoSuchField,
-    /// `NoSuchMethodError`
-    NoSuchMethod,
-    /// `InstantiationError`
-    Instantiation,
-    /// `AbstractMethodError`
-    AbstractMethod,
-    /// `LinkageError` itself, as for a violated loader constraint.
-    Linkage,
-}
-
-impl ErrorKind {
-    /// The internal name of the error's class, such as `java/lang/VerifyError`.
-    pub const fn class_name(self) -> &'static str {
-        match self {
-            Self::ClassFormat => "java/lang/ClassFormatError",
-            Self::UnsupportedClassVersion => "java/lang/UnsupportedClassVersionError",
-            Self::Verify => "java/lang/VerifyError",
-            Self::NoClassDefFound => "java/lang/NoClassDefFoundError",
-            Self::ClassCircularity => "java/lang/ClassCircularityError",
-            Self::IncompatibleClassChange => "java/lang/IncompatibleClassChangeError",
-            Self::IllegalAccess => "java/lang/IllegalAccessError",
-            Self::NoSuchField => "java/lang/NoSuchFieldError",
-            Self::NoSuchMethod => "java/lang/NoSuchMethodError",
-            Self::Instantiation => "java/lang/InstantiationError",
-            Self::AbstractMethod => "java/lang/AbstractMethodError",
-            Self::Linkage => "java/lang/LinkageError",
-        }
-    }
-
-    /// The name without its package, such as `VerifyError`.
-    pub const fn simple_name(self) -> &'static str {
-        self.class_name().split_at("java/lang/".len()).1
-    }
-}
-
-impl fmt::Display for ErrorKind {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.pad(self.simple_name())
-    }
-}
+use crate::{CodeOffset, ErrorKind, JavaStr, JavaString};
 
 /// Why a class cannot be read, defined or linked, and where.
 ///
@@ -87,6 +27,9 @@ struct Details {
     opcode: Option<Opcode>,
     mismatch: Option<(String, String)>,
     file_offset: Option<usize>,
+    flaw: Option<Flaw>,
+    /// Another error, whose message HotSpot gives to this one.
+    worded_as: Option<Error>,
     #[cfg(feature = "link")]
     violation: Option<Box<Violation>>,
 }
@@ -107,6 +50,8 @@ impl Error {
             opcode: None,
             mismatch: None,
             file_offset: None,
+            flaw: None,
+            worded_as: None,
             #[cfg(feature = "link")]
             violation: None,
         }))
@@ -146,10 +91,37 @@ impl Error {
         self
     }
 
-    #[cfg(feature = "verify")]
-    pub(crate) fn with_mismatch(mut self, expected: String, found: String) -> Self {
-        self.0.mismatch = Some((expected, found));
+    /// Names the class as it was asked for, whatever its file says.
+    #[cold]
+    pub(crate) fn asked_as(mut self, name: Option<JavaStr<'_>>) -> Self {
+        self.0.class = name.map(JavaString::from).or(self.0.class);
         self
+    }
+
+    /// Says which verifier has refused which code.
+    #[cfg(feature = "verify")]
+    #[cold]
+    pub(crate) fn found_by(mut self, way: crate::flaw::Way, code: &[u8]) -> Self {
+        if let Some(Flaw::Code(_, scene)) = &mut self.0.flaw {
+            *scene = Some(Box::new(crate::flaw::Scene { way, code: code.into() }));
+        }
+        self
+    }
+
+    #[cfg(feature = "verify")]
+    #[cold]
+    pub(crate) fn worded_as(mut self, other: Option<Self>) -> Self {
+        self.0.worded_as = other;
+        self
+    }
+
+    /// The error whose flaw HotSpot names for this one.
+    pub(crate) fn as_worded(&self) -> &Self {
+        self.0.worded_as.as_ref().unwrap_or(self)
+    }
+
+    pub(crate) fn flaw(&self) -> Option<&Flaw> {
+        self.0.flaw.as_ref()
     }
 
     #[cfg(feature = "link")]
@@ -209,6 +181,29 @@ impl Error {
     /// The position in the class file at which reading failed.
     pub fn file_offset(&self) -> Option<usize> {
         self.0.file_offset
+    }
+}
+
+impl From<FormatFlaw> for Error {
+    #[cold]
+    #[inline(never)]
+    fn from(flaw: FormatFlaw) -> Self {
+        let mut error = Self::new(flaw.kind(), &flaw);
+        error.0.flaw = Some(Flaw::Format(flaw));
+        error
+    }
+}
+
+impl From<CodeFlaw> for Error {
+    #[cold]
+    #[inline(never)]
+    fn from(flaw: CodeFlaw) -> Self {
+        let mut error = Self::new(flaw.kind(), &flaw);
+        if let CodeFlaw::Mismatch(it) = &flaw {
+            error.0.mismatch = Some((it.expected.to_string(), it.found.to_string()));
+        }
+        error.0.flaw = Some(Flaw::Code(flaw, None));
+        error
     }
 }
 
@@ -277,8 +272,13 @@ macro_rules! error {
     };
 }
 
-/// Returns an [`Error`] of that kind unless the condition holds.
+/// Returns an [`Error`] unless the condition holds: for a flaw, or of a kind with a text.
 macro_rules! ensure {
+    ($holds:expr, $flaw:expr $(,)?) => {
+        if !$holds {
+            return Err($crate::Error::from($flaw).into());
+        }
+    };
     ($holds:expr, $kind:ident, $($message:tt)+) => {
         if !$holds {
             return Err($crate::error::error!($kind, $($message)+).into());

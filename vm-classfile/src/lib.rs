@@ -14,6 +14,7 @@ mod options;
 mod flags;
 mod string;
 mod value_kind;
+mod tag;
 mod opcode;
 mod reader;
 #[cfg(feature = "write")]
@@ -23,10 +24,12 @@ mod text;
 mod declaration;
 #[cfg(feature = "link")]
 mod violation;
+mod error_kind;
+mod flaw;
 mod error;
-mod hotspot;
 mod version;
 pub mod descriptor;
+mod hotspot;
 pub mod pool;
 pub mod instruction;
 pub mod attribute;
@@ -60,7 +63,8 @@ pub use bytes::Bytes;
 
 pub use self::class::{ClassFile, Field, Method, OwnedClass};
 pub use self::define::check_supertypes;
-pub use self::error::{Error, ErrorKind, Failure, Result};
+pub use self::error::{Error, Failure, Result};
+pub use self::error_kind::ErrorKind;
 pub use self::flags::AccessFlags;
 pub use self::hierarchy::Hierarchy;
 pub use self::lineage::Lineage;

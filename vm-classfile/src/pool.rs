@@ -13,61 +13,11 @@
 
 use core::fmt;
 
-use crate::error::error;
+use crate::flaw::{self, FormatFlaw, Usage};
 use crate::reader::{array_at, u16_at};
+pub use crate::tag::{HandleKind, Tag};
 use crate::text::Text;
-use crate::{Error, JavaStr, PoolIndex, Result};
-
-/// The kind of a constant. Its number is its tag in the class file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-#[allow(missing_docs)]
-pub enum Tag {
-    Utf8 = 1,
-    Integer = 3,
-    Float = 4,
-    Long = 5,
-    Double = 6,
-    Class = 7,
-    String = 8,
-    Fieldref = 9,
-    Methodref = 10,
-    InterfaceMethodref = 11,
-    NameAndType = 12,
-    MethodHandle = 15,
-    MethodType = 16,
-    Dynamic = 17,
-    InvokeDynamic = 18,
-    Module = 19,
-    Package = 20,
-}
-
-impl Tag {
-    /// The kind with this number.
-    #[inline]
-    pub const fn from_byte(tag: u8) -> Option<Self> {
-        Some(match tag {
-            1 => Self::Utf8,
-            3 => Self::Integer,
-            4 => Self::Float,
-            5 => Self::Long,
-            6 => Self::Double,
-            7 => Self::Class,
-            8 => Self::String,
-            9 => Self::Fieldref,
-            10 => Self::Methodref,
-            11 => Self::InterfaceMethodref,
-            12 => Self::NameAndType,
-            15 => Self::MethodHandle,
-            16 => Self::MethodType,
-            17 => Self::Dynamic,
-            18 => Self::InvokeDynamic,
-            19 => Self::Module,
-            20 => Self::Package,
-            _ => return None,
-        })
-    }
-}
+use crate::{Error, ErrorKind, JavaStr, PoolIndex, Result};
 
 /// A constant as the class file has it. [`Pool`]'s other getters follow its indices.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -91,39 +41,6 @@ pub enum Constant<'a> {
     InvokeDynamic { bootstrap_method: u16, name_and_type: PoolIndex },
     Module { name: PoolIndex },
     Package { name: PoolIndex },
-}
-
-/// What a method handle does (JVMS 5.4.3.5). Its number is the one in the class file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[allow(missing_docs)]
-pub enum HandleKind {
-    GetField = 1,
-    GetStatic,
-    PutField,
-    PutStatic,
-    InvokeVirtual,
-    InvokeStatic,
-    InvokeSpecial,
-    NewInvokeSpecial,
-    InvokeInterface,
-}
-
-impl HandleKind {
-    /// The kind with this number.
-    pub const fn from_byte(kind: u8) -> Option<Self> {
-        Some(match kind {
-            1 => Self::GetField,
-            2 => Self::GetStatic,
-            3 => Self::PutField,
-            4 => Self::PutStatic,
-            5 => Self::InvokeVirtual,
-            6 => Self::InvokeStatic,
-            7 => Self::InvokeSpecial,
-            8 => Self::NewInvokeSpecial,
-            9 => Self::InvokeInterface,
-            _ => return None,
-        })
-    }
 }
 
 /// A symbolic reference to a field or a method.
@@ -295,8 +212,10 @@ impl<'a> Pool<'a> {
         let Ok(Constant::MethodHandle { kind, member }) = self.get(index) else {
             return Err(self.wrong(index, "MethodHandle"));
         };
-        let unknown = || error!(ClassFormat, "method handle {index} has the unknown kind {kind}");
-        Ok((HandleKind::from_byte(kind).ok_or_else(unknown)?, self.member(member)?))
+        Ok((
+            HandleKind::from_byte(kind).ok_or(FormatFlaw::UnknownHandle(index, kind))?,
+            self.member(member)?,
+        ))
     }
 
     /// A `Dynamic` or `InvokeDynamic` constant.
@@ -316,8 +235,13 @@ impl<'a> Pool<'a> {
 
     #[inline]
     pub(crate) fn expect(self, index: PoolIndex, tag: Tag) -> Result<Slot> {
+        self.expect_as(index, tag, Usage::Link)
+    }
+
+    #[inline]
+    pub(crate) fn expect_as(self, index: PoolIndex, tag: Tag, usage: Usage) -> Result<Slot> {
         let slot = self.slot(index);
-        if slot.is(tag) { Ok(slot) } else { Err(self.wrong_tag(index, tag)) }
+        if slot.is(tag) { Ok(slot) } else { Err(self.wrong_tag(index, tag, usage)) }
     }
 
     /// The text at an index that the parser has checked; empty in a class that it refused.
@@ -365,6 +289,12 @@ impl<'a> Pool<'a> {
         (PoolIndex((both >> 16) as u16), PoolIndex(both as u16))
     }
 
+    /// The kind and the member in the body of a `MethodHandle`.
+    pub(crate) fn handle(self, slot: Slot) -> (u8, PoolIndex) {
+        let [kind, high, low] = array_at(self.bytes, slot.body());
+        (kind, PoolIndex(u16::from_be_bytes([high, low])))
+    }
+
     #[inline]
     fn text_behind(self, index: PoolIndex, tag: Tag) -> Result<JavaStr<'a>> {
         self.utf8(self.first(self.expect(index, tag)?))
@@ -387,8 +317,8 @@ impl<'a> Pool<'a> {
             Tag::InterfaceMethodref => Constant::InterfaceMethodref { class, name_and_type },
             Tag::NameAndType => Constant::NameAndType { name: first, descriptor: second },
             Tag::MethodHandle => {
-                let member = PoolIndex(u16_at(bytes, at + 1));
-                Constant::MethodHandle { kind: *bytes.get(at)?, member }
+                let (kind, member) = self.handle(slot);
+                Constant::MethodHandle { kind, member }
             }
             Tag::MethodType => Constant::MethodType { descriptor: first },
             Tag::Dynamic => Constant::Dynamic { bootstrap_method, name_and_type },
@@ -400,16 +330,13 @@ impl<'a> Pool<'a> {
 
     #[cold]
     #[inline(never)]
-    fn wrong_tag(self, index: PoolIndex, expected: Tag) -> Error {
-        self.wrong(index, format_args!("{expected:?}"))
+    fn wrong_tag(self, index: PoolIndex, expected: Tag, usage: Usage) -> Error {
+        FormatFlaw::WrongConstant(usage, index, self.tag(index), expected).into()
     }
 
     #[cold]
-    fn wrong(self, index: PoolIndex, expected: impl fmt::Display) -> Error {
-        match self.tag(index) {
-            Some(found) => error!(ClassFormat, "constant {index} is {found:?}, not {expected}"),
-            None => error!(ClassFormat, "there is no constant {index}; expected {expected}"),
-        }
+    fn wrong(self, index: PoolIndex, expected: &str) -> Error {
+        Error::new(ErrorKind::ClassFormat, flaw::wrong(index, self.tag(index), expected))
     }
 }
 

@@ -69,6 +69,21 @@ pub trait Decode<'a>: Sized {
     fn decode(reader: &mut Reader<'a>) -> Option<Self>;
 }
 
+impl Decode<'_> for () {
+    const SIZE: Option<usize> = Some(0);
+
+    fn decode(_: &mut Reader<'_>) -> Option<Self> {
+        Some(())
+    }
+}
+
+impl<'a, A: Decode<'a>, B: Decode<'a>> Decode<'a> for (A, B) {
+    #[inline]
+    fn decode(reader: &mut Reader<'a>) -> Option<Self> {
+        Some((reader.read()?, reader.read()?))
+    }
+}
+
 macro_rules! numbers {
     ($($number:ty: $size:literal, $read:expr;)*) => {$(
         impl Decode<'_> for $number {

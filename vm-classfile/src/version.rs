@@ -1,6 +1,7 @@
 //! Which class versions a release accepts (JVMS 4.1).
 
 use crate::error::ensure;
+use crate::flaw::FormatFlaw::*;
 use crate::reader::Reader;
 use crate::{Options, Result, Version};
 
@@ -17,26 +18,14 @@ pub fn check_version(bytes: &[u8], options: Options) -> Result<()> {
     };
     let version = Version { major, minor };
     let (own, ours) = (version.release(), options.release);
-    ensure!(own >= 1, UnsupportedClassVersion, "class version {version} is older than Java");
-    ensure!(
-        own <= ours,
-        UnsupportedClassVersion,
-        "class version {version} needs Java {own}, and this is Java {ours}"
-    );
+    ensure!(own >= 1, TooOld(version));
+    ensure!(own <= ours, TooNew(version, ours));
     if version.is_preview() {
-        ensure!(
-            own == ours,
-            UnsupportedClassVersion,
-            "it uses preview features of Java {own}, and this is Java {ours}"
-        );
-        ensure!(
-            options.preview,
-            UnsupportedClassVersion,
-            "it uses preview features, which are off"
-        );
+        ensure!(own == ours, OtherPreview(version, ours));
+        ensure!(options.preview, PreviewOff(version));
     } else {
         let any_minor = own < 12 && own < ours;
-        ensure!(minor == 0 || any_minor, UnsupportedClassVersion, "{version} is no class version");
+        ensure!(minor == 0 || any_minor, MinorVersion(version));
     }
     Ok(())
 }

@@ -46,10 +46,16 @@ impl<'a> Code<'a> {
     /// Reads up to the nested attributes, and does not look at those.
     #[inline]
     pub(crate) fn read(attribute: Attribute<'a>) -> Option<Self> {
-        let mut reader = Reader::new(attribute.bytes);
+        Self::read_until(attribute, attribute.end())
+    }
+
+    /// Goes by the counts up to a position in the file, wherever the attribute ends.
+    #[inline]
+    pub(crate) fn read_until(attribute: Attribute<'a>, end: usize) -> Option<Self> {
+        let mut reader = Reader::new(attribute.pool.bytes.get(attribute.file_offset()..end)?);
         let (max_stack, max_locals, length) = (reader.u16()?, reader.u16()?, reader.u32()?);
         let (bytecode, handlers) = (reader.take(length as usize)?, reader.read()?);
-        let attributes = Attributes::at(attribute.pool, attribute.end() - reader.rest().len());
+        let attributes = Attributes::at(attribute.pool, end - reader.rest().len());
         Some(Self { max_stack, max_locals, bytecode, handlers, attributes })
     }
 

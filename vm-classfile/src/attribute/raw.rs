@@ -2,9 +2,9 @@
 
 use core::fmt;
 
-use crate::error::error;
+use crate::flaw::{FormatFlaw, Place};
 use crate::pool::Pool;
-use crate::reader::{Decode, Reader};
+use crate::reader::{Decode, Reader, array_at};
 use crate::{JavaStr, PoolIndex};
 
 /// The name and the length that start an attribute.
@@ -56,14 +56,31 @@ impl<'a> Attribute<'a> {
     #[inline]
     pub(crate) fn read_exactly<T: Decode<'a>>(self) -> crate::Result<T> {
         let mut reader = Reader::new(self.bytes);
-        reader.read().filter(|_| reader.rest().is_empty()).ok_or_else(|| self.malformed())
+        reader.read().filter(|_| reader.rest().is_empty()).ok_or_else(|| self.malformed(None))
+    }
+
+    /// The length in its header, which in a damaged file may be more than it has.
+    #[inline]
+    pub(crate) fn declared_length(self) -> usize {
+        u32::from_be_bytes(array_at(self.pool.bytes, self.file_offset() - 4)) as usize
+    }
+
+    /// Its contents and the rest of the file, for a rule that goes by counts and not by its length.
+    #[inline]
+    pub(crate) fn onward(self) -> Reader<'a> {
+        Reader::new(&self.pool.bytes[self.file_offset()..])
+    }
+
+    /// Whether `onward` has been read just to its end.
+    #[inline]
+    pub(crate) fn ends_at(self, onward: Reader<'_>) -> bool {
+        self.pool.bytes.len() - onward.rest().len() == self.end()
     }
 
     #[cold]
-    pub(crate) fn malformed(self) -> crate::Error {
-        let (name, length) = (self.name(), self.bytes.len());
-        error!(ClassFormat, "the {name} attribute is malformed, or its length {length} is wrong")
-            .at_byte(self.file_offset())
+    pub(crate) fn malformed(self, place: Option<Place>) -> crate::Error {
+        let flaw = FormatFlaw::AttributeLength(self.name().into(), place, self.declared_length());
+        crate::Error::from(flaw).at_byte(self.file_offset())
     }
 
     #[inline]
@@ -117,6 +134,24 @@ impl<'a> Attributes<'a> {
             next = attribute.end();
             Some(attribute)
         })
+    }
+
+    /// The next attribute, with as much of its contents as the file has.
+    #[inline]
+    pub(crate) fn next_or_rest(&mut self) -> Option<Attribute<'a>> {
+        self.remaining = self.remaining.checked_sub(1)?;
+        let mut reader = Reader::new(self.pool.bytes.get(self.next..)?);
+        let (name, length) = (PoolIndex(reader.u16()?), reader.u32()? as usize);
+        let start = self.next + HEADER_SIZE;
+        self.next = start.saturating_add(length);
+        let bytes = reader.take(length).unwrap_or(reader.rest());
+        Some(Attribute { pool: self.pool, name, start: start as u32, bytes })
+    }
+
+    /// The position of the next attribute, or of what follows the last.
+    #[inline]
+    pub(crate) fn file_offset(&self) -> usize {
+        self.next
     }
 
     /// Where the table ends, if it is whole and each name is a `Utf8` constant.

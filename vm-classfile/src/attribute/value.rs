@@ -104,7 +104,7 @@ impl<'a> Attribute<'a> {
     /// Fails if the contents do not fill its length exactly, or if annotations nest more than
     /// 256 lists deep. The indices inside are not followed.
     pub fn decode(self) -> Result<AttributeValue<'a>> {
-        self.decode_as(AttributeKind::named(self.name())).ok_or_else(|| self.malformed())
+        self.decode_as(AttributeKind::named(self.name())).ok_or_else(|| self.malformed(None))
     }
 
     fn decode_as(self, kind: AttributeKind) -> Option<AttributeValue<'a>> {

@@ -40,9 +40,9 @@ impl<'a> ClassFile<'a> {
         (class, error)
     }
 
-    /// Whether a class that was parsed partly is sound up to its own name.
-    pub(crate) fn has_sound_start(&self) -> bool {
-        self.index.interfaces.is_some() && references::check_start(self).is_ok()
+    /// Checks a class that was parsed partly up to its own name; `None` if it ends before that.
+    pub(crate) fn check_start(&self) -> Option<Result<()>> {
+        self.index.interfaces.map(|_| references::check_start(self))
     }
 
     fn fill_index(&mut self) -> Result<()> {

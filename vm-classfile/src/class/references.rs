@@ -2,6 +2,7 @@
 
 use super::ClassFile;
 use crate::attribute::Code;
+use crate::flaw::{Place, Usage};
 use crate::pool::{Pool, Slot, Tag};
 use crate::{PoolIndex, Result};
 
@@ -13,25 +14,32 @@ pub(super) fn check_start(class: &ClassFile<'_>) -> Result<()> {
             check_constant(pool, slot).map_err(|error| error.at_byte(slot.body() - 1))?;
         }
     }
-    expect_at(pool, class.index.header + 2, class.this_class(), Tag::Class)
+    expect_at(pool, class.index.header + 2, class.this_class(), Tag::Class, Usage::ThisClass)
 }
 
 pub(super) fn check(class: &ClassFile<'_>) -> Result<()> {
     check_start(class)?;
     let (pool, header) = (class.pool(), class.index.header);
     if let Some(superclass) = class.superclass() {
-        expect_at(pool, header + 4, superclass, Tag::Class)?;
+        expect_at(pool, header + 4, superclass, Tag::Class, Usage::Superclass)?;
     }
     for (row, interface) in (0..).zip(class.interfaces()) {
-        expect_at(pool, header + 8 + 2 * row, interface, Tag::Class)?;
+        expect_at(pool, header + 8 + 2 * row, interface, Tag::Class, Usage::Interface)?;
     }
-    for member in &class.index.members {
-        expect_at(pool, member.attributes - 4, member.name, Tag::Utf8)?;
-        expect_at(pool, member.attributes - 2, member.descriptor, Tag::Utf8)?;
+    let (fields, methods) = class.index.members.split_at(class.index.field_count.into());
+    for (members, name, descriptor) in [
+        (fields, Usage::FieldName, Usage::FieldDescriptor),
+        (methods, Usage::MethodName, Usage::MethodDescriptor),
+    ] {
+        for member in members {
+            expect_at(pool, member.attributes - 4, member.name, Tag::Utf8, name)?;
+            expect_at(pool, member.attributes - 2, member.descriptor, Tag::Utf8, descriptor)?;
+        }
     }
     for method in class.methods() {
         if let Some(code) = method.code_attribute() {
-            Code::read_exactly(code).ok_or_else(|| method.blame(code.malformed()))?;
+            Code::read_exactly(code)
+                .ok_or_else(|| method.blame(code.malformed(Some(Place::Method))))?;
         }
     }
     Ok(())
@@ -39,8 +47,14 @@ pub(super) fn check(class: &ClassFile<'_>) -> Result<()> {
 
 /// Checks the index that the file has at `position`.
 #[inline]
-fn expect_at(pool: Pool<'_>, position: u32, index: PoolIndex, tag: Tag) -> Result<()> {
-    pool.expect(index, tag).map(drop).map_err(|error| error.at_byte(position as usize))
+fn expect_at(
+    pool: Pool<'_>,
+    position: u32,
+    index: PoolIndex,
+    tag: Tag,
+    usage: Usage,
+) -> Result<()> {
+    pool.expect_as(index, tag, usage).map(drop).map_err(|error| error.at_byte(position as usize))
 }
 
 /// The kinds that the two indices in a constant's body must lead to. A method handle's member

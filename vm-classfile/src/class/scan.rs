@@ -4,7 +4,9 @@ use alloc::vec::Vec;
 use core::cmp::Ordering;
 use core::hint::select_unpredictable;
 
-use crate::error::{ensure, error};
+use crate::error::ensure;
+use crate::flaw::FormatFlaw::{self, *};
+use crate::flaw::{Place, Usage};
 use crate::pool::{Pool, Slot, Tag, fixed_size};
 use crate::reader::Reader;
 use crate::{AccessFlags, Error, PoolIndex, Result};
@@ -50,8 +52,7 @@ impl Index {
         let mut input = Input { bytes, reader: Reader::new(bytes) };
         let magic = u32::from_be_bytes(input.array("the header")?);
         if magic != 0xcafe_babe {
-            let error = error!(ClassFormat, "not a class file: it starts with {magic:#010x}");
-            return Err(error.at_byte(0));
+            return Err(Error::from(Magic(magic)).at_byte(0));
         }
         input.array::<4>("the header")?;
 
@@ -66,8 +67,11 @@ impl Index {
 
         let pool = Pool { bytes, slots: &self.constants };
         let mut code_name = CodeName { pool, known: None };
-        let tables = [(&mut self.field_count, "a field"), (&mut self.method_count, "a method")];
-        for (count, what) in tables {
+        let tables = [
+            (&mut self.field_count, Place::Field, "a field"),
+            (&mut self.method_count, Place::Method, "a method"),
+        ];
+        for (count, place, what) in tables {
             let declared = input.u16(what)?;
             self.members.reserve_exact(input.room_for(declared, SMALLEST_MEMBER));
             for _ in 0..declared {
@@ -78,7 +82,7 @@ impl Index {
                     attributes: input.position(),
                     code: 0,
                 };
-                let skipped = input.skip_attributes(pool, |name, header| {
+                let skipped = input.skip_attributes(pool, place, |name, header| {
                     if member.code == 0 && code_name.is(name) {
                         member.code = header;
                     }
@@ -90,10 +94,10 @@ impl Index {
         }
 
         self.attributes = Some(input.position());
-        input.skip_attributes(pool, |_, _| {})?;
+        input.skip_attributes(pool, Place::Class, |_, _| {})?;
         match input.reader.rest().len() {
             0 => Ok(()),
-            extra => Err(input.here(error!(ClassFormat, "{extra} extra bytes follow the class"))),
+            extra => Err(input.here(ExtraBytes(extra))),
         }
     }
 
@@ -101,7 +105,7 @@ impl Index {
         const WHAT: &str = "the constant pool";
         let count = input.u16(WHAT)?;
         if count == 0 {
-            return Err(error!(ClassFormat, "the constant pool's count is 0").at_byte(8));
+            return Err(Error::from(EmptyPool).at_byte(8));
         }
         let room = usize::from(count).min(input.room_for(count, SMALLEST_CONSTANT) + 1);
         self.constants = alloc::vec![Slot::default(); room];
@@ -126,12 +130,12 @@ impl Index {
         match (index.cmp(&count.into()), input.reader.rest()) {
             (Ordering::Equal, _) => Ok(()),
             (Ordering::Greater, _) => {
-                let error = error!(ClassFormat, "the last constant needs two indices, and has one");
+                let error = Error::from(HalfConstant(PoolIndex(count - 1)));
                 Err(error.at_byte(at - WIDE_CONSTANT))
             }
             (Ordering::Less, &[tag, _, _, ..]) if fixed_size(tag) == 0 => {
                 let index = PoolIndex(index as u16);
-                Err(input.here(error!(ClassFormat, "constant {index} has unknown tag {tag}")))
+                Err(input.here(UnknownTag(index, tag)))
             }
             (Ordering::Less, _) => Err(input.cut_off(WHAT)),
         }
@@ -172,12 +176,12 @@ impl Input<'_> {
     }
 
     #[inline]
-    fn array<const N: usize>(&mut self, what: &str) -> Result<[u8; N]> {
+    fn array<const N: usize>(&mut self, what: &'static str) -> Result<[u8; N]> {
         self.reader.array().ok_or_else(|| self.cut_off(what))
     }
 
     #[inline]
-    fn u16(&mut self, what: &str) -> Result<u16> {
+    fn u16(&mut self, what: &'static str) -> Result<u16> {
         self.array(what).map(u16::from_be_bytes)
     }
 
@@ -186,13 +190,15 @@ impl Input<'_> {
     fn skip_attributes(
         &mut self,
         pool: Pool<'_>,
+        place: Place,
         mut visit: impl FnMut(PoolIndex, u32),
     ) -> Result<()> {
         const WHAT: &str = "an attribute";
         for _ in 0..self.u16(WHAT)? {
             let header = self.position();
             let name = PoolIndex(self.u16(WHAT)?);
-            pool.expect(name, Tag::Utf8).map_err(|error| error.at_byte(header as usize))?;
+            pool.expect_as(name, Tag::Utf8, Usage::AttributeName(place))
+                .map_err(|error| error.at_byte(header as usize))?;
             let length = u32::from_be_bytes(self.array(WHAT)?);
             self.reader.take(length as usize).ok_or_else(|| self.cut_off(WHAT))?;
             visit(name, header);
@@ -201,12 +207,12 @@ impl Input<'_> {
     }
 
     #[cold]
-    fn cut_off(&self, what: &str) -> Error {
-        self.here(error!(ClassFormat, "the file is cut off in {what}"))
+    fn cut_off(&self, what: &'static str) -> Error {
+        self.here(CutOff(what))
     }
 
     #[cold]
-    fn here(&self, error: Error) -> Error {
-        error.at_byte(self.position() as usize)
+    fn here(&self, flaw: FormatFlaw) -> Error {
+        Error::from(flaw).at_byte(self.position() as usize)
     }
 }

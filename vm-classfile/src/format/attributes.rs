@@ -1,35 +1,13 @@
-//! Which attributes count where, and the rules for those of the class (JVMS 4.7).
+//! Which attributes count where, and the rules that hold in every place (JVMS 4.7).
 
-use super::check::{Check, is_array};
-use super::names::Role;
-use super::{flags, inner_classes};
-use crate::attribute::{
-    Attribute, AttributeKind as Kind, AttributeValue, BootstrapMethod, InnerClass, List,
-};
+use super::check::Check;
+use crate::attribute::{Attribute, AttributeKind as Kind, Attributes, List};
 use crate::error::ensure;
+use crate::flaw::FormatFlaw::*;
+use crate::flaw::{Place, Usage};
 use crate::pool::Tag;
-use crate::reader::Reader;
-use crate::{PoolIndex, Result};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Place {
-    Class,
-    Field,
-    StaticField,
-    Method,
-    Code,
-    RecordComponent,
-}
-
-/// The kinds of attribute that a table has had so far.
-#[derive(Default)]
-pub(super) struct Seen(u32);
-
-impl Seen {
-    fn has(&self, kind: Kind) -> bool {
-        self.0 & 1 << kind as u32 != 0
-    }
-}
+use crate::reader::Decode;
+use crate::{Error, PoolIndex, Result};
 
 /// The first release whose classes are held to an attribute's rules in this place. Anywhere
 /// else, and before then, it is skipped like an unknown one.
@@ -76,152 +54,63 @@ fn may_repeat(kind: Kind) -> bool {
 }
 
 impl<'a> Check<'a> {
-    /// Applies the rules that hold in every place, and returns the kind that the attribute counts
-    /// as. The contents of annotations are not checked: reflection reports those.
+    /// Applies the rules that hold in every place, and shows `rule` each attribute that counts.
+    /// Returns where the table ends. The contents of annotations are left to reflection.
     #[inline(always)]
-    pub(super) fn common_attribute(
+    pub(super) fn attributes(
         &mut self,
-        attribute: Attribute<'_>,
+        mut table: Attributes<'a>,
         place: Place,
-        seen: &mut Seen,
-    ) -> Result<Kind> {
-        let facts = &mut self.scratch.facts[attribute.name_index().index()];
-        let kind = *facts.attribute.get_or_insert_with(|| Kind::named(attribute.name()));
-        if counts_since(kind, place).is_none_or(|since| self.release < since) {
-            return Ok(Kind::Unknown);
-        }
-        ensure!(
-            !seen.has(kind) || may_repeat(kind),
-            ClassFormat,
-            "there are two {kind:?} attributes"
-        );
-        seen.0 |= 1 << kind as u32;
-        match kind {
-            Kind::Synthetic | Kind::Deprecated => _ = attribute.decode()?,
-            Kind::Signature | Kind::SourceFile => {
-                self.pool.expect(attribute.read_exactly()?, Tag::Utf8)?;
+        mut rule: impl FnMut(&mut Self, Kind, Attribute<'a>) -> Result<()>,
+    ) -> Result<usize> {
+        let mut seen = 0_u32;
+        while table.len() > 0 {
+            let attribute = table.next_or_rest().ok_or_else(cut_off)?;
+            let kind = self.kind_of(attribute, place)?;
+            if counts_since(kind, place).is_none_or(|since| self.release < since) {
+                continue;
             }
-            _ => {}
-        }
-        Ok(kind)
-    }
-
-    pub(super) fn class_list(&self, attribute: Attribute<'_>) -> Result<()> {
-        let mut classes: List<'_, PoolIndex> = attribute.read_exactly()?;
-        classes.try_for_each(|class| self.pool.expect(class, Tag::Class).map(drop))
-    }
-
-    pub(super) fn class_attributes(&mut self, bootstrap_methods_needed: usize) -> Result<()> {
-        let mut seen = Seen::default();
-        let mut bootstrap_methods = 0;
-        for attribute in self.class.attributes() {
-            match self.common_attribute(attribute, Place::Class, &mut seen)? {
-                Kind::InnerClasses => self.inner_classes(attribute)?,
-                Kind::EnclosingMethod => self.enclosing_method(attribute)?,
-                Kind::BootstrapMethods => bootstrap_methods = self.bootstrap_methods(attribute)?,
-                Kind::NestHost => _ = self.pool.expect(attribute.read_exactly()?, Tag::Class)?,
-                Kind::NestMembers | Kind::PermittedSubclasses => self.class_list(attribute)?,
-                Kind::Record => self.record(attribute)?,
-                _ => {}
+            let is_new = seen & 1 << kind as u32 == 0;
+            ensure!(is_new || may_repeat(kind), RepeatedAttribute(attribute.name().into(), place));
+            seen |= 1 << kind as u32;
+            match kind {
+                Kind::Synthetic | Kind::Deprecated => contents(attribute, place)?,
+                Kind::Signature => {
+                    self.expect(contents(attribute, place)?, Tag::Utf8, Usage::Signature(place))?
+                }
+                _ => rule(self, kind, attribute)?,
             }
         }
-        let in_two_nests = seen.has(Kind::NestHost) && seen.has(Kind::NestMembers);
-        ensure!(!in_two_nests, ClassFormat, "it has both NestHost and NestMembers");
-        let sealed_and_final = seen.has(Kind::PermittedSubclasses) && self.class.flags().is_final();
-        ensure!(!sealed_and_final, ClassFormat, "a final class has PermittedSubclasses");
-        ensure!(
-            bootstrap_methods >= bootstrap_methods_needed,
-            ClassFormat,
-            "its constants need {bootstrap_methods_needed} bootstrap methods, and it has {bootstrap_methods}"
-        );
-        Ok(())
+        let end = table.file_offset();
+        if end <= self.pool.bytes.len() { Ok(end) } else { Err(cut_off()) }
     }
 
-    fn inner_classes(&mut self, attribute: Attribute<'a>) -> Result<()> {
-        let pool = self.pool;
-        let rows: List<'_, InnerClass> = if self.release >= 5 {
-            attribute.read_exactly()?
-        } else {
-            // In an old class HotSpot goes by the count, wherever the attribute ends.
-            let onward = &pool.bytes[attribute.file_offset()..];
-            Reader::new(onward).read().ok_or_else(|| attribute.malformed())?
-        };
-        self.scratch.keys.clear();
-        for row in rows.clone() {
-            pool.expect(row.class, Tag::Class)?;
-            if let Some(outer) = row.outer_class {
-                let name = pool.class_name(outer)?;
-                ensure!(
-                    !is_array(name),
-                    ClassFormat,
-                    "InnerClasses has the array {name} as an outer class"
-                );
-                ensure!(outer != row.class, ClassFormat, "InnerClasses has {name} inside itself");
-            }
-            self.optional(row.simple_name, Tag::Utf8)?;
-            flags::check_class(row.flags, self.release)?;
-            self.scratch.keys.push(inner_classes::key(row));
+    #[inline(always)]
+    fn kind_of(&mut self, attribute: Attribute<'_>, place: Place) -> Result<Kind> {
+        let name = attribute.name_index();
+        if let Some(known) = self.scratch.facts.get(name.index()).and_then(|it| it.attribute) {
+            return Ok(known);
         }
-        self.scratch.keys.sort_unstable();
-        let distinct = self.release < 5 || self.scratch.keys.is_sorted_by(|a, b| a < b);
-        ensure!(
-            distinct || !inner_classes::meets_repeated_row(pool, rows),
-            ClassFormat,
-            "InnerClasses has the same row twice"
-        );
-        Ok(())
+        self.expect(name, Tag::Utf8, Usage::AttributeName(place))?;
+        Ok(*self.scratch.facts[name.index()].attribute.insert(Kind::named(attribute.name())))
     }
 
-    fn enclosing_method(&self, attribute: Attribute<'_>) -> Result<()> {
-        if let AttributeValue::EnclosingMethod(class, method) = attribute.decode()? {
-            self.pool.expect(class, Tag::Class)?;
-            self.optional(method, Tag::NameAndType)?;
-        }
-        Ok(())
+    /// HotSpot goes by the count, and looks at the length afterwards.
+    pub(super) fn class_list(&self, attribute: Attribute<'_>, usage: Usage) -> Result<()> {
+        let mut onward = attribute.onward();
+        let mut classes: List<'_, PoolIndex> = onward.read().ok_or_else(cut_off)?;
+        classes.try_for_each(|class| self.expect(class, Tag::Class, usage))?;
+        if attribute.ends_at(onward) { Ok(()) } else { Err(attribute.malformed(None)) }
     }
+}
 
-    /// Returns how many there are.
-    fn bootstrap_methods(&self, attribute: Attribute<'_>) -> Result<usize> {
-        use Tag::*;
-        let rows: List<'_, BootstrapMethod<'_>> = attribute.read_exactly()?;
-        let count = rows.len();
-        for row in rows {
-            self.pool.expect(row.method, MethodHandle)?;
-            for argument in row.arguments {
-                let loadable = matches!(
-                    self.pool.tag(argument),
-                    Some(
-                        Integer
-                            | Float
-                            | Long
-                            | Double
-                            | Class
-                            | String
-                            | MethodHandle
-                            | MethodType
-                            | Dynamic
-                    )
-                );
-                ensure!(
-                    loadable,
-                    ClassFormat,
-                    "the bootstrap argument {argument} is no loadable constant"
-                );
-            }
-        }
-        Ok(count)
-    }
+/// Reads contents that must fill their attribute exactly.
+#[inline]
+pub(super) fn contents<'a, T: Decode<'a>>(attribute: Attribute<'a>, place: Place) -> Result<T> {
+    attribute.read_exactly().map_err(|_| attribute.malformed(Some(place)))
+}
 
-    fn record(&mut self, attribute: Attribute<'_>) -> Result<()> {
-        let AttributeValue::Record(components) = attribute.decode()? else { return Ok(()) };
-        for component in components {
-            self.text_as(component.name, Role::FieldName)?;
-            self.text_as(component.descriptor, Role::FieldDescriptor)?;
-            let mut seen = Seen::default();
-            for attribute in component.attributes {
-                self.common_attribute(attribute, Place::RecordComponent, &mut seen)?;
-            }
-        }
-        Ok(())
-    }
+#[cold]
+pub(super) fn cut_off() -> Error {
+    CutOff("an attribute").into()
 }

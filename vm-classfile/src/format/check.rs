@@ -2,11 +2,11 @@
 
 use alloc::vec::Vec;
 
-use super::names::{Role, Spelling};
+use super::names::Spelling;
 use crate::attribute::AttributeKind;
-use crate::error::error;
+use crate::flaw::{FormatFlaw, Role, Usage};
 use crate::pool::{Pool, Tag};
-use crate::{ClassFile, Error, JavaStr, PoolIndex, Result};
+use crate::{ClassFile, Error, JavaStr, JavaString, PoolIndex, Result};
 
 #[derive(Debug, Default)]
 pub(super) struct Scratch {
@@ -51,18 +51,38 @@ impl<'a> Check<'a> {
         Self { class, pool, release, spelling, scratch }
     }
 
-    /// Checks that an index leads to text that is legal in a role, unless that is known already.
+    /// Checks that an index leads to a name that is legal in a role.
     #[inline(always)]
-    pub fn text_as(&mut self, index: PoolIndex, role: Role) -> Result<()> {
+    pub fn name(&mut self, index: PoolIndex, role: Role, usage: Usage) -> Result<()> {
+        self.descriptor(index, role, usage, PoolIndex(0))
+    }
+
+    /// The same for a descriptor, which belongs to the name at `owner`.
+    #[inline(always)]
+    pub fn descriptor(
+        &mut self,
+        index: PoolIndex,
+        role: Role,
+        usage: Usage,
+        owner: PoolIndex,
+    ) -> Result<()> {
         let known =
-            self.scratch.facts.get(index.index()).is_some_and(|f| f.roles & role.bit() != 0);
-        if known { Ok(()) } else { self.learn(index, role) }
+            self.scratch.facts.get(index.index()).is_some_and(|it| it.roles & 1 << role as u8 != 0);
+        if known || self.learn(index, role) {
+            Ok(())
+        } else {
+            Err(self.illegal(index, role, usage, owner))
+        }
     }
 
     /// Inlined, so that each caller gets the code for its own role.
     #[inline(always)]
-    fn learn(&mut self, index: PoolIndex, role: Role) -> Result<()> {
-        let text = self.pool.searchable(self.pool.expect(index, Tag::Utf8)?);
+    fn learn(&mut self, index: PoolIndex, role: Role) -> bool {
+        let slot = self.pool.slot(index);
+        if !slot.is(Tag::Utf8) {
+            return false;
+        }
+        let text = self.pool.searchable(slot);
         let (facts, spelling) = (&mut self.scratch.facts[index.index()], self.spelling);
         let legal = match role {
             Role::ClassName => spelling.is_class_name(text),
@@ -75,8 +95,28 @@ impl<'a> Check<'a> {
                 slots.is_some()
             }
         };
-        facts.roles |= role.bit();
-        if legal { Ok(()) } else { Err(illegal(self.pool.text(index), role)) }
+        facts.roles |= u8::from(legal) << role as u8;
+        legal
+    }
+
+    #[cold]
+    fn illegal(&self, index: PoolIndex, role: Role, usage: Usage, owner: PoolIndex) -> Error {
+        match self.pool.expect_as(index, Tag::Utf8, usage) {
+            Ok(_) if usage == Usage::NameAndType && self.pool.text(index).is_empty() => {
+                FormatFlaw::EmptyText(index).into()
+            }
+            Ok(slot) => {
+                let defect = self.spelling.defect(self.pool.searchable(slot), role);
+                FormatFlaw::IllegalText(role, self.owned(index), defect, self.owned(owner)).into()
+            }
+            Err(error) => error,
+        }
+    }
+
+    /// A text, for a flaw to keep.
+    #[cold]
+    pub fn owned(&self, utf8: PoolIndex) -> JavaString {
+        self.pool.text(utf8).into()
     }
 
     /// Finds two equal pairs of `Utf8` constants. Equal text may stand at different indices.
@@ -109,8 +149,13 @@ impl<'a> Check<'a> {
     }
 
     #[inline]
-    pub fn optional(&self, index: Option<PoolIndex>, tag: Tag) -> Result<()> {
-        index.map_or(Ok(()), |index| self.pool.expect(index, tag).map(drop))
+    pub fn expect(&self, index: PoolIndex, tag: Tag, usage: Usage) -> Result<()> {
+        self.pool.expect_as(index, tag, usage).map(drop)
+    }
+
+    #[inline]
+    pub fn optional(&self, index: Option<PoolIndex>, tag: Tag, usage: Usage) -> Result<()> {
+        index.map_or(Ok(()), |index| self.expect(index, tag, usage))
     }
 }
 
@@ -121,11 +166,6 @@ fn digest(text: JavaStr<'_>) -> u64 {
     let at = |position: usize| u64::from(bytes.get(position).copied().unwrap_or(0));
     let length = bytes.len();
     ((length as u64) << 10 ^ at(length / 2) << 5 ^ at(length.wrapping_sub(1))) & 0xffff
-}
-
-#[cold]
-fn illegal(text: JavaStr<'_>, role: Role) -> Error {
-    error!(ClassFormat, "{text:?} is not a legal {role}")
 }
 
 pub(super) fn is_array(name: JavaStr<'_>) -> bool {

@@ -37,6 +37,6 @@ impl FormatChecker {
         options: Options,
     ) -> Result<()> {
         let checked = Check::new(class, &mut self.scratch).all(name, options);
-        checked.map_err(|error| error.in_class(name.unwrap_or(class.name())))
+        checked.map_err(|error| error.in_class(class.name()).asked_as(name))
     }
 }

@@ -2,7 +2,10 @@
 
 use super::check::{Check, is_array};
 use super::flags;
-use crate::error::{ensure, error};
+use crate::error::ensure;
+use crate::flaw::FormatFlaw::*;
+use crate::flaw::Usage;
+use crate::pool::Tag;
 use crate::version::check_version;
 use crate::{JavaStr, Options, PoolIndex, Result};
 
@@ -15,7 +18,8 @@ impl Check<'_> {
         self.supertype_names()?;
         self.fields()?;
         self.methods()?;
-        self.class_attributes(bootstrap_methods_needed)
+        self.class_attributes(bootstrap_methods_needed)?;
+        self.superclass_of_interface()
     }
 
     /// Checks up to the class's own name. Returns how many bootstrap methods the constants need.
@@ -31,41 +35,47 @@ impl Check<'_> {
         }
         let is_module = flags::is_module(class.flags(), self.release);
         let bootstrap_methods_needed = if is_module { 0 } else { self.constants()? };
-        flags::check_class(class.raw_flags(), self.release)?;
+        flags::check_class(class.raw_flags(), flags::OF_CLASS, self.release)?;
         self.own_name(asked_for)?;
         Ok(bootstrap_methods_needed)
     }
 
     fn own_name(&self, asked_for: Option<JavaStr<'_>>) -> Result<()> {
         let name = self.class.name();
-        ensure!(!is_array(name), ClassFormat, "the class is named like an array");
+        ensure!(!is_array(name), NamedLikeArray);
         let expected = asked_for.unwrap_or(name);
-        ensure!(name == expected, NoClassDefFound, "{expected} (wrong name: {name})");
+        ensure!(name == expected, WrongName(expected.into(), name.into()));
         Ok(())
     }
 
     fn supertype_names(&mut self) -> Result<()> {
-        let class = self.class;
+        let (class, pool) = (self.class, self.pool);
         let is_object = class.name() == "java/lang/Object";
-        match class.superclass_name() {
-            None => ensure!(is_object, ClassFormat, "only java/lang/Object has no superclass"),
-            Some(name) => {
-                ensure!(!is_array(name), ClassFormat, "the superclass {name} is an array");
-                let legal = !class.flags().is_interface() || name == "java/lang/Object";
-                ensure!(legal, ClassFormat, "an interface has the superclass {name}");
-            }
+        self.optional(class.superclass(), Tag::Class, Usage::Superclass)?;
+        let superclass = class.superclass_name();
+        match superclass {
+            None => ensure!(is_object, NoSuperclass),
+            Some(name) => ensure!(!is_array(name), ArraySuperclass(name.into())),
         }
-        for name in class.interface_names() {
-            ensure!(!is_array(name), ClassFormat, "the superinterface {name} is an array");
-            ensure!(!is_object, ClassFormat, "java/lang/Object has a superinterface");
+        for interface in class.interfaces() {
+            let name =
+                pool.text(pool.first(pool.expect_as(interface, Tag::Class, Usage::Interface)?));
+            ensure!(!is_array(name), ArrayInterface(name.into()));
+            ensure!(!is_object, ObjectImplements);
         }
-        let pool = self.pool;
         let names = class.interfaces().map(|index| (pool.first(pool.slot(index)), PoolIndex(0)));
-        match self.find_duplicate(names) {
-            Some((name, _)) => {
-                Err(error!(ClassFormat, "the superinterface {name} is listed twice"))
-            }
-            None => Ok(()),
+        if let Some((name, _)) = self.find_duplicate(names) {
+            return Err(RepeatedInterface(name.into()).into());
         }
+        Ok(())
+    }
+
+    fn superclass_of_interface(&self) -> Result<()> {
+        if self.class.raw_flags().is_interface()
+            && let Some(name) = self.class.superclass_name()
+        {
+            ensure!(name == "java/lang/Object", InterfaceSuperclass(name.into()));
+        }
+        Ok(())
     }
 }

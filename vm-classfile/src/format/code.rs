@@ -1,59 +1,46 @@
 //! The rules for a `Code` attribute and its tables (JVMS 4.7.3, 4.7.12 to 4.7.14).
 
-use super::attributes::{Place, Seen};
+use super::attributes::{contents, cut_off};
 use super::check::Check;
-use super::names::Role;
-use crate::Result;
-use crate::attribute::{Attribute, AttributeKind, Code, LineNumber, List, LocalVariable};
+use crate::attribute::{Attribute, AttributeKind as Kind, Code, LineNumber, List, LocalVariable};
 use crate::error::ensure;
+use crate::flaw::FormatFlaw::*;
+use crate::flaw::{Place, Role, Usage};
 use crate::pool::Tag;
+use crate::{PoolIndex, Result};
 
 impl<'a> Check<'a> {
-    pub(super) fn code(&mut self, code: &Code<'a>, parameter_slots: usize) -> Result<()> {
-        let (length, max_locals) = (code.bytecode().len(), code.max_locals());
-        ensure!(
-            (1..=Code::MAX_LENGTH).contains(&length),
-            ClassFormat,
-            "its code has {length} bytes"
-        );
-        ensure!(
-            parameter_slots <= max_locals,
-            ClassFormat,
-            "its parameters take {parameter_slots} slots, and max_locals is {max_locals}"
-        );
+    pub(super) fn code(&mut self, attribute: Attribute<'a>, parameter_slots: usize) -> Result<()> {
+        let [_, _, locals_high, locals_low, length @ ..] =
+            attribute.onward().array::<8>().ok_or_else(cut_off)?;
+        let max_locals = usize::from(u16::from_be_bytes([locals_high, locals_low]));
+        let length = u32::from_be_bytes(length) as usize;
+        ensure!(parameter_slots <= max_locals, TooFewLocals(parameter_slots, max_locals));
+        ensure!((1..=Code::MAX_LENGTH).contains(&length), CodeLength(length));
+        let code = Code::read_until(attribute, self.pool.bytes.len()).ok_or_else(cut_off)?;
         for handler in code.handlers() {
             let (start, end, target) = (handler.start, handler.end, handler.target);
-            ensure!(
-                start < end && end.index() <= length,
-                ClassFormat,
-                "a handler covers {start}..{end}"
-            );
-            ensure!(
-                target.index() < length,
-                ClassFormat,
-                "a handler is at {target}, past the code"
-            );
-            self.optional(handler.catch_type, Tag::Class)?;
+            ensure!(start < end && end.index() <= length, HandlerRange(start, end));
+            ensure!(target.index() < length, HandlerTarget(target));
+            self.optional(handler.catch_type, Tag::Class, Usage::CatchType)?;
         }
 
         self.scratch.keys.clear();
         self.scratch.more_keys.clear();
-        let mut seen = Seen::default();
-        for attribute in code.attributes() {
-            match self.common_attribute(attribute, Place::Code, &mut seen)? {
-                AttributeKind::LineNumberTable => {
-                    let rows: List<'_, LineNumber> = attribute.read_exactly()?;
+        let end =
+            self.attributes(code.attributes(), Place::Code, |check, kind, table| match kind {
+                Kind::LineNumberTable => {
+                    let rows: List<'_, LineNumber> = contents(table, Place::Code)?;
                     let last = rows.map(|row| row.start).max().unwrap_or_default();
-                    ensure!(
-                        last.index() < length,
-                        ClassFormat,
-                        "a line starts at {last}, past the code"
-                    );
+                    ensure!(last.index() < length, LineStart(last));
+                    Ok(())
                 }
-                AttributeKind::LocalVariableTable => self.variables(attribute, code, false)?,
-                AttributeKind::LocalVariableTypeTable => self.variables(attribute, code, true)?,
-                _ => {}
-            }
+                Kind::LocalVariableTable => check.variables(table, &code, false),
+                Kind::LocalVariableTypeTable => check.variables(table, &code, true),
+                _ => Ok(()),
+            })?;
+        if end != attribute.end() {
+            return Err(attribute.malformed(Some(Place::Method)));
         }
         self.variables_match()
     }
@@ -61,27 +48,20 @@ impl<'a> Check<'a> {
     /// Checks each row, and keeps a key for it: in `keys`, or for a generic one in `more_keys`.
     fn variables(&mut self, table: Attribute<'a>, code: &Code<'_>, generic: bool) -> Result<()> {
         let (pool, length) = (self.pool, code.bytecode().len());
-        for row in table.read_exactly::<List<'_, LocalVariable>>()? {
-            self.text_as(row.name, Role::FieldName)?;
+        for row in contents::<List<'_, LocalVariable>>(table, Place::Code)? {
             let (start, end) = (row.start.index(), row.start.index() + usize::from(row.length));
-            ensure!(
-                start < length && end <= length,
-                ClassFormat,
-                "the variable {} is live in {start}..{end}, past the code",
-                pool.text(row.name)
-            );
-            let descriptor = pool.utf8(row.descriptor)?;
-            let mut last_slot = row.slot.index();
-            if !generic {
-                self.text_as(row.descriptor, Role::FieldDescriptor)?;
-                last_slot += usize::from(matches!(descriptor.as_bytes(), b"J" | b"D"));
+            ensure!(start < length, VariableStart(self.owned(row.name), start, generic));
+            ensure!(end <= length, VariableEnd(self.owned(row.name), start, end, generic));
+            self.name(row.name, Role::FieldName, Usage::VariableName { generic })?;
+            let (usage, mut last) = (Usage::VariableDescriptor { generic }, row.slot.index());
+            if generic {
+                self.expect(row.descriptor, Tag::Utf8, usage)?;
+            } else {
+                self.descriptor(row.descriptor, Role::FieldDescriptor, usage, row.name)?;
+                last += usize::from(matches!(pool.initial(row.descriptor), b'J' | b'D'));
             }
-            ensure!(
-                last_slot < code.max_locals(),
-                ClassFormat,
-                "the variable {} is in slot {last_slot}, past max_locals",
-                pool.text(row.name)
-            );
+            let fits = last < code.max_locals();
+            ensure!(fits, VariableSlot(self.owned(row.name), row.slot.index(), last, generic));
             let key = [row.slot.0, start as u16, row.length, row.name.0];
             let keys = if generic { &mut self.scratch.more_keys } else { &mut self.scratch.keys };
             keys.push(key.into_iter().fold(0, |key, part| key << 16 | u64::from(part)));
@@ -95,20 +75,16 @@ impl<'a> Check<'a> {
         if self.release < 5 || plain.is_empty() {
             return Ok(());
         }
-        for keys in [&mut *plain, &mut *generic] {
+        let name = |key: u64| self.pool.text(PoolIndex(key as u16)).into();
+        for (keys, is_generic) in [(&mut *plain, false), (&mut *generic, true)] {
             keys.sort_unstable();
-            ensure!(
-                keys.is_sorted_by(|a, b| a < b),
-                ClassFormat,
-                "a local variable is listed twice"
-            );
+            if let Some(twins) = keys.windows(2).find(|pair| pair[0] == pair[1]) {
+                return Err(RepeatedVariable(name(twins[0]), is_generic).into());
+            }
         }
-        let matched = generic.iter().all(|key| plain.binary_search(key).is_ok());
-        ensure!(
-            matched,
-            ClassFormat,
-            "LocalVariableTypeTable has a variable that LocalVariableTable lacks"
-        );
-        Ok(())
+        match generic.iter().find(|key| plain.binary_search(key).is_err()) {
+            Some(&alone) => Err(OnlyGenericVariable(name(alone)).into()),
+            None => Ok(()),
+        }
     }
 }

@@ -3,23 +3,57 @@
 use alloc::vec::Vec;
 
 use super::check::Check;
-use super::names::Role;
 use super::utf8;
-use crate::error::{ensure, error};
-use crate::pool::{HandleKind, Pool, Tag, tag_set};
-use crate::{JavaStr, PoolIndex, Result};
+use crate::error::ensure;
+use crate::flaw::FormatFlaw::*;
+use crate::flaw::{Role, Usage};
+use crate::pool::{Constant, HandleKind, Pool, Tag, tag_set};
+use crate::{Error, JavaStr, PoolIndex, Result};
 
 impl Check<'_> {
     /// Returns how many bootstrap methods the constants need.
     pub(super) fn constants(&mut self) -> Result<usize> {
         let (pool, allow_overlong) = (self.pool, self.release <= 3);
-        if let Some(index) = utf8::first_malformed(pool, allow_overlong, &mut self.scratch.text) {
-            return Err(error!(ClassFormat, "constant {index} is not modified UTF-8"));
+        if !utf8::all_well_formed(pool, allow_overlong, &mut self.scratch.text) {
+            self.each_alone()?;
         }
         let mut indices = core::mem::take(&mut self.scratch.indices);
         let checked = self.other_constants(with_rules(pool, &mut indices));
         self.scratch.indices = indices;
-        checked
+        checked.map_err(|error| self.met_first(error))
+    }
+
+    /// HotSpot goes through the pool three times: for each constant alone, for the links between
+    /// them, and for their names.
+    #[cold]
+    fn met_first(&self, error: Error) -> Error {
+        let mut handles =
+            self.pool.iter().filter(|it| matches!(it.1, Constant::MethodHandle { .. }));
+        let of_links = handles.find_map(|(index, _)| self.handle_target(index).err());
+        self.each_alone().err().or(of_links).unwrap_or(error)
+    }
+
+    /// The rules that a constant keeps without a look at any other.
+    #[cold]
+    pub(super) fn each_alone(&self) -> Result<()> {
+        self.pool.iter().try_for_each(|(index, constant)| match constant {
+            Constant::Utf8(text) => {
+                ensure!(utf8::is_well_formed(text.as_bytes(), self.release <= 3), Encoding(index));
+                Ok(())
+            }
+            _ => self.pool.tag(index).map_or(Ok(()), |tag| self.known_tag(index, tag)),
+        })
+    }
+
+    fn known_tag(&self, index: PoolIndex, tag: Tag) -> Result<()> {
+        let since = match tag {
+            Tag::MethodHandle | Tag::MethodType | Tag::InvokeDynamic => 7,
+            Tag::Dynamic => 11,
+            Tag::Module | Tag::Package => return Err(ModuleTag(index, tag).into()),
+            _ => 0,
+        };
+        ensure!(self.release >= since, NewerTag(index, tag, self.class.version()));
+        Ok(())
     }
 
     fn other_constants(&mut self, indices: &[PoolIndex]) -> Result<usize> {
@@ -32,7 +66,7 @@ impl Check<'_> {
             } else if slot.is(Tag::NameAndType) {
                 self.name_and_type(pool.pair(slot))?;
             } else if slot.is(Tag::Class) {
-                self.text_as(pool.first(slot), Role::ClassName)?;
+                self.name(pool.first(slot), Role::ClassName, Usage::Link)?;
             } else {
                 bootstrap_methods = self.rare_constant(index)?.max(bootstrap_methods);
             }
@@ -43,50 +77,31 @@ impl Check<'_> {
     #[inline(always)]
     fn name_and_type(&mut self, (name, descriptor): (PoolIndex, PoolIndex)) -> Result<()> {
         if self.pool.initial(descriptor) == b'(' {
-            self.text_as(name, Role::MethodName)?;
+            self.name(name, Role::MethodName, Usage::NameAndType)?;
             if self.pool.initial(name) == b'<' && self.pool.text(name) == "<clinit>" {
                 self.initializer_descriptor(self.pool.text(name), self.pool.text(descriptor))?;
             }
-            self.text_as(descriptor, Role::MethodDescriptor)
+            self.descriptor(descriptor, Role::MethodDescriptor, Usage::NameAndType, name)
         } else {
-            self.text_as(name, Role::FieldName)?;
-            self.text_as(descriptor, Role::FieldDescriptor)
+            self.name(name, Role::FieldName, Usage::NameAndType)?;
+            self.descriptor(descriptor, Role::FieldDescriptor, Usage::NameAndType, name)
         }
     }
 
     /// Returns how many bootstrap methods the constant needs.
     fn rare_constant(&mut self, index: PoolIndex) -> Result<usize> {
         let first = self.pool.first(self.pool.slot(index));
-        match self.pool.tag(index) {
-            Some(tag @ (Tag::Dynamic | Tag::InvokeDynamic)) => {
-                self.needs_release(if tag == Tag::Dynamic { 11 } else { 7 }, index, tag)?;
-                self.member(index)?;
-                return Ok(first.index() + 1);
+        let Some(tag) = self.pool.tag(index) else { return Ok(0) };
+        self.known_tag(index, tag)?;
+        match tag {
+            Tag::Dynamic | Tag::InvokeDynamic => {
+                return self.member(index).map(|()| first.index() + 1);
             }
-            Some(tag @ Tag::MethodType) => {
-                self.needs_release(7, index, tag)?;
-                self.text_as(first, Role::MethodDescriptor)?;
-            }
-            Some(tag @ Tag::MethodHandle) => {
-                self.needs_release(7, index, tag)?;
-                self.method_handle(index)?;
-            }
-            Some(Tag::Module | Tag::Package) => {
-                return Err(error!(ClassFormat, "constant {index} may occur only in a module"));
-            }
+            Tag::MethodType => self.name(first, Role::MethodDescriptor, Usage::Link)?,
+            Tag::MethodHandle => self.method_handle(index)?,
             _ => {}
         }
         Ok(0)
-    }
-
-    fn needs_release(&self, release: u16, index: PoolIndex, tag: Tag) -> Result<()> {
-        let version = self.class.version();
-        ensure!(
-            self.release >= release,
-            ClassFormat,
-            "version {version} has no {tag:?}, as at {index}"
-        );
-        Ok(())
     }
 
     /// A constant whose second index is a `NameAndType`.
@@ -96,16 +111,14 @@ impl Check<'_> {
         let (name, descriptor) = pool.pair(pool.slot(pool.pair(slot).1));
         let is_method = !(slot.is(Tag::Fieldref) | slot.is(Tag::Dynamic));
         if (pool.initial(descriptor) == b'(') != is_method {
-            let descriptor = pool.text(descriptor);
-            return Err(error!(
-                ClassFormat,
-                "constant {index} cannot have the descriptor {descriptor}"
-            ));
+            let tag = pool.tag(index).unwrap_or(Tag::Fieldref);
+            return Err(
+                WrongDescriptor(index, tag, self.owned(name), self.owned(descriptor)).into()
+            );
         }
         if slot.is(Tag::Methodref) & (pool.initial(name) == b'<') {
-            let name = pool.text(name);
-            ensure!(name == "<init>", ClassFormat, "the Methodref {index} names {name}");
-            self.initializer_descriptor(name, pool.text(descriptor))?;
+            ensure!(pool.text(name) == "<init>", CallsSpecialName(index, name, self.owned(name)));
+            self.initializer_descriptor(pool.text(name), pool.text(descriptor))?;
         }
         Ok(())
     }
@@ -121,28 +134,38 @@ impl Check<'_> {
         } else {
             descriptor.as_bytes().ends_with(b")V")
         };
-        ensure!(legal, ClassFormat, "{name} cannot have the descriptor {descriptor}");
+        ensure!(legal, InitializerDescriptor(name.into(), descriptor.into()));
         Ok(())
     }
 
     fn method_handle(&self, index: PoolIndex) -> Result<()> {
         use HandleKind::*;
-        let (kind, member) = self.pool.method_handle(index)?;
-        let (tag, name) = (member.tag, member.name);
-        let fits = match kind {
-            GetField | GetStatic | PutField | PutStatic => tag == Tag::Fieldref,
-            InvokeVirtual | NewInvokeSpecial => tag == Tag::Methodref,
-            InvokeStatic | InvokeSpecial => {
-                tag == Tag::Methodref || tag == Tag::InterfaceMethodref && self.release >= 8
-            }
-            InvokeInterface => tag == Tag::InterfaceMethodref,
-        };
-        ensure!(fits, ClassFormat, "the {kind:?} handle {index} refers to a {tag:?}");
+        let (pool, (kind, member)) = (self.pool, self.handle_target(index)?);
         if matches!(kind, InvokeVirtual | InvokeStatic | InvokeSpecial | NewInvokeSpecial) {
-            let fits = (kind == NewInvokeSpecial) == (name == "<init>");
-            ensure!(fits, ClassFormat, "the {kind:?} handle {index} refers to {name}");
+            let name = pool.first(pool.slot(pool.pair(pool.slot(member)).1));
+            let fits = (kind == NewInvokeSpecial) == (pool.text(name) == "<init>");
+            ensure!(fits, HandleName(index, kind, name, self.owned(name)));
         }
         Ok(())
+    }
+
+    /// The kind of a `MethodHandle` constant, and the member that it refers to.
+    fn handle_target(&self, index: PoolIndex) -> Result<(HandleKind, PoolIndex)> {
+        use HandleKind::*;
+        let (kind, member) = self.pool.handle(self.pool.slot(index));
+        let kind = HandleKind::from_byte(kind).ok_or(UnknownHandle(index, kind))?;
+        let is = |tag| self.pool.slot(member).is(tag);
+        let fits = match kind {
+            GetField | GetStatic | PutField | PutStatic => is(Tag::Fieldref),
+            InvokeVirtual | NewInvokeSpecial => is(Tag::Methodref),
+            InvokeStatic | InvokeSpecial => {
+                is(Tag::Methodref) || is(Tag::InterfaceMethodref) && self.release >= 8
+            }
+            InvokeInterface => is(Tag::InterfaceMethodref),
+        };
+        let in_pool = (1..self.pool.count()).contains(&member.index());
+        ensure!(fits, HandleTarget(index, kind, member, in_pool));
+        Ok((kind, member))
     }
 }
 

@@ -1,21 +1,27 @@
 //! Legal combinations of access flags (JVMS 4.1, 4.5, 4.6). `release` is that of the class's version.
 
 use crate::error::ensure;
+use crate::flaw::FormatFlaw::{ClassFlags, IsModule};
 use crate::{AccessFlags as F, Result};
 
 pub(super) fn is_module(flags: F, release: u16) -> bool {
     release >= 9 && flags.contains(F::MODULE)
 }
 
-pub(super) fn check_class(flags: F, release: u16) -> Result<()> {
-    ensure!(!is_module(flags, release), NoClassDefFound, "it is marked as a module, not a class");
+/// The flags that HotSpot keeps of a class, and of a row of `InnerClasses`.
+pub(super) const OF_CLASS: F = F(0x7631);
+pub(super) const OF_INNER_CLASS: F = F(0x763f);
+
+pub(super) fn check_class(flags: F, known: F, release: u16) -> Result<()> {
+    ensure!(!is_module(flags, release), IsModule);
     let legal = if flags.is_interface() {
         let since_5 = if release >= 5 { F::SUPER | F::ENUM } else { F::NONE };
         (flags.is_abstract() || release < 6) && !flags.intersects(F::FINAL | since_5)
     } else {
         !flags.contains(F::ABSTRACT | F::FINAL) && (release < 5 || !flags.contains(F::ANNOTATION))
     };
-    ensure!(legal, ClassFormat, "a class cannot have the flags {flags:?}");
+    let implied = if flags.is_interface() && release < 6 { F::ABSTRACT } else { F::NONE };
+    ensure!(legal, ClassFlags(flags, flags & known | implied));
     Ok(())
 }
 

@@ -4,19 +4,21 @@ use alloc::vec::Vec;
 
 use hashbrown::{HashMap, HashSet};
 
+use super::flags::OF_INNER_CLASS;
 use crate::PoolIndex;
 use crate::attribute::{InnerClass, List};
 use crate::pool::Pool;
-
-/// The flags that HotSpot keeps, and so compares.
-const KNOWN_FLAGS: u16 = 0x763f;
 
 /// Equal for rows that count as the same.
 #[inline]
 pub(super) fn key(row: InnerClass) -> u64 {
     let number = |index: Option<PoolIndex>| index.unwrap_or_default().0;
-    let parts =
-        [row.class.0, number(row.outer_class), number(row.simple_name), row.flags.0 & KNOWN_FLAGS];
+    let parts = [
+        row.class.0,
+        number(row.outer_class),
+        number(row.simple_name),
+        (row.flags & OF_INNER_CLASS).0,
+    ];
     parts.into_iter().fold(0, |key, part| key << 16 | u64::from(part))
 }
 

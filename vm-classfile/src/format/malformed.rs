@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 
 use super::check::{Check, is_array};
 use super::checker::FormatChecker;
+use crate::flaw::{Flaw, FormatFlaw};
 use crate::version::check_version;
 use crate::{ClassFile, Error, JavaStr, JavaString, Options};
 
@@ -57,20 +58,32 @@ impl FormatChecker {
         options: Options,
     ) -> Option<Malformed> {
         let (class, unparsed) = ClassFile::parse_partly(bytes);
-        let start = match &unparsed {
-            Some(error) if !class.has_sound_start() => {
-                check_version(bytes, options).and(Err(error.clone()))
-            }
-            _ => Check::new(&class, &mut self.scratch).start(name, options).map(drop),
+        let mut check = Check::new(&class, &mut self.scratch);
+        let start = match (&unparsed, class.check_start()) {
+            (None, _) | (_, Some(Ok(()))) => check.start(name, options).map(drop),
+            (Some(error), start) => check_version(bytes, options)
+                .and_then(|()| if options.trusted { Ok(()) } else { check.each_alone() })
+                .and(start.unwrap_or(Ok(())))
+                .and(Err(error.clone())),
         };
         let (error, interfaces) = match start {
             Err(error) => (error, Vec::new()),
-            Ok(()) => {
-                let error = unparsed.or_else(|| self.check(&class, name, options).err())?;
-                (error, interfaces_before_fault(&class))
-            }
+            Ok(()) => (
+                met_first(check.all(name, options).err(), unparsed)?,
+                interfaces_before_fault(&class),
+            ),
         };
-        Some(Malformed { error: error.in_class(name.unwrap_or(class.name())), interfaces })
+        Some(Malformed { error: error.in_class(class.name()).asked_as(name), interfaces })
+    }
+}
+
+/// The check goes through the file in HotSpot's order, and stops at any damage. Where the parser
+/// has found the same, its error has the position too.
+fn met_first(checked: Option<Error>, unparsed: Option<Error>) -> Option<Error> {
+    let is_cut_off = |it: &Error| matches!(it.flaw(), Some(Flaw::Format(FormatFlaw::CutOff(_))));
+    match (checked, unparsed) {
+        (Some(a), Some(b)) if a.flaw() == b.flaw() || is_cut_off(&a) && is_cut_off(&b) => Some(b),
+        (checked, unparsed) => checked.or(unparsed),
     }
 }
 

@@ -1,13 +1,14 @@
 //! The rules for fields and methods (JVMS 4.5, 4.6).
 
-use super::attributes::{Place, Seen};
-use super::check::Check;
+use super::attributes::contents;
+use super::check::{Check, is_array};
 use super::flags;
-use super::names::Role;
-use crate::attribute::{Attribute, AttributeKind};
-use crate::error::{ensure, error};
+use crate::attribute::AttributeKind as Kind;
+use crate::error::ensure;
+use crate::flaw::FormatFlaw::*;
+use crate::flaw::{Place, Role, Usage};
 use crate::pool::Tag;
-use crate::{Field, Method, Result};
+use crate::{Error, Field, Method, PoolIndex, Result};
 
 const MAX_PARAMETER_SLOTS: usize = 255;
 
@@ -15,12 +16,8 @@ impl<'a> Check<'a> {
     pub(super) fn fields(&mut self) -> Result<()> {
         let fields = self.class.fields();
         fields.clone().try_for_each(|field| self.field(field))?;
-        match self
-            .find_duplicate(fields.map(|field| (field.name_index(), field.descriptor_index())))
-        {
-            Some((name, descriptor)) => {
-                Err(error!(ClassFormat, "the field {name} {descriptor} is declared twice"))
-            }
+        match self.find_duplicate(fields.map(|it| (it.name_index(), it.descriptor_index()))) {
+            Some((name, descriptor)) => Err(RepeatedField(name.into(), descriptor.into()).into()),
             None => Ok(()),
         }
     }
@@ -30,35 +27,37 @@ impl<'a> Check<'a> {
         for method in methods.clone() {
             self.method(method).map_err(|error| method.blame(error))?;
         }
-        match self
-            .find_duplicate(methods.map(|method| (method.name_index(), method.descriptor_index())))
-        {
+        match self.find_duplicate(methods.map(|it| (it.name_index(), it.descriptor_index()))) {
             Some((name, descriptor)) => {
-                Err(error!(ClassFormat, "the method is declared twice").in_method(name, descriptor))
+                Err(Error::from(RepeatedMethod).in_method(name, descriptor))
             }
             None => Ok(()),
         }
     }
 
     fn field(&mut self, field: Field<'a>) -> Result<()> {
-        let flags = field.flags();
+        let (name, flags) = (field.name_index(), field.flags());
         let legal =
             flags::are_legal_for_field(flags, self.class.raw_flags().is_interface(), self.release);
-        ensure!(legal, ClassFormat, "the field {} cannot have the flags {flags:?}", field.name());
-        self.text_as(field.name_index(), Role::FieldName)?;
-        self.text_as(field.descriptor_index(), Role::FieldDescriptor)?;
+        ensure!(legal, FieldFlags(self.owned(name), flags));
+        self.name(name, Role::FieldName, Usage::FieldName)?;
+        self.descriptor(
+            field.descriptor_index(),
+            Role::FieldDescriptor,
+            Usage::FieldDescriptor,
+            name,
+        )?;
 
         let place = if flags.is_static() { Place::StaticField } else { Place::Field };
-        let mut seen = Seen::default();
-        for attribute in field.attributes() {
-            if self.common_attribute(attribute, place, &mut seen)? == AttributeKind::ConstantValue {
-                self.constant_value(field, attribute)?;
-            }
-        }
+        self.attributes(field.attributes(), place, |check, kind, attribute| match kind {
+            Kind::ConstantValue => check.constant_value(field, contents(attribute, place)?),
+            _ => Ok(()),
+        })?;
         Ok(())
     }
 
-    fn constant_value(&self, field: Field<'_>, attribute: Attribute<'_>) -> Result<()> {
+    fn constant_value(&self, field: Field<'_>, value: PoolIndex) -> Result<()> {
+        ensure!((1..self.pool.count()).contains(&value.index()), ValueOutsidePool(value));
         let tag = match field.descriptor().as_bytes() {
             b"J" => Tag::Long,
             b"F" => Tag::Float,
@@ -66,64 +65,61 @@ impl<'a> Check<'a> {
             b"I" | b"S" | b"C" | b"B" | b"Z" => Tag::Integer,
             b"Ljava/lang/String;" => Tag::String,
             _ => {
-                return Err(error!(
-                    ClassFormat,
-                    "the field {} cannot have a constant value",
-                    field.name()
-                ));
+                return Err(NoValueForType(
+                    field.name().into(),
+                    value,
+                    is_array(field.descriptor()),
+                )
+                .into());
             }
         };
-        self.pool.expect(attribute.read_exactly()?, tag).map(drop)
+        self.expect(value, tag, Usage::ConstantValue)
     }
 
     fn method(&mut self, method: Method<'a>) -> Result<()> {
-        self.text_as(method.name_index(), Role::MethodName)?;
-        self.text_as(method.descriptor_index(), Role::MethodDescriptor)?;
-        self.method_flags(method)?;
-        let flags = method.flags();
-        let declared = self.scratch.facts[method.descriptor_index().index()].parameter_slots;
+        let (name, descriptor) = (method.name_index(), method.descriptor_index());
+        self.name(name, Role::MethodName, Usage::MethodName)?;
+        self.expect(descriptor, Tag::Utf8, Usage::MethodDescriptor)?;
+        let is_initializer = self.pool.initial(name) == b'<';
+        self.method_flags(method, is_initializer)?;
+        self.descriptor(descriptor, Role::MethodDescriptor, Usage::MethodDescriptor, name)?;
+        if is_initializer {
+            self.initializer_descriptor(method.name(), method.descriptor())?;
+        }
+        let flags = if is_initializer { method.flags() } else { method.raw_flags() };
+        let declared = self.scratch.facts[descriptor.index()].parameter_slots;
         let slots = usize::from(declared) + usize::from(!flags.is_static());
-        ensure!(
-            slots <= MAX_PARAMETER_SLOTS,
-            ClassFormat,
-            "its parameters take more than 255 slots"
-        );
+        ensure!(slots <= MAX_PARAMETER_SLOTS, TooManyParameters);
 
-        let mut seen = Seen::default();
-        for attribute in method.attributes() {
-            match self.common_attribute(attribute, Place::Method, &mut seen)? {
-                AttributeKind::Exceptions => self.class_list(attribute)?,
-                AttributeKind::MethodParameters => _ = attribute.decode()?,
-                _ => {}
+        let (needs_code, mut has_code) = (!flags.is_abstract() && !flags.is_native(), false);
+        self.attributes(method.attributes(), Place::Method, |check, kind, attribute| match kind {
+            Kind::Code => {
+                ensure!(needs_code, NeedlessCode);
+                has_code = true;
+                check.code(attribute, slots)
             }
-        }
-        match (method.code(), flags.is_abstract() || flags.is_native()) {
-            (Some(code), false) => self.code(&code, slots),
-            (None, true) => Ok(()),
-            (Some(_), true) => Err(error!(ClassFormat, "an abstract or native method has code")),
-            (None, false) => {
-                Err(error!(ClassFormat, "it has no code, and is neither abstract nor native"))
-            }
-        }
+            Kind::Exceptions => check.class_list(attribute, Usage::Exception),
+            Kind::MethodParameters => attribute.decode().map(drop),
+            _ => Ok(()),
+        })?;
+        ensure!(has_code || !needs_code, NoCode);
+        Ok(())
     }
 
-    fn method_flags(&self, method: Method<'_>) -> Result<()> {
-        let (name, flags, release) = (method.name(), method.raw_flags(), self.release);
+    fn method_flags(&self, method: Method<'_>, is_initializer: bool) -> Result<()> {
+        let (flags, release) = (method.raw_flags(), self.release);
         let in_interface = self.class.raw_flags().is_interface();
-        let legal = if name.as_bytes().starts_with(b"<") {
-            self.initializer_descriptor(name, method.descriptor())?;
-            if method.is_class_initializer() {
-                release < 7 || flags.is_static()
-            } else {
-                ensure!(!in_interface, ClassFormat, "an interface has a constructor");
-                flags::are_legal_for_constructor(flags, release)
-            }
+        let legal = if is_initializer && method.is_class_initializer() {
+            release < 7 || flags.is_static()
         } else if in_interface {
             flags::are_legal_for_interface_method(flags, release)
+        } else if is_initializer {
+            flags::are_legal_for_constructor(flags, release)
         } else {
             flags::are_legal_for_class_method(flags, release)
         };
-        ensure!(legal, ClassFormat, "it cannot have the flags {flags:?}");
+        ensure!(legal, MethodFlags(flags));
+        ensure!(!(in_interface && is_initializer && method.is_constructor()), InterfaceConstructor);
         Ok(())
     }
 }

@@ -11,6 +11,7 @@ mod constants;
 mod attributes;
 mod code;
 mod members;
+mod class_attributes;
 mod class;
 mod checker;
 mod malformed;

@@ -1,43 +1,13 @@
 //! Legal names and descriptors (JVMS 4.2, 4.3).
 
-use core::fmt;
-
 use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
 
 use crate::JavaStr;
 use crate::descriptor::{Primitive, leading_brackets};
+use crate::flaw::{Defect, Role};
 use crate::text::Text;
 
 const MAX_DIMENSIONS: usize = 255;
-
-/// What a `Utf8` constant is used as.
-#[derive(Clone, Copy)]
-pub(super) enum Role {
-    ClassName,
-    FieldName,
-    MethodName,
-    FieldDescriptor,
-    MethodDescriptor,
-}
-
-impl Role {
-    #[inline]
-    pub fn bit(self) -> u8 {
-        1 << self as u8
-    }
-}
-
-impl fmt::Display for Role {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(match self {
-            Self::ClassName => "class name",
-            Self::FieldName => "field or variable name",
-            Self::MethodName => "method name",
-            Self::FieldDescriptor => "field descriptor",
-            Self::MethodDescriptor => "method descriptor",
-        })
-    }
-}
 
 /// Which characters a name may have.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -84,6 +54,32 @@ impl Spelling {
             }
             slots = slots.saturating_add(1 + u16::from((first == b'J') | (first == b'D')));
             rest = rest.skip(self.type_length(rest)?);
+        }
+    }
+
+    /// What is wrong first with a text that is illegal in a role.
+    #[cold]
+    pub fn defect(self, text: Text<'_>, role: Role) -> Defect {
+        let mut rest = match (role, text.bytes()) {
+            (Role::MethodDescriptor, [b'(', ..]) => text.skip(1),
+            (Role::FieldDescriptor, _) | (Role::ClassName, [b'[', ..]) => text,
+            _ => return Defect::Other,
+        };
+        if role == Role::MethodDescriptor {
+            while let Some(length) = self.type_length(rest) {
+                rest = rest.skip(length);
+            }
+            rest = rest.skip(rest.bytes().starts_with(b")").into());
+        }
+        let dimensions = leading_brackets(rest.bytes());
+        let names_class =
+            matches!(&rest.bytes()[dimensions..], [b'L', name @ ..] if name.contains(&b';'));
+        if dimensions > MAX_DIMENSIONS {
+            Defect::Dimensions
+        } else if names_class && self == Self::Free && self.type_length(rest).is_none() {
+            Defect::InnerName
+        } else {
+            Defect::Other
         }
     }
 

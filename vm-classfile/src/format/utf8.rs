@@ -2,29 +2,18 @@
 
 use alloc::vec::Vec;
 
-use crate::PoolIndex;
-use crate::pool::{Constant, Pool, Tag, fixed_size};
+use crate::pool::{Pool, Tag, fixed_size};
 use crate::text::{BLOCK, Block};
 
 /// The most bytes that a constant has between its tag and its text.
 const WORD: usize = 8;
 
-/// The first `Utf8` constant that is malformed.
+/// Whether all `Utf8` constants surely are well formed.
 ///
 /// Most texts are short, and a loop over each would spend its time on mispredicted ends. So the
 /// pool is copied to `joined` with a letter in place of each number, and checked as one text.
-pub(super) fn first_malformed(
-    pool: Pool<'_>,
-    allow_overlong: bool,
-    joined: &mut Vec<u8>,
-) -> Option<PoolIndex> {
-    if join(pool, joined).is_some_and(|text| is_well_formed(text, allow_overlong)) {
-        return None;
-    }
-    pool.iter().find_map(|(index, constant)| match constant {
-        Constant::Utf8(text) if !is_well_formed(text.as_bytes(), allow_overlong) => Some(index),
-        _ => None,
-    })
+pub(super) fn all_well_formed(pool: Pool<'_>, allow_overlong: bool, joined: &mut Vec<u8>) -> bool {
+    join(pool, joined).is_some_and(|text| is_well_formed(text, allow_overlong))
 }
 
 /// `None` if the pool is empty, or the file is cut off behind it.
@@ -61,7 +50,7 @@ fn join<'j>(pool: Pool<'_>, joined: &'j mut Vec<u8>) -> Option<&'j [u8]> {
 }
 
 /// Each block is classified into bit masks, so that no branch depends on a single byte.
-fn is_well_formed(text: &[u8], allow_overlong: bool) -> bool {
+pub(super) fn is_well_formed(text: &[u8], allow_overlong: bool) -> bool {
     // One bit for each byte of the block, from the last two bytes of the block before.
     let (mut continuations_due, mut after_c0, mut after_e0) = (0, 0, 0);
     let mut fits = |block: Block| {

@@ -1,7 +1,7 @@
 //! Decodes instructions.
 
 use super::switch::Switch;
-use crate::error::error;
+use crate::flaw::CodeFlaw;
 use crate::opcode::{Encoding, Opcode};
 use crate::reader::Reader;
 use crate::{CodeOffset, Error, LocalSlot, PoolIndex, Result};
@@ -148,16 +148,14 @@ fn read_operands<'a>(
 fn undecodable(code: &[u8], offset: CodeOffset) -> Error {
     let byte = code.get(offset.index()).copied();
     let opcode = byte.and_then(Opcode::from_byte);
-    let error = match (byte, opcode) {
-        (None, _) => error!(Verify, "execution runs past the end of the code"),
-        (Some(byte), None) => error!(Verify, "{byte:#04x} is not an opcode"),
-        (_, Some(Opcode::Wide)) => error!(Verify, "no whole load, store, iinc or ret follows wide"),
-        (_, Some(Opcode::Tableswitch | Opcode::Lookupswitch)) => {
-            error!(Verify, "the switch's bounds are reversed, or it has more cases than the code")
-        }
-        _ => error!(Verify, "the code ends inside an instruction"),
+    let flaw = match (byte, opcode) {
+        (None, _) => CodeFlaw::PastEnd,
+        (Some(byte), None) => CodeFlaw::NoOpcode(byte),
+        (_, Some(Opcode::Wide)) => CodeFlaw::BadWide,
+        (_, Some(Opcode::Tableswitch | Opcode::Lookupswitch)) => CodeFlaw::BadSwitch,
+        _ => CodeFlaw::CutInstruction,
     };
-    error.at(offset, opcode)
+    Error::from(flaw).at(offset, opcode)
 }
 
 /// Decodes instructions one after the other. It ends after the first error.

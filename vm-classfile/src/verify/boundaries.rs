@@ -5,6 +5,7 @@ use core::hint::select_unpredictable;
 
 use crate::attribute::Code;
 use crate::error::ensure;
+use crate::flaw::FormatFlaw::CodeLength;
 use crate::instruction::{Instruction, Opcode};
 use crate::{CodeOffset, Result};
 
@@ -46,11 +47,7 @@ impl Boundaries {
     /// Fails unless the code is a sequence of whole instructions.
     pub fn scan(&mut self, code: &[u8]) -> Result<()> {
         let length = code.len();
-        ensure!(
-            (1..=Code::MAX_LENGTH).contains(&length),
-            ClassFormat,
-            "its code has {length} bytes"
-        );
+        ensure!((1..=Code::MAX_LENGTH).contains(&length), CodeLength(length));
         self.starts.clear();
         self.starts.resize(length, false);
         let mut next = 0;

@@ -1,6 +1,5 @@
 //! The types that a class's constants denote, each worked out once.
 
-use alloc::string::String;
 use alloc::vec::Vec;
 use core::ops::Range;
 
@@ -9,6 +8,7 @@ use super::oracle::{FieldSearch, Oracle};
 use super::ty::Type;
 use crate::descriptor::{Primitive, leading_brackets};
 use crate::error::{ensure, error};
+use crate::flaw::{CodeFlaw, Mismatch, Site, TypeName, Wanted};
 use crate::pool::{Pool, Slot, Tag};
 use crate::text::Text;
 use crate::{ClassFile, Error, JavaStr, PoolIndex, Result};
@@ -281,26 +281,27 @@ impl<'a> Context<'a> {
     }
 
     #[cold]
-    pub fn mismatch(&self, what: &str, expected: Type, found: Type) -> Error {
-        self.unfit(what, self.describe_value(expected), found)
+    pub fn mismatch(&self, site: Site, expected: Type, found: Type) -> Error {
+        self.unfit(site, Wanted::Type(self.type_name(expected)), found)
     }
 
     #[cold]
-    pub fn unfit(&self, what: &str, expected: String, found: Type) -> Error {
-        let found = self.describe_value(found);
-        error!(Verify, "{what}: expected {expected}, found {found}").with_mismatch(expected, found)
+    pub fn unfit(&self, site: Site, expected: Wanted, found: Type) -> Error {
+        CodeFlaw::Mismatch(Mismatch { site, expected, found: self.type_name(found) }).into()
     }
 
-    /// The second half of a value is on top of the stack, and stands for the value.
-    fn describe_value(&self, ty: Type) -> String {
-        self.memory.names.describe(if ty.is_high_half() { Type(ty.0 - 1) } else { ty })
+    #[cold]
+    pub fn type_name(&self, ty: Type) -> TypeName {
+        self.memory.names.type_name(ty)
     }
 
     #[cold]
     pub fn wrong_constant(&self, index: PoolIndex) -> Error {
         match self.pool.tag(index) {
-            Some(tag) => error!(Verify, "the instruction cannot use constant {index}, a {tag:?}"),
-            None => error!(Verify, "there is no constant {index}"),
+            Some(tag) => CodeFlaw::WrongConstant(index, tag).into(),
+            None => {
+                CodeFlaw::NoConstant(index, (1..self.pool.count()).contains(&index.index())).into()
+            }
         }
     }
 }

@@ -9,6 +9,8 @@ use super::ty::Type;
 use crate::Result;
 use crate::attribute::Handler;
 use crate::error::ensure;
+use crate::flaw::CodeFlaw::*;
+use crate::flaw::Site;
 
 #[derive(Debug, Default)]
 pub(super) struct Handlers {
@@ -46,14 +48,9 @@ impl Handlers {
             (handler.start.index(), handler.end.index(), handler.target.index());
         ensure!(
             boundaries.is_range(start, end),
-            ClassFormat,
-            "a handler's range {start}..{end} splits an instruction"
+            HandlerRange(start, end, boundaries.is_start(start))
         );
-        ensure!(
-            boundaries.is_start(target),
-            ClassFormat,
-            "a handler is at {target}, where no instruction starts"
-        );
+        ensure!(boundaries.is_start(target), HandlerTarget(target));
         let caught =
             handler.catch_type.map_or(Ok(Type::THROWABLE), |class| cx.class_type(class))?;
         let first = if self.rows.is_empty() { start } else { start.min(self.extent.start) };
@@ -105,5 +102,6 @@ pub(super) fn check_caught<'a>(
     if is_assignable(cx, caught, Type::THROWABLE)? {
         return Ok(());
     }
-    Err(cx.mismatch("wrong class for a handler", Type::THROWABLE, caught).at(handler.target, None))
+    let site = Site::CatchType(handler.catch_type.unwrap_or_default());
+    Err(cx.mismatch(site, Type::THROWABLE, caught).at(handler.target, None))
 }

@@ -28,7 +28,10 @@ use self::execute::Rules;
 use self::infer::TypeInference;
 pub use self::method_types::{FrameTypes, MethodTypes, SlotType};
 use self::oracle::{AskVm, Oracle, Trusting};
-use crate::{ClassFile, Failure, Hierarchy, JavaStr, JavaString, Method, Options, Result};
+use crate::flaw::Way;
+use crate::{
+    ClassFile, ErrorKind, Failure, Hierarchy, JavaStr, JavaString, Method, Options, Result,
+};
 
 /// The release whose classes were the first with stack maps, and the last that may do without.
 const FALLBACK_RELEASE: u16 = 6;
@@ -55,12 +58,6 @@ pub struct Verifier {
     class: ClassMemory,
     checker: TypeChecker,
     inference: TypeInference,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Way {
-    Checking,
-    Inference,
 }
 
 impl Verifier {
@@ -103,6 +100,8 @@ impl Verifier {
         let mut way = if release < FALLBACK_RELEASE { Way::Inference } else { Way::Checking };
         // Methods that were reported before a fallback, and are not tried again.
         let mut reported = alloc::vec::Vec::new();
+        // If the second try fails too, HotSpot throws its error with the message of the first.
+        let mut first_try = None;
         self.class.reset(class);
 
         let mut methods = class.methods();
@@ -111,9 +110,18 @@ impl Verifier {
                 continue;
             }
             let Err(rejection) = self.verify_method(method, &mut oracle, way) else { continue };
-            let failure = oracle.parked.cause(method.blame(rejection.error));
+            let code = method.code().map_or(&[][..], |code| code.bytecode());
+            let mut error = method.blame(rejection.error.found_by(way, code));
+            if error.kind() != ErrorKind::Linkage {
+                error = error.worded_as(first_try.clone());
+            }
+            let failure = oracle.parked.cause(error);
             let may_fall_back = way == Way::Checking && release == FALLBACK_RELEASE;
-            if may_fall_back && rejection.may_fall_back && matches!(failure, Failure::Java(_)) {
+            if may_fall_back
+                && rejection.may_fall_back
+                && let Failure::Java(error) = failure
+            {
+                first_try = Some(error);
                 (way, methods) = (Way::Inference, class.methods());
                 self.class.forget_protection(class);
                 continue;

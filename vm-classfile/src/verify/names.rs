@@ -1,8 +1,7 @@
 //! Numbers for the class names that one class mentions, so that types compare as integers.
 
-use alloc::string::{String, ToString};
+use alloc::vec;
 use alloc::vec::Vec;
-use alloc::{format, vec};
 use core::hash::{BuildHasher, Hasher};
 use core::ops::Range;
 
@@ -10,7 +9,8 @@ use hashbrown::hash_table::Entry;
 use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::ty::{ClassName, Type};
-use crate::{JavaStr, JavaString};
+use crate::flaw::TypeName;
+use crate::{CodeOffset, JavaStr, JavaString};
 
 /// In the order of the constants of [`Type`].
 const WELL_KNOWN: [&str; 8] = [
@@ -94,36 +94,26 @@ impl Names {
         JavaString::from_bytes(text)
     }
 
-    /// A type, for an error message.
+    /// A type, for a flaw to keep.
     #[cold]
-    pub fn describe(&self, ty: Type) -> String {
-        const PRIMITIVES: [&str; 12] = [
-            "an unusable value",
-            "int",
-            "float",
-            "void",
-            "long",
-            "the second half of a long",
-            "double",
-            "the second half of a double",
-            "boolean",
-            "byte",
-            "char",
-            "short",
-        ];
-        let element = ty.element();
-        let text = if let Some(name) = element.class_name() {
-            self.get(name).to_string()
-        } else if let Some(offset) = element.allocation_site() {
-            format!("the uninitialized object from offset {offset}")
-        } else if element == Type::UNINITIALIZED_THIS {
-            "uninitialized this".into()
-        } else if element == Type::NULL {
-            "null".into()
-        } else {
-            PRIMITIVES.get(element.0 as usize).copied().unwrap_or("a return address").into()
-        };
-        text + &"[]".repeat(ty.dimensions() as usize)
+    pub fn type_name(&self, ty: Type) -> TypeName {
+        match ty {
+            Type::TOP => TypeName::Top,
+            Type::VOID => TypeName::Void,
+            Type::INT => TypeName::Int,
+            Type::FLOAT => TypeName::Float,
+            Type::LONG => TypeName::Long,
+            Type::DOUBLE => TypeName::Double,
+            Type::NULL => TypeName::Null,
+            Type::UNINITIALIZED_THIS => TypeName::UninitializedThis,
+            _ if ty == Type::LONG.high_half() => TypeName::LongHalf,
+            _ if ty == Type::DOUBLE.high_half() => TypeName::DoubleHalf,
+            _ if ty.is_reference() => TypeName::Object(self.constant_name(ty)),
+            _ => match ty.allocation_site() {
+                Some(site) => TypeName::Uninitialized(CodeOffset(site as u32)),
+                None => TypeName::ReturnAddress,
+            },
+        }
     }
 }
 

@@ -4,7 +4,6 @@
 mod rejection;
 mod stack_map;
 
-use alloc::format;
 use alloc::vec::Vec;
 
 pub(super) use self::rejection::Rejection;
@@ -16,9 +15,11 @@ use super::frame::Frame;
 use super::handlers::{Handlers, check_caught};
 use super::ty::Type;
 use crate::attribute::{Code, List, LocalVariable};
-use crate::error::{ensure, error};
+use crate::error::ensure;
+use crate::flaw::CodeFlaw::*;
+use crate::flaw::{Arrival, Site};
 use crate::reader::Reader;
-use crate::{Method, Result};
+use crate::{Error, Method, Result};
 
 #[derive(Debug, Default)]
 pub(super) struct TypeChecker {
@@ -76,11 +77,7 @@ impl TypeChecker {
         for row in rows {
             let (start, end) = (row.start.index(), row.start.index() + usize::from(row.length));
             let fits = self.boundaries.is_range(start, end);
-            ensure!(
-                fits,
-                ClassFormat,
-                "a local variable's range {start}..{end} splits an instruction"
-            );
+            ensure!(fits, VariableRange(start, end, self.boundaries.is_start(start)));
         }
         Ok(())
     }
@@ -102,10 +99,7 @@ fn run(
             (at, reachable) = advance(machine, at).map_err(|error| machine.blame(error, at))?;
         }
         if at < end {
-            let error = error!(
-                Verify,
-                "the stack map has no frame for this instruction, which follows a jump"
-            );
+            let error = Error::from(NoFrameAfterJump(declared.is_some()));
             return Err(machine.blame(error, at));
         }
         let Some(declared) = declared else { break };
@@ -113,7 +107,7 @@ fn run(
         reachable = true;
     }
     if reachable {
-        return Err(machine.blame(error!(Verify, "execution runs past the end of the code"), last));
+        return Err(machine.blame(Error::from(PastEnd), last));
     }
     Ok(())
 }
@@ -126,7 +120,7 @@ fn arrive(
 ) -> Result<()> {
     let Machine { cx, frame, driver: Targets { map, .. }, .. } = machine;
     if falls_through {
-        matches(cx, map, State::of(frame), declared)?;
+        matches(cx, map, State::of(frame, Arrival::Fall), declared)?;
     }
     cx.spend(declared.locals.len().max(frame.used))?;
     frame.adopt(
@@ -175,7 +169,7 @@ struct Targets<'a> {
 
 impl Targets<'_> {
     fn jump(&self, cx: &mut Context<'_>, frame: &Frame<'_>, target: usize) -> Result<()> {
-        matches(cx, self.map, State::of(frame), self.map.at(target)?)
+        matches(cx, self.map, State::of(frame, Arrival::Jump), self.map.at(target)?)
     }
 
     #[inline(never)]
@@ -201,7 +195,13 @@ impl Targets<'_> {
         let map = &*self.map;
         let this_uninitialized = frame.this_uninitialized || initializes_this;
         self.handlers.for_each_due(cx, from, frame.version, |cx, target, caught| {
-            let state = State { locals: frame.locals, stack: &[caught], this_uninitialized };
+            ensure!(!frame.stack.is_empty(), NoRoomToThrow);
+            let state = State {
+                arrival: Arrival::Throw,
+                locals: frame.locals,
+                stack: &[caught],
+                this_uninitialized,
+            };
             matches(cx, map, state, map.at(target)?)
         })
     }
@@ -231,6 +231,7 @@ impl Driver for Targets<'_> {
 /// What arrives at a declared frame.
 #[derive(Clone, Copy)]
 struct State<'a> {
+    arrival: Arrival,
     locals: &'a [Type],
     stack: &'a [Type],
     this_uninitialized: bool,
@@ -238,8 +239,9 @@ struct State<'a> {
 
 impl<'a> State<'a> {
     #[inline]
-    fn of(frame: &'a Frame<'_>) -> Self {
+    fn of(frame: &'a Frame<'_>, arrival: Arrival) -> Self {
         Self {
+            arrival,
             locals: frame.locals,
             stack: frame.operands(),
             this_uninitialized: frame.this_uninitialized,
@@ -256,23 +258,35 @@ fn matches(
     let (target, depth, declared_depth) =
         (declared.offset, state.stack.len(), declared.stack.len());
     if depth != declared_depth {
-        return Err(error!(
-            Verify,
-            "the stack has {depth} slots, and the frame at {target} declares {declared_depth}"
-        ));
+        return Err(Error::from(FrameDepth(state.arrival, target, depth, declared_depth)));
     }
     cx.spend(declared.locals.len() + depth)?;
-    for (part, found, span) in
-        [("local", state.locals, declared.locals), ("stack slot", state.stack, declared.stack)]
+    if let Some((slot, found, expected)) =
+        first_misfit(cx, state.locals, map.slots.get(declared.locals))?
     {
-        for (slot, (&found, &expected)) in found.iter().zip(map.slots.get(span)).enumerate() {
-            if !cx.is_assignable(found, expected)? {
-                let what = format!("{part} {slot} does not fit the frame at {target}");
-                return Err(cx.mismatch(&what, expected, found));
-            }
-        }
+        return Err(cx.mismatch(Site::DeclaredLocal(state.arrival, target, slot), expected, found));
+    }
+    if let Some((slot, found, expected)) =
+        first_misfit(cx, state.stack, map.slots.get(declared.stack))?
+    {
+        return Err(cx.mismatch(Site::DeclaredStack(state.arrival, target, slot), expected, found));
     }
     let hidden = state.this_uninitialized && !declared.this_uninitialized;
-    ensure!(!hidden, Verify, "the frame at {target} takes this for initialized, and it is not");
+    ensure!(!hidden, FrameHidesThis(state.arrival, target));
     Ok(())
+}
+
+/// The first slot whose type may not stand for the declared one, with both types.
+#[inline(always)]
+fn first_misfit(
+    cx: &mut Context<'_>,
+    found: &[Type],
+    declared: &[Type],
+) -> Result<Option<(usize, Type, Type)>> {
+    for (slot, (&found, &expected)) in found.iter().zip(declared).enumerate() {
+        if !cx.is_assignable(found, expected)? {
+            return Ok(Some((slot, found, expected)));
+        }
+    }
+    Ok(None)
 }

@@ -3,9 +3,9 @@
 use alloc::vec::Vec;
 
 use super::Rejection;
-use crate::Result;
 use crate::attribute::StackMapType;
-use crate::error::{ensure, error};
+use crate::error::ensure;
+use crate::flaw::CodeFlaw::{self, *};
 use crate::instruction::Opcode;
 use crate::pool::Tag;
 use crate::reader::Reader;
@@ -13,6 +13,7 @@ use crate::verify::boundaries::Boundaries;
 use crate::verify::context::Context;
 use crate::verify::frame::{Frame, Slots, Span};
 use crate::verify::ty::Type;
+use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct DeclaredFrame {
@@ -34,9 +35,7 @@ impl StackMap {
     pub fn at(&self, offset: usize) -> Result<&DeclaredFrame> {
         match self.frames.binary_search_by_key(&offset, |frame| frame.offset) {
             Ok(position) => Ok(&self.frames[position]),
-            Err(_) => {
-                Err(error!(Verify, "the stack map has no frame for the target {}", offset as i32))
-            }
+            Err(_) => Err(Error::from(NoFrameAtTarget(offset as i32))),
         }
     }
 }
@@ -65,26 +64,18 @@ impl Decoder<'_, '_> {
             self.advance(&mut frame)?;
             let fits = frame.locals.len() <= self.entry.locals.len()
                 && frame.stack.len() <= self.entry.stack.len();
-            ensure!(fits, ClassFormat, "a stack map frame exceeds max_locals or max_stack");
+            ensure!(fits, FrameSize);
             let offset = frame.offset;
-            ensure!(
-                self.boundaries.is_start(offset),
-                Verify,
-                "a stack map frame is at {offset}, where no instruction starts"
-            );
+            ensure!(self.boundaries.is_start(offset), FrameOffset(offset));
             self.map.frames.push(frame);
         }
-        if self.reader.rest().is_empty() {
-            Ok(())
-        } else {
-            Err(malformed("has bytes after its last frame"))
-        }
+        if self.reader.rest().is_empty() { Ok(()) } else { Err(malformed(TableTooLong)) }
     }
 
     /// Turns `frame` into the next one.
     #[inline]
     fn advance(&mut self, frame: &mut DeclaredFrame) -> Result<(), Rejection> {
-        let kind = self.reader.u8().ok_or_else(|| malformed("is cut off"))?;
+        let kind = self.reader.u8().ok_or_else(|| malformed(TooFewFrames))?;
         let delta = if kind < 128 { usize::from(kind % 64) } else { self.number()? };
         frame.offset = frame.offset.wrapping_add(delta + 1);
         frame.stack = Span::default();
@@ -92,7 +83,7 @@ impl Decoder<'_, '_> {
         match kind {
             0..=63 | 251 => {}
             64..=127 | 247 => frame.stack = self.types(self.map.slots.open(), 1, uninitialized)?,
-            128..=246 => return Err(malformed("has a reserved frame type")),
+            128..=246 => return Err(malformed(ReservedFrame)),
             248..=250 => self.chop(frame, 251 - kind)?,
             252..=254 => {
                 let at_end = frame.locals.end == self.map.slots.open().end;
@@ -105,7 +96,7 @@ impl Decoder<'_, '_> {
                 let count = self.number()?;
                 frame.locals = self.types(self.map.slots.open(), count, uninitialized)?;
                 let fits = frame.locals.len() <= self.entry.locals.len();
-                ensure!(fits, ClassFormat, "a stack map frame exceeds max_locals");
+                ensure!(fits, FrameSize);
                 let count = self.number()?;
                 // Only the locals say whether `this` is initialised.
                 frame.stack = self.types(self.map.slots.open(), count, &mut false)?;
@@ -117,9 +108,7 @@ impl Decoder<'_, '_> {
     fn chop(&mut self, frame: &mut DeclaredFrame, count: u8) -> Result<()> {
         for _ in 0..count {
             let last = self.map.slots.get(frame.locals).last();
-            let last = last.ok_or_else(|| {
-                error!(ClassFormat, "a stack map frame drops more locals than there are")
-            })?;
+            let last = last.ok_or_else(|| Error::from(ChopsTooMany))?;
             frame.locals.end -= 1 + u32::from(last.is_high_half());
         }
         self.cx.spend(frame.locals.len())?;
@@ -138,11 +127,9 @@ impl Decoder<'_, '_> {
         // HotSpot reads the list to its end first, and a fault there rules out the fallback.
         let mut stray_site = None;
         for _ in 0..count {
-            let ty = match self
-                .reader
-                .read()
-                .ok_or_else(|| malformed("is cut off, or has an unknown type"))?
-            {
+            let is_unknown = self.reader.rest().first().is_some_and(|&tag| tag > 8);
+            let unreadable = || malformed(if is_unknown { UnknownFrameItem } else { TableCutOff });
+            let ty = match self.reader.read().ok_or_else(unreadable)? {
                 StackMapType::Top => Type::TOP,
                 StackMapType::Int => Type::INT,
                 StackMapType::Float => Type::FLOAT,
@@ -157,7 +144,7 @@ impl Decoder<'_, '_> {
                     self.cx.class_type(class)?
                 }
                 StackMapType::Object(_) => {
-                    return Err(malformed("names a constant that is no class"));
+                    return Err(malformed(FrameItemClass));
                 }
                 StackMapType::Uninitialized(site) => {
                     let is_new = self.boundaries.is_start(site.index())
@@ -172,21 +159,17 @@ impl Decoder<'_, '_> {
             }
         }
         if let Some(site) = stray_site {
-            return Err(error!(
-                ClassFormat,
-                "the stack map has an object from {site}, where there is no new"
-            )
-            .into());
+            return Err(Error::from(NoNew(site)).into());
         }
         Ok(self.map.slots.close(span)?)
     }
 
     fn number(&mut self) -> Result<usize, Rejection> {
-        self.reader.u16().map(usize::from).ok_or_else(|| malformed("is cut off"))
+        self.reader.u16().map(usize::from).ok_or_else(|| malformed(TableCutOff))
     }
 }
 
 #[cold]
-fn malformed(how: &str) -> Rejection {
-    Rejection { error: error!(ClassFormat, "the StackMapTable {how}"), may_fall_back: false }
+fn malformed(flaw: CodeFlaw) -> Rejection {
+    Rejection { error: flaw.into(), may_fall_back: false }
 }

@@ -2,7 +2,9 @@
 
 use super::{Driver, Machine};
 use crate::descriptor::Primitive;
-use crate::error::{ensure, error};
+use crate::error::ensure;
+use crate::flaw::CodeFlaw::*;
+use crate::flaw::{Operand, Wanted};
 use crate::verify::context::Context;
 use crate::verify::ty::Type;
 use crate::{PoolIndex, Result};
@@ -23,7 +25,7 @@ impl<D: Driver> Machine<'_, '_, D> {
     #[inline(always)]
     pub(super) fn array_store(&mut self, element: Type) -> Result<()> {
         match element {
-            Type::OBJECT => _ = self.pop_if("an initialized reference", Type::is_reference)?,
+            Type::OBJECT => _ = self.pop_if(Wanted::Initialized, Type::is_reference)?,
             _ => self.pop_primitive(on_stack(element))?,
         }
         self.pop_array_and_index(element).map(drop)
@@ -43,12 +45,12 @@ impl<D: Driver> Machine<'_, '_, D> {
         if fits {
             Ok(array)
         } else {
-            Err(self.mismatch("wrong array", element.with_dimensions(1), array))
+            Err(self.mismatch(Operand::Array, element.with_dimensions(1), array))
         }
     }
 
     pub(super) fn array_length(&mut self) -> Result<()> {
-        self.pop_if("an array", |ty| ty.is_array() || ty == Type::NULL)?;
+        self.pop_if(Wanted::Array, |ty| ty.is_array() || ty == Type::NULL)?;
         self.push(Type::INT)
     }
 
@@ -79,7 +81,7 @@ fn on_stack(element: Type) -> Type {
 /// What `newarray` makes.
 pub(in crate::verify) fn primitive_array_type(operand: u8) -> Result<Type> {
     let primitive = Primitive::from_array_type(operand);
-    let element = primitive.ok_or_else(|| error!(Verify, "{operand} is no primitive type"))?;
+    let element = primitive.ok_or(NoPrimitive(operand))?;
     Ok(Type::element_of(element).with_dimensions(1))
 }
 
@@ -89,11 +91,7 @@ pub(in crate::verify) fn reference_array_type(
     component: PoolIndex,
 ) -> Result<Type> {
     let component = cx.class_type(component)?;
-    ensure!(
-        component.dimensions() < Type::MAX_DIMENSIONS,
-        Verify,
-        "an array has at most 255 dimensions"
-    );
+    ensure!(component.dimensions() < Type::MAX_DIMENSIONS, TooManyDimensions);
     Ok(component.with_dimensions(component.dimensions() + 1))
 }
 
@@ -106,6 +104,6 @@ pub(in crate::verify) fn nested_array_type(
     let array = cx.class_type(class)?;
     let dimensions = array.dimensions();
     let fits = (1..=dimensions).contains(&lengths.into());
-    ensure!(fits, Verify, "{lengths} lengths are given for a type with {dimensions} dimensions");
+    ensure!(fits, Lengths(lengths, dimensions, cx.type_name(array)));
     Ok(array)
 }

@@ -3,6 +3,8 @@
 use super::operands::underflow;
 use super::{Driver, Flow, Machine, Rules};
 use crate::error::ensure;
+use crate::flaw::CodeFlaw::*;
+use crate::flaw::{Operand, Site, Wanted};
 use crate::instruction::Opcode;
 use crate::pool::{Tag, tag_set};
 use crate::reader::u16_at;
@@ -12,10 +14,6 @@ use crate::verify::ty::Type;
 use crate::{PoolIndex, Result};
 
 pub(in crate::verify) const FIELD: u32 = tag_set(&[Tag::Fieldref]);
-
-const WRONG_RECEIVER: &str = "wrong receiver";
-const WRONG_VALUE: &str = "wrong value for the field";
-const WRONG_ARGUMENT: &str = "wrong argument";
 
 /// What an invoke instruction calls.
 #[derive(Clone, Copy)]
@@ -38,11 +36,7 @@ impl<D: Driver> Machine<'_, '_, D> {
         if self.driver.rules() != Rules::Checking {
             // An object from an earlier round of a loop must not pass for this one.
             let again = self.frame.operands().contains(&made);
-            ensure!(
-                !again,
-                Verify,
-                "the object from the last run of this new is still on the stack"
-            );
+            ensure!(!again, NewAgain);
             self.replace(made, Type::TOP)?;
         }
         self.push(made)
@@ -78,13 +72,13 @@ impl<D: Driver> Machine<'_, '_, D> {
             self.pop_value(value).map(|()| value)?
         };
         if stored.is_reference() != value.is_reference() {
-            return Err(self.mismatch(WRONG_VALUE, value, stored));
+            return Err(self.mismatch(Operand::FieldValue, value, stored));
         }
         let object = self.pop()?;
         if !self.is_early_this(object, field, class)? {
             self.receiver(field, class, object)?;
         }
-        self.require(WRONG_VALUE, stored, value)
+        self.require(Operand::FieldValue, stored, value)
     }
 
     /// A constructor may set its own class's fields before it calls another.
@@ -108,8 +102,7 @@ impl<D: Driver> Machine<'_, '_, D> {
         let class = self.cx.class_type(field.class)?;
         ensure!(
             !class.is_array() || self.driver.rules() != Rules::Checking,
-            Verify,
-            "an array has no fields"
+            FieldOfArray(self.cx.type_name(class))
         );
         Ok((field, class, self.cx.field_type(field.descriptor)?))
     }
@@ -117,7 +110,7 @@ impl<D: Driver> Machine<'_, '_, D> {
     /// Checks the object on which a field or a virtual method is used.
     #[inline(always)]
     fn receiver(&mut self, member: Member, class: Type, object: Type) -> Result<()> {
-        self.require(WRONG_RECEIVER, object, class)?;
+        self.require(Operand::Receiver, object, class)?;
         if object != self.cx.this && class != self.cx.this && self.is_protected(member, class)? {
             return self.protected_receiver(member, class, object);
         }
@@ -142,7 +135,7 @@ impl<D: Driver> Machine<'_, '_, D> {
         if clones_array || !is_any_object && self.fits(object, this)? {
             return Ok(());
         }
-        Err(self.mismatch(&alloc::format!("{name} is protected"), this, object))
+        Err(self.cx.mismatch(Site::ProtectedReceiver(name.into(), self.frame.depth), this, object))
     }
 
     #[inline(always)]
@@ -157,7 +150,7 @@ impl<D: Driver> Machine<'_, '_, D> {
             }
             for position in callee.signature.slots().rev() {
                 let found = self.pop()?;
-                self.require(WRONG_ARGUMENT, found, self.cx.parameter(position))?;
+                self.require(Operand::Argument, found, self.cx.parameter(position))?;
             }
             if !matches!(opcode, Opcode::Invokestatic | Opcode::Invokedynamic) {
                 flow = self.pop_receiver(at, opcode, callee)?;
@@ -179,10 +172,10 @@ impl<D: Driver> Machine<'_, '_, D> {
     ) -> Result<Flow> {
         let slots = callee.signature.slots();
         let first = self.frame.depth.checked_sub(slots.len()).ok_or_else(underflow)?;
-        for (argument, position) in (first..).zip(slots.clone()) {
+        for (argument, position) in (first..self.frame.depth).zip(slots.clone()).rev() {
             let (found, expected) = (self.frame.stack[argument], self.cx.parameter(position));
             if found != expected && !(found.is_reference() && expected.is_reference()) {
-                return Err(self.mismatch(WRONG_ARGUMENT, expected, found));
+                return Err(self.mismatch(Operand::Argument, expected, found));
             }
         }
         self.frame.depth = first;
@@ -191,7 +184,11 @@ impl<D: Driver> Machine<'_, '_, D> {
             _ => self.pop_receiver(at, opcode, callee)?,
         };
         for (argument, position) in (first..).zip(slots) {
-            self.require(WRONG_ARGUMENT, self.frame.stack[argument], self.cx.parameter(position))?;
+            self.require(
+                Operand::Argument,
+                self.frame.stack[argument],
+                self.cx.parameter(position),
+            )?;
         }
         Ok(flow)
     }
@@ -202,13 +199,13 @@ impl<D: Driver> Machine<'_, '_, D> {
         let object = self.pop()?;
         match opcode {
             Opcode::Invokevirtual => self.receiver(callee.member, class, object)?,
-            Opcode::Invokeinterface => self.require(WRONG_RECEIVER, object, class)?,
+            Opcode::Invokeinterface => self.require(Operand::Receiver, object, class)?,
             _ if callee.is_constructor => return self.construct(at, callee.member, class, object),
             _ => {
                 if self.driver.rules() == Rules::Inference {
-                    self.require(WRONG_RECEIVER, object, class)?;
+                    self.require(Operand::Receiver, object, class)?;
                 }
-                self.require(WRONG_RECEIVER, object, self.cx.this)?;
+                self.require(Operand::OwnReceiver, object, self.cx.this)?;
             }
         }
         Ok(Flow::Next)
@@ -225,12 +222,12 @@ impl<D: Driver> Machine<'_, '_, D> {
         if self.cx.class.interface_names().any(|direct| direct == name) {
             return Ok(());
         }
-        ensure!(self.fits(self.cx.this, class)?, Verify, "{name} is not a supertype of this class");
+        ensure!(self.fits(self.cx.this, class)?, NoSupertype(name.into()));
         let is_interface = match class.class_name().filter(|_| class != Type::OBJECT) {
             Some(class) => self.cx.oracle.is_interface(&self.cx.memory.names, class)?,
             None => false,
         };
-        ensure!(!is_interface, Verify, "{name} is not a direct superinterface");
+        ensure!(!is_interface, IndirectInterface(name.into()));
         Ok(())
     }
 
@@ -241,26 +238,25 @@ impl<D: Driver> Machine<'_, '_, D> {
         class: Type,
         object: Type,
     ) -> Result<Flow> {
-        const WRONG_CLASS: &str = "the constructor of the wrong class is called";
         let initialized = if object == Type::UNINITIALIZED_THIS {
             if class != self.cx.this && class != self.cx.superclass {
-                return Err(self.mismatch(WRONG_CLASS, self.cx.superclass, class));
+                return Err(self.cx.mismatch(Site::OwnConstructor, self.cx.superclass, class));
             }
             self.cx.this
         } else if let Some(site) = object.allocation_site() {
-            let made = self.cx.class_type(PoolIndex(u16_at(self.code, site + 1)))?;
+            let constant = PoolIndex(u16_at(self.code, site + 1));
+            let made = self.cx.class_type(constant)?;
             if made != class {
-                return Err(self.mismatch(WRONG_CLASS, made, class));
+                return Err(self.cx.mismatch(Site::Constructor(constant), made, class));
             }
             // Only a superclass has a protected constructor here, and its instance is never ours.
             ensure!(
                 !self.is_protected(constructor, class)?,
-                Verify,
-                "the constructor is protected"
+                ProtectedConstructor(constructor.class, self.cx.type_name(class))
             );
             made
         } else {
-            return Err(self.unfit(WRONG_RECEIVER, "an uninitialized object", object));
+            return Err(self.unfit(Operand::Receiver, Wanted::Uninitialized, object));
         };
         self.driver.before_change(self.cx, &self.frame, at, Some(object))?;
         self.replace(object, initialized)?;
@@ -299,20 +295,15 @@ pub(in crate::verify) fn callee(
     if matches!(opcode, Opcode::Invokeinterface | Opcode::Invokedynamic) {
         let (count, slots) = (usize::from(code[at + 3]), signature.slots().len() + 1);
         let expected = if opcode == Opcode::Invokeinterface { slots } else { 0 };
-        ensure!(
-            count == expected,
-            Verify,
-            "the instruction's third operand byte is {count}, not {expected}"
-        );
-        ensure!(code[at + 4] == 0, Verify, "the instruction's last byte is not zero");
+        ensure!(count == expected, ArgumentCount(count, expected));
+        ensure!(code[at + 4] == 0, LastByte);
     }
     let is_constructor = cx.pool.initial(member.name) == b'<';
     if is_constructor {
         let name = cx.pool.text(member.name);
         ensure!(
             opcode == Opcode::Invokespecial && name == "<init>",
-            Verify,
-            "{opcode} cannot call {name}"
+            CallsSpecialName(opcode, name.into())
         );
     }
     Ok(Callee { member, signature, is_constructor })
@@ -354,6 +345,6 @@ fn any_constant_type(cx: &mut Context<'_>, index: PoolIndex, wide: bool) -> Resu
 #[inline]
 pub(in crate::verify) fn instance_type(cx: &mut Context<'_>, class: PoolIndex) -> Result<Type> {
     let ty = cx.class_type(class)?;
-    ensure!(!ty.is_array(), Verify, "new cannot make an array");
+    ensure!(!ty.is_array(), NewArray(cx.type_name(ty)));
     Ok(ty)
 }

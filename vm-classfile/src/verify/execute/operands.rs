@@ -1,14 +1,12 @@
 //! The operand stack and the locals.
 
-use alloc::format;
-
 use super::{Driver, Flow, Machine, Rules};
 use crate::descriptor::ValueKind;
-use crate::error::{ensure, error};
+use crate::error::ensure;
+use crate::flaw::CodeFlaw::*;
+use crate::flaw::{self, Operand, Site, TypeName, Wanted};
 use crate::verify::ty::Type;
 use crate::{Error, Result};
-
-const WRONG_OPERAND: &str = "wrong type on the stack";
 
 impl<D: Driver> Machine<'_, '_, D> {
     /// Pushes one slot.
@@ -42,23 +40,26 @@ impl<D: Driver> Machine<'_, '_, D> {
     #[inline(always)]
     pub(super) fn pop_exactly(&mut self, expected: Type) -> Result<()> {
         let found = self.pop()?;
-        if found == expected { Ok(()) } else { Err(self.mismatch(WRONG_OPERAND, expected, found)) }
+        if found == expected { Ok(()) } else { Err(self.mismatch(Operand::Plain, expected, found)) }
     }
 
     #[inline(always)]
     pub(super) fn pop_if(
         &mut self,
-        expected: &str,
+        expected: Wanted,
         fits: impl FnOnce(Type) -> bool,
     ) -> Result<Type> {
         let found = self.pop()?;
-        if fits(found) { Ok(found) } else { Err(self.unfit(WRONG_OPERAND, expected, found)) }
+        if fits(found) { Ok(found) } else { Err(self.unfit(Operand::Plain, expected, found)) }
     }
 
     #[inline(always)]
     pub(super) fn pop_primitive(&mut self, ty: Type) -> Result<()> {
         if ty.is_wide() {
-            self.pop_exactly(ty.high_half())?;
+            let found = self.pop()?;
+            if found != ty.high_half() {
+                return Err(self.no_second_half(ty, found));
+            }
         }
         self.pop_exactly(ty)
     }
@@ -67,7 +68,7 @@ impl<D: Driver> Machine<'_, '_, D> {
     #[inline(always)]
     pub(super) fn pop_assignable(&mut self, expected: Type) -> Result<Type> {
         let found = self.pop()?;
-        self.require(WRONG_OPERAND, found, expected)?;
+        self.require(Operand::Plain, found, expected)?;
         Ok(found)
     }
 
@@ -75,7 +76,8 @@ impl<D: Driver> Machine<'_, '_, D> {
     #[inline(always)]
     pub(super) fn pop_value(&mut self, expected: Type) -> Result<()> {
         if expected.is_wide() {
-            self.pop_primitive(expected)
+            self.pop_exactly(expected.high_half())?;
+            self.pop_exactly(expected)
         } else {
             self.pop_assignable(expected).map(drop)
         }
@@ -87,16 +89,16 @@ impl<D: Driver> Machine<'_, '_, D> {
         let strict = self.driver.rules() == Rules::Inference;
         let fits =
             |ty: Type| if strict { ty.is_reference() } else { ty.is_reference_or_uninitialized() };
-        self.pop_if("a reference", fits).map(drop)
+        self.pop_if(Wanted::Reference, fits).map(drop)
     }
 
     #[inline(always)]
-    pub(super) fn require(&mut self, what: &str, found: Type, expected: Type) -> Result<()> {
+    pub(super) fn require(&mut self, what: Operand, found: Type, expected: Type) -> Result<()> {
         if found == expected { Ok(()) } else { self.require_subtype(what, found, expected) }
     }
 
     #[inline(never)]
-    fn require_subtype(&mut self, what: &str, found: Type, expected: Type) -> Result<()> {
+    fn require_subtype(&mut self, what: Operand, found: Type, expected: Type) -> Result<()> {
         if self.fits(found, expected)? { Ok(()) } else { Err(self.mismatch(what, expected, found)) }
     }
 
@@ -120,10 +122,11 @@ impl<D: Driver> Machine<'_, '_, D> {
             return Err(underflow());
         };
         let splits = operands[bottom].is_high_half() || operands[bottom + under].is_high_half();
-        ensure!(!splits, Verify, "the instruction would split a long or a double");
         let unusable =
             self.driver.rules() == Rules::Checking && operands[bottom..].contains(&Type::TOP);
-        ensure!(!unusable, Verify, "the instruction would move an unusable value");
+        if splits || unusable {
+            return Err(self.immovable(bottom, under));
+        }
         Ok(bottom)
     }
 
@@ -159,17 +162,14 @@ impl<D: Driver> Machine<'_, '_, D> {
         let expected = Type::of_kind(kind);
         if kind == ValueKind::Reference {
             if !found.is_reference_or_uninitialized() {
-                return Err(self.wrong_local(slot, "a reference", found));
+                return Err(self.wrong_local(slot, Wanted::Reference, found));
             }
         } else if found != expected {
             return Err(self.wrong_primitive(slot, expected, found));
         } else if expected.is_wide() {
             // A store into the second half leaves the first as it was.
-            ensure!(
-                self.local_slot(slot + 1)? == expected.high_half(),
-                Verify,
-                "half of local {slot} was overwritten"
-            );
+            let second = self.local_slot(slot + 1).map_err(|_| NoLocal(slot, slot + 1))?;
+            ensure!(second == expected.high_half(), HalfOverwritten(slot, self.is_set(slot + 1)));
         }
         Ok(found)
     }
@@ -190,14 +190,14 @@ impl<D: Driver> Machine<'_, '_, D> {
     pub(super) fn store(&mut self, at: usize, slot: usize, kind: ValueKind) -> Result<Flow> {
         self.driver.before_change(self.cx, &self.frame, at, None)?;
         let ty = match kind {
-            ValueKind::Reference => self.pop_if("a reference", |ty| {
+            ValueKind::Reference => self.pop_if(Wanted::Reference, |ty| {
                 ty.is_reference_or_uninitialized() || ty.subroutine().is_some()
             })?,
             _ => self.pop_primitive(Type::of_kind(kind)).map(|()| Type::of_kind(kind))?,
         };
         self.set_local(slot, ty)?;
         if kind.slots() == 2 {
-            self.set_local(slot + 1, ty.high_half())?;
+            self.set_local(slot + 1, ty.high_half()).map_err(|_| NoLocal(slot, slot + 1))?;
         }
         Ok(Flow::Stored)
     }
@@ -227,38 +227,76 @@ impl<D: Driver> Machine<'_, '_, D> {
         Ok(())
     }
 
+    /// The topmost slot that keeps the stack from being cut at `bottom` and `under` slots higher.
     #[cold]
-    pub(super) fn wrong_local(&self, slot: usize, expected: &str, found: Type) -> Error {
-        self.unfit(&format!("wrong type in local {slot}"), expected, found)
+    fn immovable(&self, bottom: usize, under: usize) -> Error {
+        let operands = self.frame.operands();
+        let is_cut =
+            |at: usize| operands[at].is_high_half() && [bottom, bottom + under].contains(&at);
+        let position = (bottom..operands.len())
+            .rfind(|&at| is_cut(at) || operands[at] == Type::TOP)
+            .unwrap_or(bottom);
+        match operands[position] {
+            Type::TOP => MovesUnusable(position, position + 1 == operands.len()).into(),
+            half => Splits(position, self.cx.type_name(half)).into(),
+        }
     }
 
     #[cold]
-    fn wrong_primitive(&self, slot: usize, expected: Type, found: Type) -> Error {
-        self.wrong_local(slot, &self.cx.memory.names.describe(expected), found)
+    pub(super) fn wrong_local(&mut self, slot: usize, expected: Wanted, found: Type) -> Error {
+        let is_wide = matches!(expected, Wanted::Type(TypeName::Long | TypeName::Double));
+        let is_set = self.is_set(slot + usize::from(is_wide));
+        // What remains of a long or a double of which one half was overwritten is unusable.
+        let (position, locals) = (self.driver.access(slot), &*self.frame.locals);
+        let pair =
+            position.checked_sub(found.is_high_half().into()).and_then(|at| locals.get(at..at + 2));
+        let is_whole =
+            matches!(pair, Some(&[low, high]) if low.is_wide() && high == low.high_half());
+        let found =
+            if (found.is_wide() || found.is_high_half()) && !is_whole { Type::TOP } else { found };
+        self.cx.unfit(Site::Local { slot, is_set }, expected, found)
     }
 
     #[cold]
-    pub(super) fn mismatch(&self, what: &str, expected: Type, found: Type) -> Error {
-        self.cx.mismatch(what, expected, found)
+    fn wrong_primitive(&mut self, slot: usize, expected: Type, found: Type) -> Error {
+        self.wrong_local(slot, Wanted::Type(self.cx.type_name(expected)), found)
     }
 
     #[cold]
-    pub(super) fn unfit(&self, what: &str, expected: &str, found: Type) -> Error {
-        self.cx.unfit(what, expected.into(), found)
+    fn no_second_half(&self, expected: Type, found: Type) -> Error {
+        let below = self.frame.operands().last().map(|&ty| self.cx.type_name(ty));
+        let [expected, found] = [expected, found].map(|ty| self.cx.type_name(ty));
+        let site = Site::SecondHalf(self.frame.depth, below);
+        Mismatch(flaw::Mismatch { site, expected: Wanted::Type(expected), found }).into()
+    }
+
+    fn is_set(&mut self, slot: usize) -> bool {
+        self.driver.access(slot) < self.frame.used
+    }
+
+    /// For the operand that was popped last.
+    #[cold]
+    pub(super) fn mismatch(&self, operand: Operand, expected: Type, found: Type) -> Error {
+        self.cx.mismatch(Site::Stack(operand, self.frame.depth), expected, found)
+    }
+
+    #[cold]
+    pub(super) fn unfit(&self, operand: Operand, expected: Wanted, found: Type) -> Error {
+        self.cx.unfit(Site::Stack(operand, self.frame.depth), expected, found)
     }
 }
 
 #[cold]
 fn overflow(max_stack: usize) -> Error {
-    error!(Verify, "the operand stack grows past max_stack, which is {max_stack}")
+    Overflow(max_stack).into()
 }
 
 #[cold]
 pub(super) fn underflow() -> Error {
-    error!(Verify, "the operand stack has too few values")
+    Underflow.into()
 }
 
 #[cold]
-pub(in crate::verify) fn no_such_local(slot: usize) -> Error {
-    error!(Verify, "local {slot} is past max_locals")
+fn no_such_local(slot: usize) -> Error {
+    NoLocal(slot, slot).into()
 }

@@ -2,7 +2,9 @@
 
 use super::{Driver, Flow, Machine, Rules};
 use crate::descriptor::ValueKind;
-use crate::error::{ensure, error};
+use crate::error::ensure;
+use crate::flaw::CodeFlaw::*;
+use crate::flaw::{Operand, Wanted};
 use crate::instruction::{Instruction, Opcode, Operands, Switch};
 use crate::reader::{i32_at, u16_at};
 use crate::verify::ty::Type;
@@ -104,7 +106,7 @@ impl<D: Driver> Machine<'_, '_, D> {
                 return Ok(Flow::Branch(target()));
             }
             Ifnull | Ifnonnull => {
-                self.pop_if("a reference", Type::is_reference_or_uninitialized)?;
+                self.pop_if(Wanted::Reference, Type::is_reference_or_uninitialized)?;
                 return Ok(Flow::Branch(target()));
             }
             Goto => return Ok(Flow::Goto(target())),
@@ -137,7 +139,7 @@ impl<D: Driver> Machine<'_, '_, D> {
             New => self.new_object(at, index())?,
             Checkcast | Instanceof => {
                 let class = self.cx.class_type(index())?;
-                self.pop_if("an initialized reference", Type::is_reference)?;
+                self.pop_if(Wanted::Initialized, Type::is_reference)?;
                 self.push(if opcode == Checkcast { class } else { Type::INT })?;
             }
             Monitorenter | Monitorexit => self.pop_identity()?,
@@ -184,15 +186,11 @@ impl<D: Driver> Machine<'_, '_, D> {
         found
             .subroutine()
             .map(Flow::Return)
-            .ok_or_else(|| self.wrong_local(slot, "a return address", found))
+            .ok_or_else(|| self.wrong_local(slot, Wanted::ReturnAddress, found))
     }
 
     fn subroutines_allowed(&self) -> Result<()> {
-        ensure!(
-            self.driver.rules() != Rules::Checking,
-            Verify,
-            "jsr and ret need a class version below 51"
-        );
+        ensure!(self.driver.rules() != Rules::Checking, NoSubroutines);
         Ok(())
     }
 
@@ -200,23 +198,23 @@ impl<D: Driver> Machine<'_, '_, D> {
     fn return_value(&mut self, kind: ValueKind) -> Result<Flow> {
         let value = match kind {
             ValueKind::Reference => {
-                self.pop_if("a reference", Type::is_reference_or_uninitialized)?
+                self.pop_if(Wanted::Reference, Type::is_reference_or_uninitialized)?
             }
             _ => self.pop_primitive(Type::of_kind(kind)).map(|()| Type::of_kind(kind))?,
         };
-        self.require("wrong result", value, self.result)?;
+        self.require(Operand::Result, value, self.result)?;
         Ok(Flow::Exit)
     }
 
     #[inline]
     fn return_nothing(&mut self) -> Result<Flow> {
         if self.result != Type::VOID {
-            return Err(self.mismatch("wrong result", self.result, Type::VOID));
+            return Err(self.mismatch(Operand::Result, self.result, Type::VOID));
         }
         let early = self.frame.this_uninitialized
             && self.is_constructor
             && self.driver.rules() != Rules::Lenient;
-        ensure!(!early, Verify, "the constructor returns before it has called super() or this()");
+        ensure!(!early, EarlyReturn);
         Ok(Flow::Exit)
     }
 }
@@ -229,14 +227,10 @@ pub(in crate::verify) fn checked_switch(
 ) -> Result<Switch<'_>> {
     let Operands::Switch(switch) = Instruction::decode(code, CodeOffset(at as u32))?.operands
     else {
-        return Err(error!(Verify, "there is no switch at {at}"));
+        return Err(BadSwitch.into());
     };
     let padded = release >= 7 || switch.padding().iter().all(|&byte| byte == 0);
-    ensure!(padded, Verify, "the padding of a switch must be zero before class version 51");
-    ensure!(
-        switch.cases().is_sorted_by(|a, b| a.0 < b.0),
-        Verify,
-        "the keys of the switch do not ascend"
-    );
+    ensure!(padded, SwitchPadding);
+    ensure!(switch.cases().is_sorted_by(|a, b| a.0 < b.0), SwitchOrder);
     Ok(switch)
 }

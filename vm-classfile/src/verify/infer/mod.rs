@@ -21,7 +21,8 @@ use super::frame::{Frame, Slots};
 use super::handlers::{Handlers, check_caught};
 use super::ty::Type;
 use crate::attribute::Code;
-use crate::error::{ensure, error};
+use crate::error::ensure;
+use crate::flaw::CodeFlaw::*;
 use crate::instruction::Opcode;
 use crate::{Method, Result};
 
@@ -106,17 +107,13 @@ impl TypeInference {
 
     fn read_handlers(&mut self, cx: &mut Context<'_>, code: &Code<'_>, rules: Rules) -> Result<()> {
         self.handlers.clear();
-        ensure!(
-            code.max_stack() > 0 || code.handlers().is_empty(),
-            Verify,
-            "max_stack leaves no room for an exception"
-        );
+        ensure!(code.max_stack() > 0 || code.handlers().is_empty(), NoRoomToThrow);
         let rows: Vec<_> = code.handlers().collect();
         // HotSpot goes through them from the last.
         for &handler in rows.iter().rev() {
             let caught = self.handlers.add(cx, &self.survey.boundaries, handler)?;
             if rules == Rules::Inference {
-                ensure!(handler.target.0 > 0, ClassFormat, "a handler is at offset 0");
+                ensure!(handler.target.0 > 0, HandlerAtStart);
                 check_caught(cx, handler, caught, Context::is_assignable_by_inference)?;
             }
         }
@@ -165,11 +162,7 @@ fn advance(
     let Machine { cx, frame, driver, .. } = machine;
     cx.spend(1)?;
     if matches!(flow, Flow::Exit) && opcode != Opcode::Athrow && driver.rules == Rules::Inference {
-        ensure!(
-            !driver.construction_failed,
-            Verify,
-            "the constructor returns after super() or this() has thrown"
-        );
+        ensure!(!driver.construction_failed, ReturnAfterFailure);
     }
     if matches!(flow, Flow::Call(_) | Flow::Return(_)) {
         forget_new_objects(frame);
@@ -180,7 +173,7 @@ fn advance(
     match flow {
         Flow::Next | Flow::Stored | Flow::Initialized(_) | Flow::Branch(_) => {
             let next = next_offset(code, at)?;
-            ensure!(next < code.len(), Verify, "execution runs past the end of the code");
+            ensure!(next < code.len(), PastEnd);
             if next == next_join {
                 driver.jump(cx, frame, next)?;
             }
@@ -266,11 +259,7 @@ impl Paths<'_> {
         at: usize,
         subroutine: usize,
     ) -> Result<()> {
-        ensure!(
-            self.nesting.depth_of(subroutine).is_none(),
-            Verify,
-            "the subroutine at {subroutine} calls itself"
-        );
+        ensure!(self.nesting.depth_of(subroutine).is_none(), Recursion(subroutine));
         // What the subroutine leaves alone comes back from here, so its return is due again.
         let call = self.survey.calls[self.survey.calls.partition_point(|call| call.at < at)];
         if let Some(ret) = call.returned_by
@@ -295,22 +284,12 @@ impl Paths<'_> {
         let mut locals = Vec::new();
         for call in self.survey.calls.iter_mut().rev().filter(|call| call.subroutine == subroutine)
         {
-            ensure!(
-                call.continuation < code_length,
-                Verify,
-                "execution runs past the end of the code"
-            );
-            ensure!(
-                *call.returned_by.get_or_insert(at) == at,
-                Verify,
-                "two rets return from the subroutine at {subroutine}"
-            );
+            ensure!(call.continuation < code_length, PastEnd);
+            ensure!(*call.returned_by.get_or_insert(at) == at, TwoReturns(subroutine));
             let Some(caller) = &self.states.states[join_at(&self.survey.joins, call.at)] else {
                 continue;
             };
-            let outside =
-                || error!(Verify, "ret is reached outside the subroutine at {subroutine}");
-            let depth = self.nesting.depth_of(subroutine).ok_or_else(outside)?;
+            let depth = self.nesting.depth_of(subroutine).ok_or(StrayReturn(subroutine))?;
 
             let before = self.states.slots.get(caller.locals);
             locals.clear();

@@ -9,7 +9,8 @@ use alloc::vec::Vec;
 
 use super::survey::{Survey, join_at};
 use crate::attribute::Code;
-use crate::error::{ensure, error};
+use crate::error::ensure;
+use crate::flaw::CodeFlaw::Unrewritable;
 use crate::instruction::slots::stack_effect;
 use crate::instruction::{Instruction, Opcode, Operands};
 use crate::verify::context::Context;
@@ -199,8 +200,8 @@ impl Flow<'_> {
     }
 }
 
-fn unlinkable(what: &str, offset: CodeOffset) -> Error {
-    error!(Linkage, "{what} if every jsr may be returned to").at(offset, None)
+fn unlinkable(what: &'static str, offset: CodeOffset) -> Error {
+    Error::from(Unrewritable(what)).at(offset, None)
 }
 
 fn local_of(instruction: &Instruction<'_>) -> Option<usize> {

@@ -5,6 +5,8 @@ use alloc::vec::Vec;
 use super::nesting::Nesting;
 use crate::Result;
 use crate::error::ensure;
+use crate::flaw::CodeFlaw::Depths;
+use crate::flaw::Site;
 use crate::verify::context::Context;
 use crate::verify::execute::Rules;
 use crate::verify::frame::{Slots, Span};
@@ -119,11 +121,7 @@ impl<'a> States<'a> {
         arriving: &[Type],
     ) -> Result<Span> {
         let (depth, known_depth) = (arriving.len(), known.len());
-        ensure!(
-            depth == known_depth,
-            Verify,
-            "paths meet with {depth} and with {known_depth} slots on the stack"
-        );
+        ensure!(depth == known_depth, Depths(depth, known_depth));
         // The top is looked at first, and then all slots are merged, as HotSpot does.
         if self.first_misfit(cx, known, arriving, (0..depth).rev())?.is_none() {
             return Ok(known);
@@ -132,11 +130,7 @@ impl<'a> States<'a> {
         for (slot, &found) in self.slots.0[merged.range()].iter_mut().zip(arriving).rev() {
             *slot = match cx.merge(*slot, found)? {
                 Type::TOP => {
-                    return Err(cx.mismatch(
-                        "paths meet with different types on the stack",
-                        *slot,
-                        found,
-                    ));
+                    return Err(cx.mismatch(Site::Merge, *slot, found));
                 }
                 common => common,
             };

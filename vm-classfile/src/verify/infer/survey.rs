@@ -5,12 +5,13 @@ use alloc::vec::Vec;
 
 use crate::attribute::Code;
 use crate::error::ensure;
+use crate::flaw::CodeFlaw::*;
 use crate::instruction::{Instruction, Opcode, Operands};
 use crate::verify::boundaries::Boundaries;
 use crate::verify::context::Context;
 use crate::verify::execute::{
     FIELD, Rules, callee, checked_switch, constant_type, instance_type, nested_array_type,
-    no_such_local, primitive_array_type, reference_array_type,
+    primitive_array_type, reference_array_type,
 };
 use crate::{PoolIndex, Result};
 
@@ -84,9 +85,7 @@ impl Survey {
                 let is_wide =
                     matches!(instruction.opcode.general(), Lload | Dload | Lstore | Dstore);
                 let last = slot.index() + usize::from(is_wide);
-                if last >= code.max_locals() {
-                    return Err(no_such_local(last));
-                }
+                ensure!(last < code.max_locals(), NoLocal(slot.index(), last));
                 for slot in slot.0..=last as u16 {
                     if self.locals.get(usize::from(slot)) != Some(&slot) {
                         self.locals.push(slot);
@@ -94,12 +93,11 @@ impl Survey {
                 }
             }
             Operands::Branch(_) | Operands::Switch(_) => {
-                for target in instruction.targets() {
+                for (position, target) in instruction.targets().enumerate() {
                     let offset = target.0 as i32;
                     ensure!(
                         self.boundaries.is_start(target.index()),
-                        Verify,
-                        "no instruction starts at the target {offset}"
+                        NoTarget(offset, position == 0)
                     );
                     self.joins.push(target.0 as u16);
                 }
@@ -160,7 +158,7 @@ fn check_operands(
 fn check_special_class(cx: &mut Context<'_>, class: PoolIndex) -> Result<()> {
     let name = cx.pool.class_name(class)?;
     let inherited = name == cx.class.name() || cx.oracle.has_superclass_named(name);
-    ensure!(inherited, Verify, "{name} is neither this class nor a superclass");
+    ensure!(inherited, NoSuperclass(name.into()));
     Ok(())
 }
 

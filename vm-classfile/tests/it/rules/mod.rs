@@ -23,3 +23,4 @@ mod protected;
 mod subroutines;
 mod supertypes;
 mod versions;
+mod wording;

@@ -9,6 +9,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 
 use super::judges::{Judges, parse_verdicts};
+use super::wording::Wording;
 use crate::support::{Report, cargo, stdout_of};
 
 pub fn confirm(panel: &[Judges], directory: &Path, report: &mut Report) -> Result<()> {
@@ -20,20 +21,23 @@ pub fn confirm(panel: &[Judges], directory: &Path, report: &mut Report) -> Resul
     stdout_of(tests.env("JVMKIT_SAVE_CASES", directory))?;
     for judges in panel {
         let name = format!("the tests of the rules, JDK {}", judges.jdk.release);
-        report.check(&name, confirm_with(judges, directory));
+        let mut wording = Wording::new(&judges.jdk)?;
+        report.check(&name, confirm_with(judges, directory, &mut wording));
+        wording.report(&name, 1.0, report);
     }
     Ok(())
 }
 
-fn confirm_with(judges: &Judges, directory: &Path) -> Result<String> {
+fn confirm_with(judges: &Judges, directory: &Path, wording: &mut Wording) -> Result<String> {
     let release = judges.jdk.release.to_string();
     let (mut confirmed, mut disputed, mut wrong) = (0, 0, Vec::new());
     for (label, verdict) in parse_verdicts(&stdout_of(judges.java("JudgeCases").arg(directory))?) {
-        let case = directory.join(label);
+        let case = directory.join(&label);
         let text = fs::read_to_string(case.join("case"))?;
         let line = |number| text.lines().nth(number).unwrap_or_default();
         if verdict.word == line(1) {
             confirmed += 1;
+            wording.compare(std::slice::from_ref(&case), [(&*label, line(0), &verdict)])?;
         } else if line(2).split(' ').any(|dissenter| dissenter == release) {
             disputed += 1;
         } else {

@@ -5,6 +5,7 @@ mod mutate;
 mod library;
 mod judges;
 mod disputes;
+mod wording;
 mod cases;
 mod tally;
 
@@ -17,12 +18,16 @@ use fastrand::Rng;
 use self::judges::{ClassPath, Judges};
 use self::library::{Library, write_jar};
 use self::tally::{Tally, Tolerance};
+use self::wording::Wording;
 use crate::support::{Context, Report};
 
 /// The mutants for one run of each judge. HotSpot keeps them all in memory.
 const BATCH: usize = 20_000;
 /// Few sources have few dependencies for HotSpot to load.
 const MUTANTS_PER_SOURCE: usize = 10;
+
+/// The share of refused mutants whose message must be HotSpot's.
+const SAME_WORDING: f64 = 0.98;
 
 const COPIED_PACKAGES: [&str; 2] = ["jdk/internal/net/http/", "com/sun/tools/javac/"];
 
@@ -71,7 +76,7 @@ fn real_classes(
     let path = ClassPath { targets: &library.jars, dependencies: &[] };
     for judges in panel {
         let mut tally = Tally::default();
-        tally.compare(judges, &path, &directory, |_| None)?;
+        tally.compare(judges, &judges.hotspot(&path)?, &path, &directory, |_| None)?;
         let name = format!("{}, JDK {}", library.name, judges.jdk.release);
         tally.report(&name, Tolerance::RealClasses, report);
     }
@@ -89,6 +94,7 @@ fn mutants(
     let batch = count.div_ceil(libraries.len()).clamp(1, BATCH);
     let mut rng = Rng::with_seed(context.seed);
     let mut tallies = vec![Tally::default(); panel.len()];
+    let mut wordings = panel.iter().map(|it| Wording::new(&it.jdk)).collect::<Result<Vec<_>>>()?;
     for (first, library) in (0..count).step_by(batch).zip(libraries.iter().rev().cycle()) {
         let sources = library.sample(batch.div_ceil(MUTANTS_PER_SOURCE), &mut rng)?;
         let numbers = first..count.min(first + batch);
@@ -101,16 +107,21 @@ fn mutants(
         let path = ClassPath { targets: &jar, dependencies: &library.jars };
         let origin = |class: &str| Some(mutants[mutate::number_of(class)? - first].changes.clone());
         let mut differs = false;
-        for (judges, tally) in panel.iter().zip(&mut tallies) {
-            differs |= tally.compare(judges, &path, &directory, origin)?;
+        for ((judges, tally), wording) in panel.iter().zip(&mut tallies).zip(&mut wordings) {
+            let verdicts = judges.hotspot(&path)?;
+            differs |= tally.compare(judges, &verdicts, &path, &directory, origin)?;
+            let named = verdicts.iter().map(|(class, verdict)| (&**class, &**class, verdict));
+            wording.compare(&[&jar[..], &library.jars].concat(), named)?;
         }
         if !differs {
             fs::remove_dir_all(directory)?;
         }
     }
-    for (judges, tally) in panel.iter().zip(tallies).filter(|_| count > 0) {
+    for ((judges, tally), wording) in panel.iter().zip(tallies).zip(wordings).filter(|_| count > 0)
+    {
         let name = format!("{count} mutants of seed {}, JDK {}", context.seed, judges.jdk.release);
         tally.report(&name, Tolerance::Mutants, report);
+        wording.report(&name, SAME_WORDING, report);
     }
     Ok(())
 }

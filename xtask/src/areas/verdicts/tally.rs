@@ -107,15 +107,16 @@ impl Tally {
         }
     }
 
-    /// Adds a class path, and prints its differences. Returns whether there were any.
+    /// Adds a class path with HotSpot's verdicts, and prints its differences. Returns whether there were any.
     pub fn compare(
         &mut self,
         judges: &Judges,
+        verdicts: &BTreeMap<String, Verdict>,
         path: &ClassPath<'_>,
         scratch: &Path,
         origin: impl Fn(&str) -> Option<String>,
     ) -> Result<bool> {
-        let (verdicts, findings) = (judges.hotspot(path)?, judges.jvmkit(path)?);
+        let findings = judges.jvmkit(path)?;
         let (script, release) = (judges.write_repeater(path, scratch)?, judges.jdk.release);
         let printed_before = self.printed;
         for class in verdicts.keys().chain(findings.keys()).collect::<BTreeSet<_>>() {
