@@ -216,10 +216,10 @@ fn wrong_constant(usage: Usage, PoolIndex(index): PoolIndex, expected: Tag) -> S
             Place::Code => format!("Invalid code attribute name index {index}"),
             Place::RecordComponent => format!("Invalid Record attribute name index {index}"),
         },
-        Usage::Signature(Place::Class) => {
+        Usage::Signature(Place::Class) => invalid(" in Signature attribute"),
+        Usage::Signature(_) => {
             format!("Invalid Signature attribute at constant pool index {index}")
         }
-        Usage::Signature(_) => invalid(" in Signature attribute"),
         Usage::SourceFile => format!("Invalid SourceFile attribute at constant pool index {index}"),
         Usage::Exception => format!("Exception name has bad type at constant pool {index}"),
         Usage::CatchType => "Catch type in exception table has bad constant type".into(),
