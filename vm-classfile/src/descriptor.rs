@@ -263,6 +263,20 @@ impl<'a> MethodDescriptor<'a> {
     pub const fn result(self) -> Option<FieldType<'a>> {
         self.result
     }
+
+    /// A method of this type as Java source and HotSpot's messages have it: `int area(double)`.
+    pub fn declaration(self, name: impl fmt::Display) -> impl fmt::Display {
+        fmt::from_fn(move |out| {
+            match self.result() {
+                Some(result) => write!(out, "{result} {name}(")?,
+                None => write!(out, "void {name}(")?,
+            }
+            for (position, parameter) in self.parameters().enumerate() {
+                write!(out, "{}{parameter}", if position == 0 { "" } else { ", " })?;
+            }
+            out.write_str(")")
+        })
+    }
 }
 
 #[cfg(test)]

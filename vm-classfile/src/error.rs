@@ -6,8 +6,7 @@ use core::fmt;
 
 use crate::flaw::{CodeFlaw, Flaw, FormatFlaw};
 use crate::opcode::Opcode;
-#[cfg(feature = "link")]
-use crate::violation::Violation;
+use crate::violation::{Reason, Violation};
 use crate::{CodeOffset, ErrorKind, JavaStr, JavaString};
 
 /// Why a class cannot be read, defined or linked, and where.
@@ -30,7 +29,6 @@ struct Details {
     flaw: Option<Flaw>,
     /// Another error, whose message HotSpot gives to this one.
     worded_as: Option<Error>,
-    #[cfg(feature = "link")]
     violation: Option<Box<Violation>>,
 }
 
@@ -52,7 +50,6 @@ impl Error {
             file_offset: None,
             flaw: None,
             worded_as: None,
-            #[cfg(feature = "link")]
             violation: None,
         }))
     }
@@ -124,7 +121,11 @@ impl Error {
         self.0.flaw.as_ref()
     }
 
-    #[cfg(feature = "link")]
+    #[cold]
+    pub(crate) fn refusing_class(self, reason: Reason, class: JavaStr<'_>) -> Self {
+        self.with_violation(Violation::new(reason, class, None))
+    }
+
     pub(crate) fn with_violation(mut self, violation: Violation) -> Self {
         self.0.violation = Some(Box::new(violation));
         self
@@ -172,8 +173,7 @@ impl Error {
         Some(&self.0.mismatch.as_ref()?.1)
     }
 
-    /// The rule of resolution, selection or loader constraints that was broken, if one was.
-    #[cfg(feature = "link")]
+    /// The rule about supertypes, resolution, selection or loader constraints that was broken, if one was.
     pub fn refusal(&self) -> Option<&Violation> {
         self.0.violation.as_deref()
     }

@@ -20,9 +20,7 @@ mod reader;
 #[cfg(feature = "write")]
 mod encode;
 mod text;
-#[cfg(feature = "link")]
 mod declaration;
-#[cfg(feature = "link")]
 mod violation;
 mod error_kind;
 mod flaw;
@@ -62,15 +60,17 @@ pub mod print;
 pub use bytes::Bytes;
 
 pub use self::class::{ClassFile, Field, Method, OwnedClass};
+pub use self::declaration::Declaration;
 pub use self::define::check_supertypes;
 pub use self::error::{Error, Failure, Result};
 pub use self::error_kind::ErrorKind;
 pub use self::flags::AccessFlags;
 pub use self::hierarchy::Hierarchy;
 pub use self::lineage::Lineage;
-pub use self::null_pointer::null_pointer_message;
 pub use self::loader::{ClassFiles, ClassId, Loader};
+pub use self::null_pointer::null_pointer_message;
 pub use self::numbers::{CodeOffset, LocalSlot, PoolIndex, Version};
 pub use self::options::Options;
 pub use self::string::{JavaStr, JavaString};
+pub use self::violation::{Reason, Violation};
 pub use self::vm_annotations::{Privilege, VmAnnotations};

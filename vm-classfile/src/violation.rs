@@ -35,6 +35,20 @@ pub enum Reason {
     NotDirectSuperinterface,
     /// The receiver is not a subtype of the class.
     WrongReceiver,
+    /// The class is a superinterface, and no interface.
+    ImplementsClass,
+    /// The class is the superclass, and an interface.
+    ExtendsInterface,
+    /// The class is the superclass, and final.
+    ExtendsFinal,
+    /// The class is a superclass that has the method at fault as a final one.
+    OverridesFinal,
+    /// The class is a sealed supertype in another module.
+    SealedInOtherModule,
+    /// The class is a sealed supertype in another package, and its subtype is not public.
+    SealedInOtherPackage,
+    /// The class is a sealed supertype that does not list its subtype.
+    NotPermitted,
     /// Two loaders disagree about the class.
     LoaderConstraint,
     /// The class neither declares nor inherits the member, whose flags are therefore empty.

@@ -69,12 +69,13 @@ impl Vm {
         let search_path = SearchPath::parse(&options.class_path)?;
         let class_path = ClassPath::builder().jdk(&jdk).search_path(search_path).open()?.path;
         let mut heap = Heap::new(options.max_heap, options.collect_always);
+        let telemetry = Telemetry::new(options, jdk.home())?;
         Ok(Self {
             properties: crate::natives::system_properties(&jdk, options),
-            telemetry: Telemetry::new(options, jdk.home())?,
+            classes: Classes::new(&jdk, &class_path, telemetry.classes.clone())?,
+            telemetry,
             jdk,
             class_path,
-            classes: Classes::default(),
             jit: options.compile.map(|level| Jit::new(&mut heap, level)).transpose()?,
             heap,
             handles: Handles::default(),

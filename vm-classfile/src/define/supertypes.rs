@@ -1,9 +1,8 @@
 //! What a class may extend, implement and override (JVMS 5.3.5).
 
-use crate::error::{ensure, error};
-
+use crate::error::error;
 use crate::lineage::{Clue, NEAR};
-use crate::{ClassFile, Error, ErrorKind, Hierarchy, Method, Options, Result};
+use crate::{ClassFile, Error, ErrorKind, Hierarchy, Method, Options, Reason, Result};
 
 /// Checks a class against its supertypes, as a VM must before it publishes the class.
 ///
@@ -20,14 +19,12 @@ pub fn check_supertypes<H: Hierarchy>(
 
 #[inline]
 pub(super) fn check_is_interface<H: Hierarchy>(vm: &H, implemented: &H::Class) -> Result<()> {
-    let is_interface = vm.flags(implemented).is_interface();
-    ensure!(
-        is_interface,
-        IncompatibleClassChange,
-        "it implements the class {}",
-        vm.name(implemented)
-    );
-    Ok(())
+    if vm.flags(implemented).is_interface() {
+        return Ok(());
+    }
+    let name = vm.name(implemented);
+    let error = error!(IncompatibleClassChange, "it implements the class {name}");
+    Err(error.refusing_class(Reason::ImplementsClass, name))
 }
 
 struct Check<'a, H: Hierarchy> {
@@ -43,13 +40,13 @@ impl<H: Hierarchy> Check<'_, H> {
         vm.interfaces(self.this).try_for_each(|interface| check_is_interface(vm, &interface))?;
         if let Some(superclass) = vm.superclass(self.this) {
             let (name, flags) = (vm.name(&superclass), vm.flags(&superclass));
-            ensure!(
-                !flags.is_interface(),
-                IncompatibleClassChange,
-                "it extends the interface {name}"
-            );
+            if flags.is_interface() {
+                let error = error!(IncompatibleClassChange, "it extends the interface {name}");
+                return Err(error.refusing_class(Reason::ExtendsInterface, name));
+            }
             if flags.is_final() {
-                return Err(self.final_error(format_args!("it extends the final class {name}")));
+                let error = self.final_error(format_args!("it extends the final class {name}"));
+                return Err(error.refusing_class(Reason::ExtendsFinal, name));
             }
             self.may_inherit_from(&superclass)?;
         }
@@ -63,30 +60,35 @@ impl<H: Hierarchy> Check<'_, H> {
         let (vm, this) = (self.vm, self.this);
         let name = vm.name(supertype);
         if let Some(listed) = vm.permits(supertype, self.class.name()) {
-            let refused =
-                |why| error!(IncompatibleClassChange, "its supertype {name} is sealed, {why}");
+            let refused = |reason, why| {
+                let error =
+                    error!(IncompatibleClassChange, "its supertype {name} is sealed, {why}");
+                Err(error.refusing_class(reason, name))
+            };
             if !vm.same_module(this, supertype) {
-                return Err(refused("and in another module"));
+                return refused(Reason::SealedInOtherModule, "and in another module");
             }
             if !self.class.flags().is_public() && !vm.same_package(this, supertype) {
-                return Err(refused("and in another package, while this class is not public"));
+                let why = "and in another package, while this class is not public";
+                return refused(Reason::SealedInOtherPackage, why);
             }
             if !listed {
-                return Err(refused("and does not permit this class"));
+                return refused(Reason::NotPermitted, "and does not permit this class");
             }
         }
-        if vm.flags(supertype).is_public() {
-            let exported = vm.is_exported_to(supertype, this);
-            ensure!(
-                exported,
-                IllegalAccess,
-                "the module of its supertype {name} does not export it"
-            );
-        } else {
-            let near = vm.same_package(this, supertype);
-            ensure!(near, IllegalAccess, "its supertype {name} is private to another package");
+        match vm.flags(supertype).is_public() {
+            true if !vm.is_exported_to(supertype, this) => {
+                let error =
+                    error!(IllegalAccess, "the module of its supertype {name} does not export it");
+                Err(error.refusing_class(Reason::ClassNotExported, name))
+            }
+            false if !vm.same_package(this, supertype) => {
+                let error =
+                    error!(IllegalAccess, "its supertype {name} is private to another package");
+                Err(error.refusing_class(Reason::ClassNotPublic, name))
+            }
+            _ => Ok(()),
         }
-        Ok(())
     }
 
     fn overrides_nothing_final(&self) -> Result<()> {
@@ -118,8 +120,9 @@ impl<H: Hierarchy> Check<'_, H> {
             return Ok(());
         }
         if flags.is_public() || flags.is_protected() || vm.same_package(self.this, holder) {
-            let message = format_args!("it overrides a final method of {}", vm.name(holder));
-            return Err(method.blame(self.final_error(message)));
+            let holder = vm.name(holder);
+            let error = self.final_error(format_args!("it overrides a final method of {holder}"));
+            return Err(method.blame(error.refusing_class(Reason::OverridesFinal, holder)));
         }
         Ok(())
     }

@@ -10,7 +10,20 @@ use crate::descriptor::{FieldType, MethodDescriptor};
 use crate::error::error;
 use crate::{Error, JavaStr, JavaString, Result};
 
-/// Which loaders must agree on which names. A VM with one loader needs none of this.
+/// The types in a field or method descriptor on which two loaders must agree: each as the
+/// descriptor has it, and the class of its elements. A malformed descriptor has none.
+pub fn constrained_types(
+    descriptor: JavaStr<'_>,
+) -> impl Iterator<Item = (JavaStr<'_>, JavaStr<'_>)> {
+    let is_method = descriptor.as_bytes().starts_with(b"(");
+    let method = is_method.then(|| MethodDescriptor::parse(descriptor).ok()).flatten();
+    let field = (!is_method).then(|| FieldType::parse(descriptor).ok()).flatten();
+    let parts = method.into_iter().flat_map(|it| it.parameters().chain(it.result())).chain(field);
+    parts.filter_map(|part| part.class_name().zip(part.element().class_name()))
+}
+
+/// Which loaders must agree on which names. A VM with one loader needs none of this, and
+/// `vm-loader` does it all.
 ///
 /// `L` identifies a loader. The table holds no class, so it keeps none alive. Its methods take a
 /// function `loaded`, which gives the class that a loader has recorded for a name, and must not
@@ -54,16 +67,7 @@ impl<L: Clone + Eq + Hash> LoaderConstraints<L> {
         if a == b {
             return Ok(());
         }
-        let mut join = |part: FieldType<'_>| match part.element() {
-            FieldType::Object(name) => self.join(name, [a, b], &loaded),
-            _ => Ok(()),
-        };
-        if descriptor.as_bytes().starts_with(b"(") {
-            let method = MethodDescriptor::parse(descriptor)?;
-            method.parameters().chain(method.result()).try_for_each(join)
-        } else {
-            join(FieldType::parse(descriptor)?)
-        }
+        constrained_types(descriptor).try_for_each(|(_, name)| self.join(name, [a, b], &loaded))
     }
 
     /// Checks that a loader may record `class` for a name. Call it just before it does.

@@ -21,11 +21,6 @@ pub(super) fn on_behalf_of<V: Members, T>(
 
 impl Error {
     #[cold]
-    pub(super) fn refusing_class(self, reason: Reason, class: JavaStr<'_>) -> Self {
-        self.with_violation(Violation::new(reason, class, None))
-    }
-
-    #[cold]
     pub(super) fn refusing_member(
         self,
         reason: Reason,

@@ -64,28 +64,46 @@ pub fn link_field<V: Members>(
     writable: WritableFinals,
 ) -> Linked<Member<V::Class>, V> {
     let field = resolve_field(vm, from, reference)?;
-    let (MemberRef { name, descriptor, .. }, flags) = (reference, field.flags());
-    let refused = |kind, reason, why: &str| {
-        let class = vm.name(field.class());
-        Error::new(kind, format_args!("the field {class}.{name}:{descriptor} is {why}"))
-            .in_class(vm.name(from))
-            .refusing_field(reason, vm, &field)
+    let Some((kind, (reason, why))) = objection(&field, from, opcode, || writable) else {
+        return Ok(field);
     };
+    let (class, MemberRef { name, descriptor, .. }) = (vm.name(field.class()), reference);
+    let error = Error::new(kind, format_args!("the field {class}.{name}:{descriptor} is {why}"));
+    Err(error.in_class(vm.name(from)).refusing_field(reason, vm, &field).into())
+}
+
+/// Whether [`link_field`] would give this field, which it has given for the same constant, to
+/// another instruction too.
+#[inline]
+pub fn admits_field<C: Eq>(
+    field: &Member<C>,
+    from: &C,
+    opcode: Opcode,
+    writable: impl FnOnce() -> WritableFinals,
+) -> bool {
+    objection(field, from, opcode, writable).is_none()
+}
+
+#[inline]
+fn objection<C: Eq>(
+    field: &Member<C>,
+    from: &C,
+    opcode: Opcode,
+    writable: impl FnOnce() -> WritableFinals,
+) -> Option<(ErrorKind, (Reason, &'static str))> {
+    let flags = field.flags();
     if flags.is_static() != matches!(opcode, Opcode::Getstatic | Opcode::Putstatic) {
-        let (reason, why) = wrong_sort(flags);
-        return Err(refused(ErrorKind::IncompatibleClassChange, reason, why).into());
+        return Some((ErrorKind::IncompatibleClassChange, wrong_sort(flags)));
     }
-    if flags.is_final() && matches!(opcode, Opcode::Putfield | Opcode::Putstatic) {
-        let needed =
-            if flags.is_static() { WritableFinals::Static } else { WritableFinals::Instance };
-        let is_own = field.class() == from;
-        if !is_own || writable != needed && writable != WritableFinals::All {
-            let reason =
-                if is_own { Reason::FinalOutsideInitializer } else { Reason::FinalOfOtherClass };
-            return Err(refused(ErrorKind::IllegalAccess, reason, "final").into());
+    let needed = if flags.is_static() { WritableFinals::Static } else { WritableFinals::Instance };
+    let reason = match flags.is_final() && matches!(opcode, Opcode::Putfield | Opcode::Putstatic) {
+        true if field.class() != from => Reason::FinalOfOtherClass,
+        true if ![needed, WritableFinals::All].contains(&writable()) => {
+            Reason::FinalOutsideInitializer
         }
-    }
-    Ok(field)
+        _ => return None,
+    };
+    Some((ErrorKind::IllegalAccess, (reason, "final")))
 }
 
 /// Why an instruction for the other sort, static or not, refuses a member with these flags.
@@ -201,6 +219,22 @@ pub enum Handle<C> {
     Call(Call<C>),
 }
 
+impl HandleKind {
+    /// The instruction that a handle of this kind behaves as.
+    pub const fn opcode(self) -> Opcode {
+        match self {
+            Self::GetField => Opcode::Getfield,
+            Self::GetStatic => Opcode::Getstatic,
+            Self::PutField => Opcode::Putfield,
+            Self::PutStatic => Opcode::Putstatic,
+            Self::InvokeVirtual => Opcode::Invokevirtual,
+            Self::InvokeStatic => Opcode::Invokestatic,
+            Self::InvokeSpecial | Self::NewInvokeSpecial => Opcode::Invokespecial,
+            Self::InvokeInterface => Opcode::Invokeinterface,
+        }
+    }
+}
+
 /// Resolves a method handle constant: its member, and the classes in its descriptor.
 pub fn resolve_method_handle<V: Members>(
     vm: &mut V,
@@ -208,16 +242,11 @@ pub fn resolve_method_handle<V: Members>(
     kind: HandleKind,
     reference: MemberRef<'_>,
 ) -> Linked<Handle<V::Class>, V> {
-    let (opcode, is_field) = match kind {
-        HandleKind::GetField => (Opcode::Getfield, true),
-        HandleKind::GetStatic => (Opcode::Getstatic, true),
-        HandleKind::PutField => (Opcode::Putfield, true),
-        HandleKind::PutStatic => (Opcode::Putstatic, true),
-        HandleKind::InvokeVirtual => (Opcode::Invokevirtual, false),
-        HandleKind::InvokeStatic => (Opcode::Invokestatic, false),
-        HandleKind::InvokeSpecial | HandleKind::NewInvokeSpecial => (Opcode::Invokespecial, false),
-        HandleKind::InvokeInterface => (Opcode::Invokeinterface, false),
-    };
+    let opcode = kind.opcode();
+    let is_field = matches!(
+        opcode,
+        Opcode::Getfield | Opcode::Getstatic | Opcode::Putfield | Opcode::Putstatic
+    );
     // HotSpot resolves all the classes before it looks for the member.
     let named = resolve_class(vm, from, reference.class)?;
     resolve_descriptor(vm, from, reference.descriptor)?;

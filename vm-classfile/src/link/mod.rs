@@ -95,10 +95,10 @@ pub use self::ancestries::Ancestries;
 pub use self::ancestry::Ancestry;
 pub use self::call::{Call, Dispatch};
 pub use self::constant::{Resolved, Site, Use, link_constant};
-pub use self::constraints::LoaderConstraints;
+pub use self::constraints::{LoaderConstraints, constrained_types};
 pub use self::initialize::{initialization_order, initialized_before};
 pub use self::instruction::{
-    Handle, WritableFinals, link_call, link_field, link_new, resolve_method_handle,
+    Handle, WritableFinals, admits_field, link_call, link_field, link_new, resolve_method_handle,
 };
 pub use self::layout::{Area, ClassLayout, LayoutOptions};
 pub use self::loaded_only::{LoadedOnly, NotLoaded};

@@ -18,8 +18,16 @@ impl Graph {
         &mut self,
         modules: impl IntoIterator<Item = &'a Declaration>,
     ) -> BTreeMap<JavaString, ModuleId> {
-        let add = |it: &'a Declaration| (&it.name, (self.add_named(it.name.clone(), it.kind), it));
-        let layer: Layer<'_> = modules.into_iter().map(add).collect();
+        let added = Vec::from_iter(
+            modules.into_iter().map(|it| (self.add_named(it.name.clone(), it.kind), it)),
+        );
+        self.connect(added.iter().copied());
+        added.into_iter().map(|(id, module)| (module.name.clone(), id)).collect()
+    }
+
+    /// Adds those edges between modules that are in the graph already.
+    pub fn connect<'a>(&mut self, modules: impl IntoIterator<Item = (ModuleId, &'a Declaration)>) {
+        let layer: Layer<'_> = modules.into_iter().map(|(id, it)| (&it.name, (id, it))).collect();
         for &(id, module) in layer.values() {
             for read in read_by(module, &layer) {
                 self.add_read(id, Audience::Module(read));
@@ -31,7 +39,6 @@ impl Graph {
                 audiences(open, &layer).for_each(|to| self.add_open(id, &open.package, to));
             }
         }
-        layer.into_iter().map(|(name, (id, _))| (name.clone(), id)).collect()
     }
 }
 

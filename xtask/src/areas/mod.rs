@@ -11,6 +11,8 @@ mod cranelift;
 mod gc;
 #[cfg(feature = "link")]
 mod link;
+#[cfg(feature = "loader")]
+mod loader;
 #[cfg(feature = "minivm")]
 mod minivm;
 #[cfg(feature = "perf")]
@@ -63,6 +65,7 @@ pub fn run(task: Task, options: Options) -> Result<ExitCode> {
         classfile = "classfile",
         link = "link",
         classpath = "classpath",
+        loader = "loader",
         perf = "perf",
         stackwalk = "stackwalk",
         trace = "trace",

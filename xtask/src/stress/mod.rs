@@ -22,6 +22,8 @@ mod sweeps;
 #[cfg(feature = "stress")]
 mod round;
 #[cfg(feature = "stress")]
+mod loaders;
+#[cfg(feature = "stress")]
 mod rounds;
 #[cfg(feature = "stress")]
 mod shapes;
@@ -43,6 +45,9 @@ pub struct Options {
     /// Decides the first round's classes, options and faults; each round adds 1. Default: random.
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
+    /// Before the rounds, load and drop this many class loaders.
+    #[arg(long, value_name = "N", default_value_t = 100_000)]
+    loaders: usize,
 }
 
 /// Runs the same command line in a build that has the feature.

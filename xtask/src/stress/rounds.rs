@@ -9,13 +9,17 @@ use std::{fs, thread};
 use anyhow::{Result, bail};
 
 use super::totals::Totals;
-use super::{Options, round};
+use super::{Options, loaders, round};
 use crate::support::target_dir;
 
 /// A round that takes this long hangs.
 const PATIENCE: Duration = Duration::from_secs(180);
 
 pub fn run(options: Options) -> Result<ExitCode> {
+    // First, while nothing else has touched the memory of this process.
+    if options.loaders > 0 {
+        println!("ok      {}", loaders::run(options.loaders)?);
+    }
     let first_seed = options.seed.unwrap_or_else(|| fastrand::u32(..).into());
     let directory = target_dir().join(format!("xtask/stress-{}", process::id()));
     println!("stress: {} s from seed {first_seed}", options.seconds);
@@ -28,7 +32,7 @@ pub fn run(options: Options) -> Result<ExitCode> {
             Err(error) => {
                 println!("FAILED  {error:#}\nIts files are in {}.", directory.display());
                 println!("To repeat its inputs and faults, though not the threads' timing:");
-                println!("    cargo xtask stress --seed {seed} --seconds 0");
+                println!("    cargo xtask stress --seed {seed} --seconds 0 --loaders 0");
                 return Ok(ExitCode::FAILURE);
             }
         }

@@ -1,15 +1,14 @@
-//! Classes, from a name to code that may run: loading, linking, initialising and resolving.
+//! Classes. `vm-loader` loads, links, initialises and resolves them; here is what minivm adds.
 
 mod class;
-mod hierarchy;
-mod initialize;
-mod loader;
-mod messages;
 mod method;
+mod table;
+mod callbacks;
+mod finding;
+mod mirrors;
 mod resolve;
 
-pub use self::class::{Class, ClassId, ClassRef, Field, Kind, Origin, State};
-pub use self::loader::Classes;
-pub use self::messages::source_form;
+pub use self::class::{Class, ClassId, ClassRef, Field};
 pub use self::method::{Body, Bytecode, Method, MethodRef, Site};
 pub use self::resolve::{CallSite, Constant, Link};
+pub use self::table::Classes;

@@ -11,11 +11,10 @@ mod record;
 
 use vm_classfile::build::ClassBuilder;
 use vm_classfile::descriptor::MethodDescriptor;
-use vm_classfile::link::resolve_method_handle;
 use vm_classfile::pool::{DynamicRef, Pool};
 use vm_classfile::{AccessFlags, Error, ErrorKind, Failure, JavaString, PoolIndex};
 
-use crate::classes::{ClassRef, Kind, MethodRef};
+use crate::classes::{ClassRef, MethodRef};
 use crate::vm::{Result, Unwind, Vm};
 
 const CALL: &str = "call";
@@ -44,16 +43,12 @@ impl Vm {
     pub fn link_dynamic(
         &mut self,
         host: ClassRef,
-        site: DynamicRef<'static>,
+        index: PoolIndex,
     ) -> Result<MethodRef, Failure<Unwind>> {
-        let pool = host.file.pool();
-        let row = host.file.bootstrap_methods().nth(site.bootstrap_method.into());
+        let pool = host.file().pool();
+        let site = pool.dynamic(index)?;
+        let row = host.file().bootstrap_methods().nth(site.bootstrap_method.into());
         let row = row.expect("its format is checked");
-        // The hidden class is excused from access checks, so the host undergoes them.
-        for (kind, member) in row.arguments.clone().filter_map(|it| pool.method_handle(it).ok()) {
-            resolve_method_handle(self, &host, kind, member)?;
-        }
-
         let (_, method) = pool.method_handle(row.method)?;
         let build = match format!("{}.{}", method.class.to_dotted(), method.name).as_str() {
             "java.lang.invoke.LambdaMetafactory.metafactory"
@@ -65,7 +60,8 @@ impl Vm {
                 return Err(Failure::Vm(self.unsupported(what)));
             }
         };
-        let class_name = format!("{}$$Lambda${}", host.name(), self.classes.next_id().0).into();
+        let class_name =
+            format!("{}$$Lambda${}", host.file().name(), self.classes.next_id().0).into();
         let descriptor = MethodDescriptor::parse(site.descriptor)?;
         let arguments = row.arguments.collect();
         let bootstrap = Bootstrap { host, pool, site, descriptor, arguments, class_name };
@@ -73,7 +69,7 @@ impl Vm {
         let mut file = ClassBuilder::new(&bootstrap.class_name);
         file.flags(AccessFlags::FINAL | AccessFlags::SYNTHETIC);
         build(&bootstrap, &mut file)?;
-        let class = self.define_built(&file, Kind::Hidden { host }).map_err(Failure::Vm)?;
+        let class = self.define_hidden(host, &file).map_err(Failure::Vm)?;
         self.initialize(class).map_err(Failure::Vm)?;
         Ok(&class.methods()[0])
     }

@@ -7,11 +7,12 @@ use vm_classfile::pool::{MemberRef, Tag};
 use vm_cranelift::{
     Address, Callee, ClassWord, Field, Initialization, Layout, MethodWord, Runtime, Use,
 };
+use vm_loader::State;
 
 use super::Jit;
 use super::records::{InterfaceCall, Records};
 use super::words::fixed;
-use crate::classes::{Bytecode, ClassRef, Constant, Link, State};
+use crate::classes::{Bytecode, ClassRef, Constant, Link};
 use crate::memory::Global;
 use crate::vm::{Result, Unwind, Vm};
 
@@ -20,8 +21,10 @@ impl Vm {
     /// What fails is left unresolved, and fails again if the code gets there.
     pub(super) fn resolve_early(&mut self, bytecode: &'static Bytecode) -> Result<()> {
         for site in bytecode.sites_from(Default::default()) {
-            let tag =
-                site.instruction.pool_index().and_then(|it| site.method.class.file.pool().tag(it));
+            let tag = site
+                .instruction
+                .pool_index()
+                .and_then(|it| site.method.class.file().pool().tag(it));
             let is_plain = matches!(
                 tag,
                 Some(
@@ -57,7 +60,7 @@ impl Answers<'_> {
     /// What must happen before the method uses a static member of this class.
     fn initialization(&self, site: Use<'_>, class: ClassRef) -> Option<Initialization> {
         let method = self.bytecode.sites_from(site.offset)[0].method;
-        let is_ready = matches!(class.state.get(), State::Initialized)
+        let is_ready = matches!(class.handle().state(), State::Initialized)
             || method.class == class && method.flags.is_static();
         (!is_ready).then(|| self.jit.records.initialization(&self.vm.heap, class))
     }
@@ -81,7 +84,7 @@ impl Runtime for Answers<'_> {
     fn callee(&mut self, site: Use<'_>, _: MemberRef<'_>) -> Option<Callee> {
         let Link::Call(call) = self.link(site)? else { return None };
         let exactly = Callee::through(fixed(self.jit.records.cell(&self.vm.heap, call.method)));
-        let callee = match call.call.dispatch {
+        let callee = match call.link.call.dispatch {
             Dispatch::Polymorphic => None,
             Dispatch::Static => Some(exactly.after(self.initialization(site, call.method.class))),
             _ if site.opcode == Opcode::Invokeinterface => {
@@ -90,7 +93,7 @@ impl Runtime for Answers<'_> {
                 Some(Callee::selected(MethodWord(calls.len() as u64 - 1)))
             }
             Dispatch::Direct => Some(exactly),
-            _ => call.slot.map(Records::vtable_call),
+            _ => call.link.slot.map(Records::vtable_call),
         };
         Some(callee?.native(call.method.flags.is_native()))
     }

@@ -63,7 +63,7 @@ impl CompiledFrames {
 
 /// What a call instruction passes, whether it is resolved or not.
 pub(super) fn argument_kinds(site: &'static Site) -> impl Iterator<Item = ValueKind> + Clone {
-    let (pool, opcode) = (site.method.class.file.pool(), site.instruction.opcode);
+    let (pool, opcode) = (site.method.class.file().pool(), site.instruction.opcode);
     let index = site.instruction.pool_index().expect("a call has a constant");
     let descriptor = match opcode {
         Opcode::Invokedynamic => pool.dynamic(index).map(|it| it.descriptor),

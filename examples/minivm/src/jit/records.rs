@@ -52,7 +52,7 @@ impl Records {
     }
 
     fn of(&self, heap: &Heap, class: ClassRef) -> Address {
-        heap.reference(self.entry(class.id).expect("the class has a record")).0
+        heap.reference(self.entry(class.id()).expect("the class has a record")).0
     }
 
     /// The word that compiled code knows a class by.
@@ -97,16 +97,16 @@ impl Records {
 impl Vm {
     /// Gives a new class its record.
     pub fn add_record(&mut self, jit: &Jit, class: ClassRef) -> Result<()> {
-        let before = class.file.methods().len() * WORD;
+        let before = class.methods().len() * WORD;
         let size = before + VTABLE + self.tables(class).vtable().len() * WORD;
-        let places = self.heap.take_permanent(size, &[]).zip(jit.records.entry(class.id));
+        let places = self.heap.take_permanent(size, &[]).zip(jit.records.entry(class.id()));
         let (start, entry) = places.ok_or_else(|| self.throw_out_of_memory("Metaspace"))?;
         let into_vm = Ref(jit.call_into_vm());
         for address in (start..start + size).step_by(WORD) {
             self.heap.set_reference(address, into_vm);
         }
         let record = start + before;
-        self.heap.set_word(record, class.id.0);
+        self.heap.set_word(record, class.id().0);
         self.heap.set_word(record + INITIALIZED, 0);
         self.heap.set_reference(entry, Ref(record));
         if let Some(root) =

@@ -8,11 +8,12 @@ use vm_classfile::instruction::{Opcode, Operands};
 use vm_classfile::link::Dispatch;
 use vm_cranelift::host::{Bits, Upcall};
 use vm_cranelift::{FieldOffset, Helper, MethodWord};
+use vm_loader::State;
 
 use super::frames::argument_kinds;
 use super::words::fixed;
 use super::{CompiledFrames, Jit};
-use crate::classes::{ClassRef, Link, Site, State};
+use crate::classes::{ClassRef, Link, Site};
 use crate::memory::{Ref, Slot};
 use crate::runtime::Activity;
 use crate::vm::{Result, Vm};
@@ -52,7 +53,7 @@ impl Vm {
             Helper::Initialize => {
                 let class = self.class_by_word(first.class());
                 self.initialize(class)?;
-                if let State::Initialized = class.state.get() {
+                if let State::Initialized = class.handle().state() {
                     jit.records.set_initialized(&mut self.heap, class);
                 }
                 Ok(Bits::VOID)
@@ -121,7 +122,7 @@ impl Vm {
             _ => unreachable!("the instruction is a call"),
         };
         let method = self.dispatch(call)?;
-        if let (Dispatch::Virtual, Some(slot)) = (call.call.dispatch, call.slot) {
+        if let (Dispatch::Virtual, Some(slot)) = (call.link.call.dispatch, call.link.slot) {
             let class = self.class_of(self.stack.peek(method.argument_slots).get());
             frames.jit.records.update_vtable(&mut self.heap, class, slot, method);
         }

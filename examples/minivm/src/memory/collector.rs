@@ -100,7 +100,7 @@ impl Copier<'_> {
         let mut object = Ref(self.heap.objects.start);
         while object.0 < self.heap.objects.end {
             let class = self.classes.by_id(self.heap.class_id(object));
-            for &offset in class.layout.instance().references() {
+            for &offset in class.handle().layout().instance().references() {
                 self.update(object.at(offset as usize));
             }
             if class.elements() == Some(Storage::Reference) {

@@ -21,7 +21,7 @@ impl Heap {
         let class = classes.by_id(self.class_id(object));
         match class.elements() {
             Some(storage) => array_size(storage, self.length(object)),
-            None => class.layout.instance().size() as usize,
+            None => class.handle().layout().instance().size() as usize,
         }
     }
 
@@ -52,7 +52,7 @@ impl Vm {
             Some(object) => object,
             None => self.collect_and_take(size)?,
         };
-        self.heap.set_word(object.at(CLASS_ID), class.id.0);
+        self.heap.set_word(object.at(CLASS_ID), class.id().0);
         self.telemetry.gc.old.set(self.heap.used(), self.heap.capacity());
         Ok(object)
     }
@@ -69,7 +69,7 @@ impl Vm {
 
     /// An instance of an initialised class, whose constructor is yet to run.
     pub fn new_object(&mut self, class: ClassRef) -> Result<Ref> {
-        self.allocate(class, class.layout.instance().size() as usize)
+        self.allocate(class, class.handle().layout().instance().size() as usize)
     }
 
     /// An instance of an array class.

@@ -1,7 +1,9 @@
 //! `System.arraycopy` and `java.lang.reflect.Array`.
 
+use vm_loader::Kind;
+
 use super::{Native, done};
-use crate::classes::{ClassRef, Kind};
+use crate::classes::ClassRef;
 use crate::memory::{ARRAY_ELEMENTS, Ref, Slot, Storage};
 use crate::vm::{Result, Vm};
 
@@ -26,7 +28,7 @@ pub fn find(class: &str, name: &str, _is_native: bool) -> Option<Native> {
         },
         ("java/lang/reflect/Array", "getLength") => |vm| {
             let array = vm.non_null(vm.first())?;
-            match vm.class_of(array).kind {
+            match vm.class_of(array).handle().kind() {
                 Kind::Array { .. } => done(vm.heap.length(array) as i32),
                 _ => Err(vm.throw(ILLEGAL_ARGUMENT, "Argument is not an array")),
             }
@@ -39,7 +41,7 @@ pub fn find(class: &str, name: &str, _is_native: bool) -> Option<Native> {
 fn array_class(vm: &mut Vm, dimensions: usize) -> Result<ClassRef> {
     vm.non_null(vm.first())?;
     let component = vm.first_class();
-    if component.kind == Kind::Primitive(None) || !(1..=255).contains(&dimensions) {
+    if component.handle().kind() == Kind::Primitive(None) || !(1..=255).contains(&dimensions) {
         return Err(vm.throw_without_message(ILLEGAL_ARGUMENT));
     }
     (0..dimensions).try_fold(component, |class, _| vm.array_of(class))

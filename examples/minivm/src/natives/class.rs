@@ -1,21 +1,25 @@
 //! `java.lang.Class`: names, kinds and supertypes, but no members.
 
+use vm_classfile::attribute::InnerClass;
 use vm_classfile::descriptor::Primitive;
-use vm_classfile::link::Members;
 use vm_classfile::{AccessFlags, PoolIndex};
+use vm_loader::Kind;
 
 use super::{NOTHING, Native, done};
-use crate::classes::{ClassRef, Kind, Origin};
+use crate::classes::ClassRef;
 use crate::memory::{Ref, Slot};
 use crate::vm::{Result, Vm};
 
 pub fn find(name: &str) -> Option<Native> {
     Some(match name {
-        "isInterface" => |vm| done(vm.first_class().is_interface()),
+        "isInterface" => |vm| done(vm.first_class().handle().is_interface()),
         "isArray" => |vm| done(vm.first_class().component().is_some()),
-        "isPrimitive" => |vm| done(matches!(vm.first_class().kind, Kind::Primitive(_))),
-        "isHidden" => |vm| done(vm.first_class().is_hidden()),
-        "isRecord0" => |vm| done(vm.first_class().file.attributes().get("Record").is_some()),
+        "isPrimitive" => |vm| done(matches!(vm.first_class().handle().kind(), Kind::Primitive(_))),
+        "isHidden" => |vm| done(vm.first_class().handle().is_hidden()),
+        "isRecord0" => |vm| {
+            let file = vm.first_class().handle().file();
+            done(file.is_some_and(|file| file.attributes().get("Record").is_some()))
+        },
         "getModifiers" => |vm| done(i32::from(modifiers(vm.first_class()).0)),
         "isInstance" => |vm| {
             let (_, object): (Ref, Ref) = vm.arguments();
@@ -27,16 +31,19 @@ pub fn find(name: &str) -> Option<Native> {
             done(vm.is_assignable(vm.mirrored(other), vm.first_class()))
         },
         "getSuperclass" => |vm| {
-            let class = vm.first_class();
-            done(vm.mirror_or_null(class.superclass.filter(|_| !class.is_interface()))?)
+            let class = vm.first_class().handle();
+            let superclass = class.superclass().filter(|_| !class.is_interface());
+            done(vm.mirror_or_null(superclass.map(|it| it.data()))?)
         },
         "getInterfaces0" => |vm| {
             let classes = vm.load_class("[Ljava/lang/Class;")?;
-            done(vm.new_array_from(classes, &vm.first_class().interfaces, |vm, it| vm.mirror(it))?)
+            let interfaces = vm.first_class().handle().interfaces();
+            done(vm.new_array_from(classes, interfaces, |vm, it| vm.mirror(it.data()))?)
         },
         "getNestHost0" => |vm| {
-            let host = vm.nest_host(&vm.first_class())?;
-            done(vm.mirror(host)?)
+            let class = vm.first_class().handle();
+            let host = vm.classes.registry.nest_host(vm, class)?;
+            done(vm.mirror(host.data())?)
         },
         "initClassName" => |vm| {
             let name = vm.interned_string(vm.first_class().to_string().encode_utf16())?;
@@ -45,14 +52,14 @@ pub fn find(name: &str) -> Option<Native> {
         },
         "getSimpleBinaryName0" => |vm| {
             let class = vm.first_class();
-            done(text_at(vm, class, class.file.as_inner_class().and_then(|row| row.simple_name))?)
+            done(text_at(vm, class, as_inner_class(class).and_then(|row| row.simple_name))?)
         },
         "getDeclaringClass0" => |vm| {
             let class = vm.first_class();
-            done(mirror_at(vm, class, class.file.as_inner_class().and_then(|row| row.outer_class))?)
+            done(mirror_at(vm, class, as_inner_class(class).and_then(|row| row.outer_class))?)
         },
         "getGenericSignature0" => |vm| {
-            let signature = vm.first_class().file.signature();
+            let signature = vm.first_class().handle().file().and_then(|file| file.signature());
             done(signature.map_or(Ok(Ref::NULL), |text| vm.interned_string(text.utf16()))?)
         },
         "getEnclosingMethod0" => enclosing_method,
@@ -68,9 +75,10 @@ pub fn find(name: &str) -> Option<Native> {
         // Stand-ins, for want of reflection and of modules.
         "getEnumConstantsShared" => enum_constants,
         "getDeclaredField" => declared_field,
-        "getClassLoader" => |vm| match (vm.first_class().origin, is_called_by_library(vm)) {
-            (Origin::Application, false) => Err(vm.unsupported("class loaders")),
-            _ => done(Ref::NULL),
+        "getClassLoader" => |vm| match vm.first_class().is_in_library() || is_called_by_library(vm)
+        {
+            true => done(Ref::NULL),
+            false => Err(vm.unsupported("class loaders")),
         },
         "getModule" => |vm| Err(vm.unsupported("modules")),
         _ => return None,
@@ -78,7 +86,11 @@ pub fn find(name: &str) -> Option<Native> {
 }
 
 fn is_called_by_library(vm: &Vm) -> bool {
-    vm.method_at_depth(1).is_some_and(|caller| caller.class.origin == Origin::Library)
+    vm.method_at_depth(1).is_some_and(|caller| caller.class.is_in_library())
+}
+
+fn as_inner_class(class: ClassRef) -> Option<InnerClass> {
+    class.handle().file()?.as_inner_class()
 }
 
 fn modifiers(class: ClassRef) -> AccessFlags {
@@ -86,29 +98,31 @@ fn modifiers(class: ClassRef) -> AccessFlags {
         let access = AccessFlags::PUBLIC | AccessFlags::PROTECTED | AccessFlags::PRIVATE;
         return modifiers(component) & access | AccessFlags::FINAL | AccessFlags::ABSTRACT;
     }
-    class.file.as_inner_class().map_or(class.file.flags(), |row| row.flags) - AccessFlags::SUPER
+    as_inner_class(class).map_or(class.handle().flags(), |row| row.flags) - AccessFlags::SUPER
 }
 
 /// The string for a `Utf8` constant of a class, or null.
 fn text_at(vm: &mut Vm, class: ClassRef, index: Option<PoolIndex>) -> Result<Ref> {
-    let text = index.and_then(|index| class.file.pool().utf8(index).ok());
+    let text = index.and_then(|index| class.file().pool().utf8(index).ok());
     text.map_or(Ok(Ref::NULL), |text| vm.interned_string(text.utf16()))
 }
 
 /// The mirror for a `Class` constant of a class, or null.
 fn mirror_at(vm: &mut Vm, class: ClassRef, index: Option<PoolIndex>) -> Result<Ref> {
-    let name = index.and_then(|index| class.file.pool().class_name(index).ok());
-    let named = name.map(|name| vm.load_class(name)).transpose()?;
+    let name = index.and_then(|index| class.file().pool().class_name(index).ok());
+    let (registry, loader) = (vm.classes.registry, class.handle().loader());
+    let named = name.map(|name| registry.load(vm, loader, name)).transpose()?.map(|it| it.data());
     vm.mirror_or_null(named)
 }
 
 /// The class, the name and the descriptor of the method that a local class is in.
 fn enclosing_method(vm: &mut Vm) -> Result<Slot> {
     let class = vm.first_class();
-    let Some((outer, method)) = class.file.enclosing_method() else {
+    let Some((outer, method)) = class.handle().file().and_then(|file| file.enclosing_method())
+    else {
         return done(Ref::NULL);
     };
-    let method = method.and_then(|index| class.file.pool().name_and_type(index).ok());
+    let method = method.and_then(|index| class.file().pool().name_and_type(index).ok());
     let objects = vm.load_class("[Ljava/lang/Object;")?;
     done(vm.new_array_from(objects, 0..3, |vm, position| match (position, method) {
         (0, _) => mirror_at(vm, class, Some(outer)),
@@ -131,7 +145,7 @@ fn for_name(vm: &mut Vm) -> Result<Slot> {
 fn enum_constants(vm: &mut Vm) -> Result<Slot> {
     let class = vm.first_class();
     let values = class.declared_method(&format!("values()[L{};", class.name()));
-    let is_enum = class.file.flags().contains(AccessFlags::ENUM);
+    let is_enum = class.handle().flags().contains(AccessFlags::ENUM);
     let Some(values) = values.filter(|values| is_enum && values.flags.is_static()) else {
         return done(Ref::NULL);
     };

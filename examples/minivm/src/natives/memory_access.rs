@@ -41,7 +41,7 @@ pub fn find(name: &str) -> Option<Native> {
 
 fn field_offset(vm: &mut Vm, mirror: Ref, name: Ref) -> Result<i64> {
     let name = vm.text(name);
-    let field = vm.mirrored(mirror).fields.iter().find(|field| field.name == name.as_str());
+    let field = vm.mirrored(mirror).fields().iter().find(|field| field.name == name.as_str());
     Ok(field.ok_or_else(|| vm.throw("java/lang/InternalError", name))?.offset as i64)
 }
 

@@ -13,7 +13,7 @@ mod traces;
 mod walker;
 
 pub use self::system::system_properties;
-use crate::classes::{ClassRef, MethodRef, Origin};
+use crate::classes::{ClassRef, MethodRef};
 use crate::memory::{Ref, Slot, Value};
 use crate::vm::{Result, Vm};
 
@@ -26,7 +26,7 @@ const TRUE: Native = |_| done(true);
 
 /// The Rust function that runs in place of this method, if there is one.
 pub fn find(method: MethodRef) -> Option<Native> {
-    if method.class.origin != Origin::Library {
+    if !method.class.is_in_library() {
         return None;
     }
     let (class, name) =

@@ -33,7 +33,7 @@ pub fn find(class: &str, name: &str, is_native: bool) -> Option<Native> {
 pub fn pack(frame: &JavaFrame) -> i64 {
     let method = frame.method();
     let offset = frame.offset().unwrap_or(NATIVE);
-    i64::from(method.class.id.0) << 32 | (method.file.position() as i64) << 16 | i64::from(offset)
+    i64::from(method.class.id().0) << 32 | (method.file.position() as i64) << 16 | i64::from(offset)
 }
 
 pub fn unpack(vm: &Vm, packed: i64) -> JavaFrame {
@@ -79,11 +79,11 @@ fn name_frames(vm: &mut Vm) -> Result<Slot> {
 /// Fills in a `StackTraceElement`.
 pub fn describe(vm: &mut Vm, frame: &JavaFrame, element: &Handle) -> Result<()> {
     let (class, method) = (frame.method().class, frame.method().file);
-    let module = vm.module_of(class).map(str::to_owned);
+    let module = vm.module_of(class);
     let texts = [
         ("declaringClass", Some(class.to_string())),
         ("methodName", Some(method.name().to_string())),
-        ("fileName", class.file.source_file().map(|file| file.to_string())),
+        ("fileName", class.file().source_file().map(|file| file.to_string())),
         ("classLoaderName", module.is_none().then(|| "app".into())),
         ("moduleName", module),
     ];

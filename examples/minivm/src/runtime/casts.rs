@@ -1,7 +1,5 @@
 //! `instanceof`, `checkcast` and the check on storing into an array.
 
-use vm_classfile::link::is_subtype;
-
 use crate::classes::ClassRef;
 use crate::memory::Ref;
 use crate::vm::{Result, Unwind, Vm};
@@ -12,10 +10,7 @@ impl Vm {
         if class == to || class.known_supertype.get() == Some(to) {
             return true;
         }
-        let is_assignable = match (class.component(), to.component()) {
-            (Some(component), Some(to)) => self.is_assignable(component, to),
-            _ => is_subtype(self, &class, &to),
-        };
+        let is_assignable = self.classes.registry.is_assignable(class.handle(), to.handle());
         if is_assignable {
             class.known_supertype.set(Some(to));
         }
@@ -48,21 +43,8 @@ impl Vm {
 
     #[cold]
     fn throw_class_cast(&mut self, class: ClassRef, to: ClassRef) -> Unwind {
-        let places = self.places(class, to);
+        let places = self.classes.registry.places(class.handle(), to.handle());
         let message = format_args!("class {class} cannot be cast to class {to} ({places})");
         self.throw("java/lang/ClassCastException", message)
-    }
-
-    /// Says which modules and loaders two classes are from, as HotSpot's messages do.
-    pub fn places(&self, a: ClassRef, b: ClassRef) -> String {
-        let [of_a, of_b] = [a, b].map(|class| match self.module_of(class) {
-            Some(module) => format!("module {module} of loader 'bootstrap'"),
-            None => "unnamed module of loader 'app'".into(),
-        });
-        if of_a == of_b {
-            format!("{a} and {b} are in {of_a}")
-        } else {
-            format!("{a} is in {of_a}; {b} is in {of_b}")
-        }
     }
 }

@@ -4,12 +4,12 @@ use std::fmt::Display;
 use std::mem;
 
 use vm_classfile::attribute::Code;
-use vm_classfile::{CodeOffset, ErrorKind, Failure};
+use vm_classfile::{CodeOffset, Failure};
 
-use crate::classes::{ClassRef, MethodRef, Origin, source_form};
+use crate::classes::{ClassRef, MethodRef};
 use crate::memory::{Global, Handle, Ref};
 use crate::trace;
-use crate::vm::{Result, Unwind, Vm};
+use crate::vm::{RELEASE, Result, Unwind, Vm};
 
 /// About as deep as HotSpot's default stack lets a small method go.
 const MAX_FRAMES: usize = 20_000;
@@ -66,10 +66,9 @@ impl Vm {
     ) -> Result<CodeOffset> {
         for handler in code.handlers_at(offset) {
             let Some(catch_type) = handler.catch_type else { return Ok(handler.target) };
-            let name = class.file.pool().class_name(catch_type).expect("its format is checked");
             // Resolving may run Java code, which must not find an exception on its way.
             let exception = self.catch();
-            let caught = self.resolve_class(class, name)?;
+            let caught = self.resolve_class(class, catch_type)?;
             self.exception = exception.get();
             if self.is_instance(self.exception, caught) {
                 return Ok(handler.target);
@@ -103,23 +102,13 @@ impl Vm {
         self.throw_made(made)
     }
 
-    #[cold]
-    pub fn throw_caused(&mut self, class: &str, message: impl Display, cause: &Handle) -> Unwind {
-        let made = self.new_throwable(class, &message.to_string());
-        if let Ok(throwable) = &made {
-            self.set(throwable.get(), "cause", cause.get());
-        }
-        self.throw_made(made)
-    }
-
     /// Throws the Java error that `vm-classfile` names. One of the VM's own is thrown already.
     #[cold]
     pub fn throw_linkage(&mut self, failure: impl Into<Failure<Unwind>>) -> Unwind {
         match failure.into() {
-            Failure::Java(error) if error.kind() == ErrorKind::Verify => {
-                self.throw(error.kind().class_name(), &error)
+            Failure::Java(error) => {
+                self.throw(error.kind().class_name(), error.hotspot_message(RELEASE))
             }
-            Failure::Java(error) => self.throw(error.kind().class_name(), error.message()),
             Failure::Vm(unwind) => unwind,
         }
     }
@@ -128,7 +117,8 @@ impl Vm {
     pub fn throw_null_pointer(&mut self) -> Unwind {
         let unwind = self.throw_without_message(NULL_POINTER);
         // A hidden frame is not in the trace, so the message would be about its caller.
-        let is_hidden = self.method_at_depth(0).is_some_and(|method| method.class.is_hidden());
+        let is_hidden =
+            self.method_at_depth(0).is_some_and(|method| method.class.handle().is_hidden());
         if is_hidden
             && unwind == Unwind::Exception
             && self.class_of(self.exception).name() == NULL_POINTER
@@ -190,12 +180,12 @@ impl Vm {
 
     #[cold]
     pub fn missing_native(&mut self, method: MethodRef) -> Unwind {
-        if method.class.origin == Origin::Library {
+        if method.class.is_in_library() {
             return self.unsupported(format_args!("the native method {method}"));
         }
-        let name = format!("{}.{}", method.class, method.file.name());
-        let method = source_form(&name, method.descriptor);
-        self.throw("java/lang/UnsatisfiedLinkError", format_args!("'{method}'"))
+        let name = format_args!("{}.{}", method.class, method.file.name());
+        let message = format!("'{}'", method.descriptor.declaration(name));
+        self.throw("java/lang/UnsatisfiedLinkError", message)
     }
 
     /// Stops the VM, saying what it lacks and where that was needed. This is no exception, so that

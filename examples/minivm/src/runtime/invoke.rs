@@ -13,7 +13,7 @@ impl Vm {
     /// The method that a call instruction arrives at. Its arguments are on the stack.
     #[inline]
     pub fn dispatch(&mut self, site: &CallSite) -> Result<MethodRef> {
-        match site.call.dispatch {
+        match site.link.call.dispatch {
             Dispatch::Static => self.initialize(site.method.class).map(|()| site.method),
             Dispatch::Polymorphic => Err(self.unsupported("method handles and variable handles")),
             _ => {

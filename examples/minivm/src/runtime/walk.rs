@@ -53,7 +53,8 @@ impl Frames for Cursor<'_> {
             Activity::Native => JavaFrame::native(method),
             _ => JavaFrame::new(method, offset.0 as u16),
         };
-        let hidden = if method.class.is_hidden() { MethodFlags::HIDDEN } else { MethodFlags::NONE };
+        let hidden =
+            if method.class.handle().is_hidden() { MethodFlags::HIDDEN } else { MethodFlags::NONE };
         frame.with_flags(MethodFlags::from_names(method.class.name(), method.file.name()) | hidden)
     }
 
@@ -88,7 +89,7 @@ impl Vm {
     pub fn trace_element(&self, frame: &JavaFrame) -> StackTraceElement<String> {
         let (class, method) = (frame.method().class, frame.method().file);
         let element = StackTraceElement::new(class.to_string(), method.name().to_string())
-            .file(class.file.source_file().map(|file| file.to_string()))
+            .file(class.file().source_file().map(|file| file.to_string()))
             .line(Self::line_of(frame));
         match self.module_of(class) {
             Some(module) => element.jdk_module(module.into(), None),
