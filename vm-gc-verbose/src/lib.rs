@@ -8,6 +8,7 @@
 mod sync;
 mod error;
 mod escape;
+mod create_log;
 mod text;
 mod names;
 mod time;

@@ -11,6 +11,8 @@
 // Lowest first; a module imports only from those before it. Plumbing, then what a tracepoint is,
 // then the three users of that, which do not know each other.
 mod escape;
+#[cfg(feature = "engine")]
+mod create_log;
 mod replace;
 #[cfg(feature = "engine")]
 mod ticks;

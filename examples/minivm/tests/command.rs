@@ -155,3 +155,20 @@ fn an_array_is_limited_by_its_length_and_by_the_heap() {
         assert!(status == Some(1) && text.contains(&format!("OutOfMemoryError: {why}")), "{text}");
     }
 }
+
+#[test]
+fn a_log_does_not_replace_a_jar() {
+    let (directory, contents) = (tempfile::tempdir().unwrap(), b"PK\x03\x04 and a program");
+    let jar = directory.path().join("app.jar");
+    std::fs::write(&jar, contents).unwrap();
+    for option in ["-Xverbosegclog:", "-Xtrace:maximal=minivm,output="] {
+        let arguments = [&*format!("{option}{}", jar.display()), "Main"];
+        let Some((_, text)) =
+            run_with(&arguments, ClassBuilder::new("Main"), |code| _ = code.op(Return))
+        else {
+            return;
+        };
+        assert!(text.contains("the log would overwrite a jar"), "{text}");
+        assert_eq!(std::fs::read(&jar).unwrap(), contents);
+    }
+}

@@ -8,6 +8,7 @@ use chrono::NaiveDateTime;
 
 use super::log_file::{Limit, LogFile};
 use super::sink::{Record, Sink};
+use crate::create_log::create_log;
 use crate::record::Block;
 use crate::{Error, Format};
 
@@ -65,7 +66,7 @@ impl Files {
         if let Some(directory) = path.parent() {
             fs::create_dir_all(directory)?;
         }
-        Ok(OpenFile { file: File::create(path)?, bytes: 0, records: 0, pauses: 0 })
+        Ok(OpenFile { file: create_log(path.as_ref())?, bytes: 0, records: 0, pauses: 0 })
     }
 
     /// Moves on to the next file if this one has no room for the record.

@@ -19,6 +19,7 @@ use super::stream::output::{self, CreateFile, Output, Sink};
 use super::thread::{Callback, Shared};
 use super::trigger::{Action, BUILT_IN_ACTIONS};
 use crate::Error;
+use crate::create_log::create_log;
 
 const DEFAULT_PAGE_SIZE: usize = 8 << 10;
 const DEFAULT_SLEEP_MILLIS: u64 = 30_000;
@@ -51,7 +52,7 @@ impl Engine {
             version: concat!("vm-trace ", env!("CARGO_PKG_VERSION")).to_owned(),
             vm_options: Vec::new(),
             dump_directory: PathBuf::new(),
-            create_file: Arc::new(|path| File::create(path)),
+            create_file: Arc::new(create_log),
             console: Box::new(io::stderr()),
             sink: None,
             listeners: Vec::new(),
@@ -94,7 +95,7 @@ impl EngineBuilder {
 
     /// Has `create` make the files of `output=` and `exception.output=`, each generation as it is
     /// due. It gives an empty file or refuses, and may be called on the engine's own threads.
-    /// The default is [`File::create`].
+    /// By default it is [`File::create`], but for refusing to empty a class file, a jar or a jimage.
     pub fn create_files_with(
         mut self,
         create: impl Fn(&Path) -> io::Result<File> + Send + Sync + 'static,

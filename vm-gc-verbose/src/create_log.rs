@@ -1,0 +1,1 @@
+../../common/create_log.rs
