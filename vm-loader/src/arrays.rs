@@ -101,7 +101,10 @@ impl<V: Vm> Registry<V> {
             Turn::Nested => Err(self.throw(thread, &words::circularity(draft.name.as_java_str()))),
             Turn::Ours(_claim) => {
                 let class = self.create(thread, draft)?;
-                self.adopt(thread, class, |class| Ok(_ = slot.keep_first(class)))
+                self.adopt(thread, class, |_, class| {
+                    slot.keep_first(class);
+                    Ok(())
+                })
             }
         }
     }

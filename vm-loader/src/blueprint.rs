@@ -2,6 +2,7 @@
 
 use vm_classfile::descriptor::Primitive;
 use vm_classfile::link::ClassLayout;
+use vm_classfile::module::ModuleId;
 use vm_classfile::{JavaStr, OwnedClass};
 
 /// The sorts of classes. `C` is a [`Class`](crate::Class).
@@ -36,6 +37,8 @@ pub struct Blueprint<'a, C, L> {
     pub file: Option<&'a OwnedClass>,
     /// Its defining loader.
     pub loader: L,
+    /// Its module.
+    pub module: ModuleId,
     /// Its direct superclass.
     pub superclass: Option<C>,
     /// Where its fields lie.

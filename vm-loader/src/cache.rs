@@ -24,6 +24,8 @@ pub(crate) enum Resolved<V: Vm> {
 pub(crate) struct LinkedCalls<V: Vm> {
     pub opcode: Opcode,
     pub link: CallLink<Class<V>>,
+    /// What the VM has made for a signature-polymorphic call.
+    pub adapter: Slot<Resolved<V>>,
     pub other: Slot<Resolved<V>>,
 }
 
@@ -47,6 +49,15 @@ pub struct CallLink<C> {
     pub slot: Option<usize>,
 }
 
+/// A resolved field or call. `C` is a [`Class`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MemberLink<C> {
+    /// A field.
+    Field(FieldLink<C>),
+    /// A call.
+    Call(CallLink<C>),
+}
+
 /// One `invokedynamic` instruction. Each is linked for itself, even if they share a constant.
 pub struct CallSite<V: Vm> {
     pub(crate) class: Class<V>,
@@ -68,6 +79,16 @@ impl<V: Vm> Resolved<V> {
     #[inline]
     pub(crate) fn made(&self) -> Option<&V::Constant> {
         if let Self::Made(constant) = self { Some(constant) } else { None }
+    }
+
+    /// What the VM has made for this entry, and for those that hang on it.
+    pub(crate) fn all_made(&self) -> impl Iterator<Item = &V::Constant> {
+        let chain = std::iter::successors(self.calls(), |it| it.other.get()?.calls());
+        self.made().into_iter().chain(chain.filter_map(|it| it.adapter.get()?.made()))
+    }
+
+    fn calls(&self) -> Option<&LinkedCalls<V>> {
+        if let Self::Call(calls) = self { Some(calls) } else { None }
     }
 }
 

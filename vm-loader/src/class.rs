@@ -75,6 +75,7 @@ pub(crate) struct Lazy<V: Vm> {
     pub tables: Slot<Tables<Class<V>>>,
     pub array: Slot<Class<V>>,
     pub nest: Slot<Nest<V>>,
+    pub initializer: Slot<V::ThreadId>,
     /// What later users are told about its failed initialisation.
     pub failure: Slot<Error>,
     bootstrap_methods: Slot<Box<[BootstrapMethod<'static>]>>,
@@ -95,6 +96,7 @@ impl<V: Vm> Lazy<V> {
             tables: Slot::new(),
             array: Slot::new(),
             nest: Slot::new(),
+            initializer: Slot::new(),
             failure: Slot::new(),
             bootstrap_methods: Slot::new(),
             call_sites: Slot::new(),
@@ -131,13 +133,25 @@ impl<V: Vm> Drop for Unpublished<V> {
 
 // SAFETY: a handle shares its record and all that it leads to, and any thread may free them. Our
 // own parts are immutable or atomic, and the bounds cover the VM's.
-unsafe impl<V: Vm<ClassData: Send + Sync, LoaderData: Send + Sync, Constant: Send + Sync>> Send
-    for Class<V>
+unsafe impl<
+    V: Vm<
+            ClassData: Send + Sync,
+            LoaderData: Send + Sync,
+            Constant: Send + Sync,
+            ThreadId: Send + Sync,
+        >,
+> Send for Class<V>
 {
 }
 // SAFETY: as for `Send`.
-unsafe impl<V: Vm<ClassData: Send + Sync, LoaderData: Send + Sync, Constant: Send + Sync>> Sync
-    for Class<V>
+unsafe impl<
+    V: Vm<
+            ClassData: Send + Sync,
+            LoaderData: Send + Sync,
+            Constant: Send + Sync,
+            ThreadId: Send + Sync,
+        >,
+> Sync for Class<V>
 {
 }
 
@@ -337,7 +351,7 @@ impl<V: Vm> Class<V> {
     /// All that the VM has made for its constants and call sites so far: roots, to a collector.
     pub fn made_constants(self) -> impl Iterator<Item = &'static V::Constant> {
         let sites = self.record().lazy.call_sites.get().into_iter().flatten().map(|it| &it.linked);
-        self.record().cache.iter().chain(sites).filter_map(|entry| entry.get()?.made())
+        self.record().cache.iter().chain(sites).filter_map(Slot::get).flat_map(Resolved::all_made)
     }
 
     /// The family of a class of exceptions.
@@ -352,6 +366,18 @@ impl<V: Vm> Class<V> {
         use State::*;
         const STATES: [State; 5] = [Loaded, Linked, Initializing, Initialized, Erroneous];
         STATES[usize::from(self.record().state.load(Acquire))]
+    }
+
+    /// Whether this thread may use it now: it is initialised, or the thread is initialising it.
+    #[inline]
+    pub fn is_ready_for(self, thread: &V::Thread) -> bool {
+        match self.state() {
+            State::Initialized => true,
+            State::Initializing => {
+                self.record().lazy.initializer.get() == Some(&V::thread_id(thread))
+            }
+            _ => false,
+        }
     }
 
     /// For the thread that initialises it.

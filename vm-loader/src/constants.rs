@@ -2,6 +2,7 @@
 
 use hashbrown::HashSet;
 use vm_classfile::attribute::{BootstrapMethod, List};
+use vm_classfile::instruction::Opcode;
 use vm_classfile::link::{self, Dispatch, Handle};
 use vm_classfile::pool::{Constant, DynamicRef, Tag};
 use vm_classfile::{JavaStr, PoolIndex};
@@ -15,7 +16,7 @@ use crate::request::{Bootstrap, Loadable, Request};
 use crate::resolve::Remember;
 use crate::sync::Slot;
 use crate::vm::Vm;
-use crate::words::{self, Use};
+use crate::words::{self, MemberUse, Use};
 
 type Value<V> = Loadable<Class<V>, <V as Vm>::Constant>;
 type Outcome<V> = Result<<V as Vm>::Constant, <V as Vm>::Error>;
@@ -39,6 +40,12 @@ impl<V: Vm> Wanted<V> {
     fn entry(self, from: Class<V>) -> &'static Slot<Resolved<V>> {
         self.site.map_or_else(|| from.entry(self.index), |site| &site.linked)
     }
+}
+
+enum Step<V: Vm> {
+    Start(Wanted<V>),
+    /// The result for the one that was started last.
+    Settled(Made<V>),
 }
 
 /// One that waits for its arguments.
@@ -105,6 +112,28 @@ impl<V: Vm> Registry<V> {
             .map_or_else(|| self.resolve_dynamic(thread, site.class, site.index, Some(site)), Ok)
     }
 
+    /// What the VM runs for a call whose [dispatch](vm_classfile::link::Call::dispatch) is
+    /// `Polymorphic`. It is made once for the constant, and its failures stay.
+    #[inline]
+    pub fn resolve_adapter(
+        &self,
+        thread: &mut V::Thread,
+        from: Class<V>,
+        index: PoolIndex,
+        opcode: Opcode,
+    ) -> Result<&'static V::Constant, V::Error> {
+        let calls = self.linked_calls(thread, from, index, opcode)?;
+        let outcome = calls.adapter.get().is_none().then(|| {
+            let reference = from.pool().member(index).expect("it has been resolved");
+            V::make_constant(
+                thread,
+                from,
+                Request::Adapter { reference, method: calls.link.call.method },
+            )
+        });
+        self.settle_made(thread, &calls.adapter, outcome, Remember::WithoutCause)
+    }
+
     /// A string, a method type or a method handle.
     #[cold]
     fn resolve_object(&self, thread: &mut V::Thread, from: Class<V>, index: PoolIndex) -> Made<V> {
@@ -136,7 +165,7 @@ impl<V: Vm> Registry<V> {
     ) -> Result<(), V::Error> {
         let resolved =
             link::resolve_descriptor(&mut self.classes(Loading(thread)), &from, descriptor);
-        resolved.map_err(|failure| self.raise(thread, self.stop(Use::by(from), failure)))
+        resolved.map_err(|failure| self.raise(thread, self.stop(&Use::Class { from }, failure)))
     }
 
     fn method_handle(
@@ -149,19 +178,19 @@ impl<V: Vm> Registry<V> {
             .pool()
             .method_handle(index)
             .map_err(|it| self.throw(thread, &words::plainly(self, &it)))?;
-        self.resolve_class(thread, from, reference.class_index)?;
-        let site = Use { from, member: Some((kind.opcode(), reference)), user: None };
+        let named = self.resolve_class(thread, from, reference.class_index)?;
+        let site = MemberUse { from, named, opcode: kind.opcode(), reference, user: None };
         let target =
             link::resolve_method_handle(&mut self.classes(Loading(thread)), &from, kind, reference);
-        let target = target.map_err(|failure| self.raise(thread, self.stop(site, failure)))?;
+        let target = target
+            .map_err(|failure| self.raise(thread, self.stop(&Use::Member(&site), failure)))?;
         let holder = match &target {
             Handle::Field(field) => Some(*field.class()),
             Handle::Call(call) => {
                 (call.dispatch != Dispatch::Polymorphic).then_some(*call.method.class())
             }
         };
-        let constrained =
-            holder.map_or(Ok(()), |holder| self.constrain_use(from, reference, holder));
+        let constrained = holder.map_or(Ok(()), |holder| self.constrain_use(&site, holder));
         constrained.map_err(|error| self.throw(thread, &error))?;
         Ok(Request::MethodHandle { kind, reference, target })
     }
@@ -176,38 +205,50 @@ impl<V: Vm> Registry<V> {
         index: PoolIndex,
         site: Option<&'static CallSite<V>>,
     ) -> Made<V> {
-        let (mut waiting, mut started) = (Vec::<Pending<V>>::new(), HashSet::new());
-        let mut next = Wanted { index, site };
+        let (mut waiting, mut started) = (Vec::new(), HashSet::new());
+        let mut step = Step::Start(Wanted { index, site });
         loop {
-            let mut result = None;
-            if next.entry(from).get().is_some() {
-                result = Some(self.settle_dynamic(thread, from, next, None));
-            } else if !started.insert(next.index) {
-                result = Some(Err(self.throw(thread, &Error::stack_overflow())));
-            } else {
-                match self.start_dynamic(thread, from, next) {
-                    Ok(pending) => waiting.push(pending),
-                    Err(thrown) => {
-                        result = Some(self.settle_dynamic(thread, from, next, Some(Err(thrown))))
-                    }
+            step = match step {
+                Step::Start(wanted) if wanted.entry(from).get().is_some() => {
+                    Step::Settled(self.settle_dynamic(thread, from, wanted, None))
                 }
-            }
-            // Hand results outwards, until one needs another dynamic constant.
-            next = loop {
-                let Some(pending) = waiting.last_mut() else {
-                    return result.expect("the outermost is settled");
-                };
-                let gathered =
-                    result.take().transpose().and_then(|it| self.gather(thread, from, pending, it));
-                let outcome = match gathered {
-                    Ok(Some(index)) => break Wanted { index, site: None },
-                    Ok(None) => run_bootstrap(thread, from, pending),
-                    Err(thrown) => Err(thrown),
-                };
-                result = Some(self.settle_dynamic(thread, from, pending.wanted, Some(outcome)));
-                waiting.pop();
+                Step::Start(wanted) if !started.insert(wanted.index) => {
+                    Step::Settled(Err(self.throw(thread, &Error::stack_overflow())))
+                }
+                Step::Start(wanted) => match self.start_dynamic(thread, from, wanted) {
+                    Ok(pending) => self.advance(thread, from, pending, Ok(None), &mut waiting),
+                    Err(thrown) => {
+                        Step::Settled(self.settle_dynamic(thread, from, wanted, Some(Err(thrown))))
+                    }
+                },
+                Step::Settled(result) => match waiting.pop() {
+                    Some(pending) => {
+                        self.advance(thread, from, pending, result.map(Some), &mut waiting)
+                    }
+                    None => return result,
+                },
             };
         }
+    }
+
+    /// Gives it the argument that it has waited for. It then runs, fails, or waits for another.
+    fn advance(
+        &self,
+        thread: &mut V::Thread,
+        from: Class<V>,
+        mut pending: Pending<V>,
+        argument: Result<Option<&'static V::Constant>, V::Error>,
+        waiting: &mut Vec<Pending<V>>,
+    ) -> Step<V> {
+        let outcome = match argument.and_then(|it| self.gather(thread, from, &mut pending, it)) {
+            Ok(Some(index)) => {
+                waiting.push(pending);
+                return Step::Start(Wanted { index, site: None });
+            }
+            Ok(None) => run_bootstrap(thread, from, &pending),
+            Err(thrown) => Err(thrown),
+        };
+        Step::Settled(self.settle_dynamic(thread, from, pending.wanted, Some(outcome)))
     }
 
     fn start_dynamic(

@@ -7,7 +7,6 @@ use vm_classfile::link::constrained_types;
 
 use crate::error::Error;
 use crate::handle::{Class, Loader, Unit};
-use crate::module_table::is_reserved;
 use crate::registry::{Registry, Shared};
 use crate::vm::Vm;
 use crate::words;
@@ -78,9 +77,7 @@ impl<V: Vm> Registry<V> {
         if a == b {
             return Ok(());
         }
-        // Only two loaders, which share no package, can define a class under `java/`.
-        let is_open = |(_, name): &(_, JavaStr<'_>)| !is_reserved(name.package());
-        for (whole, name) in constrained_types(descriptor).filter(is_open) {
+        for (whole, name) in constrained_types(descriptor) {
             let (name, mut shared) = (self.symbols.intern(name), self.lock());
             if [a, b].iter().all(|&it| shared.owners.is_alive(Unit::Loader(it))) {
                 shared.agreements.require(&name, [a, b]).map_err(|_| whole)?;

@@ -47,10 +47,12 @@ impl<V: Vm> Draft<V> {
                 false => above.superclass_with_final_methods,
             }),
             has_one_loader: self.superclass.iter().chain(&self.interfaces).all(is_near),
-            is_accessor: match self.loader.role() {
-                Role::Boot if ACCESSOR_ROOTS.iter().any(|&root| name == root) => true,
+            is_accessor: match (self.loader.role(), above.is_some_and(|it| it.is_accessor)) {
+                (Role::Boot, inherits) => {
+                    inherits || ACCESSOR_ROOTS.iter().any(|&root| name == root)
+                }
                 // Any other loader could name the root as a superclass, and so escape every rule.
-                _ => above.is_some_and(|it| it.is_accessor) && self.loader.record().options.trusted,
+                (_, inherits) => inherits && self.loader.record().options.is_for_reflection,
             },
         }
     }
@@ -72,6 +74,7 @@ impl<V: Vm> Registry<V> {
             kind,
             file: file.as_ref(),
             loader,
+            module,
             superclass,
             layout: &layout,
         };
@@ -116,11 +119,11 @@ impl<V: Vm> Registry<V> {
         &self,
         thread: &mut V::Thread,
         class: Unpublished<V>,
-        publish: impl FnOnce(Class<V>) -> Result<(), Error>,
+        publish: impl FnOnce(&mut V::Thread, Class<V>) -> Result<(), V::Error>,
     ) -> Result<Class<V>, V::Error> {
         let mut listed = self.list(class).map_err(|error| self.throw(thread, &error))?;
         V::class_added(thread, listed.class)?;
-        publish(listed.class).map_err(|error| self.throw(thread, &error))?;
+        publish(thread, listed.class)?;
         listed.stays = true;
         self.options.count(Event::Defined(listed.class));
         Ok(listed.class)
@@ -142,11 +145,12 @@ impl<V: Vm> Registry<V> {
         }
         if founds_unit {
             shared.owners.add_unit(unit, None);
+            shared.owners.set_pinned(unit, true);
         }
         needed.into_iter().flatten().for_each(|it| _ = shared.owners.depend(unit, it));
         let class = class.keep();
         shared.owners.adopt(class);
-        Ok(Listed { registry: self, class, stays: false })
+        Ok(Listed { registry: self, class, founds_unit, stays: false })
     }
 }
 
@@ -154,13 +158,18 @@ impl<V: Vm> Registry<V> {
 struct Listed<'a, V: Vm> {
     registry: &'a Registry<V>,
     class: Class<V>,
+    /// Nothing of the VM's keeps that unit alive yet, so it is pinned meanwhile.
+    founds_unit: bool,
     stays: bool,
 }
 
 impl<V: Vm> Drop for Listed<'_, V> {
     fn drop(&mut self) {
         if !self.stays {
-            self.registry.lock().owners.unlist(self.class);
+            self.registry.lock().owners.disown(self.class);
+        }
+        if self.founds_unit {
+            self.registry.lock().owners.set_pinned(self.class.unit(), false);
         }
     }
 }

@@ -57,6 +57,20 @@ impl<V: Vm> Registry<V> {
         name: Option<JavaStr<'_>>,
         bytes: Bytes,
     ) -> Result<Class<V>, V::Error> {
+        self.define_with(thread, loader, name, bytes, |_, _| Ok(()))
+    }
+
+    /// Like [`define`](Self::define), and runs `prepare` just before other threads can find the
+    /// class, under the contract of [`Vm::class_added`]. There a VM stores what only this call knows,
+    /// such as the protection domain.
+    pub fn define_with(
+        &self,
+        thread: &mut V::Thread,
+        loader: Loader<V>,
+        name: Option<JavaStr<'_>>,
+        bytes: Bytes,
+        prepare: impl FnOnce(&mut V::Thread, Class<V>) -> Result<(), V::Error>,
+    ) -> Result<Class<V>, V::Error> {
         self.as_definer(thread, loader, |thread| {
             let class = self.derive(thread, loader, name, bytes, Kind::Named)?;
             let name = class.peek().record().name.clone();
@@ -68,29 +82,36 @@ impl<V: Vm> Registry<V> {
                 Turn::Ours(_claim) => {
                     self.check_recordable(class.peek())
                         .map_err(|error| self.throw(thread, &error))?;
-                    self.adopt(thread, class, |class| self.record(loader, class))
+                    self.adopt(thread, class, |thread, class| {
+                        prepare(thread, class)?;
+                        self.record(loader, class).map_err(|error| self.throw(thread, &error))
+                    })
                 }
             }
         })
     }
 
     /// Defines a hidden class in the loader of `beside`, as `Lookup.defineHiddenClass` does. It
-    /// is neither linked nor initialised.
+    /// is neither linked nor initialised. `name` takes the place of the one in its file, except in
+    /// its references to itself.
+    ///
+    /// A weak one may be [unloaded](Self::unload) from now on: root it before the next safepoint.
     pub fn define_hidden(
         &self,
         thread: &mut V::Thread,
         beside: Class<V>,
+        name: Option<JavaStr<'_>>,
         bytes: Bytes,
         options: HiddenOptions,
     ) -> Result<Class<V>, V::Error> {
         let host = options.nestmate.then(|| self.nest_host(thread, beside)).transpose()?;
-        self.as_definer(thread, beside.loader(), |thread| {
+        self.options.timed::<V, _>(thread, Phase::Define, |thread| {
             let kind = Kind::Hidden { strong: options.strong };
-            let class = self.derive(thread, beside.loader(), None, bytes, kind)?;
+            let class = self.derive(thread, beside.loader(), name, bytes, kind)?;
             if let Some(host) = host {
                 class.peek().record().lazy.nest.keep_first(Nest { host, complaint: None });
             }
-            self.adopt(thread, class, |_| Ok(()))
+            self.adopt(thread, class, |_, _| Ok(()))
         })
     }
 
@@ -115,18 +136,18 @@ impl<V: Vm> Registry<V> {
         &self,
         thread: &mut V::Thread,
         loader: Loader<V>,
-        expected: Option<JavaStr<'_>>,
+        name: Option<JavaStr<'_>>,
         bytes: Bytes,
         kind: Kind<Class<V>>,
     ) -> Result<Unpublished<V>, V::Error> {
         self.options.count(Event::Read(loader, bytes.len()));
-        let checks = self.checks(loader);
+        let (checks, expected) = (self.checks(loader), name.filter(|_| kind == Kind::Named));
         let mut definition = self.options.timed::<V, _>(thread, Phase::Parse, |_| {
             self.with_scratch(|it| {
                 Definition::start_owned(&mut it.checker, bytes, expected, checks)
             })
         });
-        let name = self.name_for(definition.name(), kind);
+        let name = self.name_for(name.unwrap_or(definition.name()), kind);
         while let Some(needed) = definition.needs() {
             let supertype = match loader.get(needed) {
                 Some(known) => known,
@@ -137,8 +158,8 @@ impl<V: Vm> Registry<V> {
                 )?,
             };
             if definition.resume(&self.hierarchy(), supertype).is_err() {
-                return Err(self
-                    .throw(thread, &words::implements_class(self, name.as_java_str(), supertype)));
+                let error = words::implements_class(self, name.as_java_str(), supertype);
+                return Err(self.throw(thread, &error));
             }
         }
 
@@ -158,19 +179,20 @@ impl<V: Vm> Registry<V> {
             Err(Failure::Java(error)) => {
                 Err(self.throw(thread, &words::supertypes(self, class.peek(), &error)))
             }
-            _ => Ok(class),
+            Err(Failure::Vm(NotLoaded)) => unreachable!("only `create` could fail so"),
+            Ok(_) => Ok(class),
         }
     }
 
-    fn name_for(&self, in_file: JavaStr<'_>, kind: Kind<Class<V>>) -> Symbol {
+    fn name_for(&self, given: JavaStr<'_>, kind: Kind<Class<V>>) -> Symbol {
         if kind == Kind::Named {
-            return self.symbols.intern(in_file);
+            return self.symbols.intern(given);
         }
         let mut shared = self.lock();
         shared.hidden_classes += 1;
         let suffix = format!("+{:#018x}", shared.hidden_classes);
         drop(shared);
-        self.symbols.intern([in_file.as_bytes(), suffix.as_bytes()].concat())
+        self.symbols.intern([given.as_bytes(), suffix.as_bytes()].concat())
     }
 
     fn module_for(&self, loader: Loader<V>, package: JavaStr<'_>) -> ModuleId {

@@ -72,9 +72,14 @@ pub(crate) fn known_nest_host<V: Vm>(class: Class<V>) -> Option<Class<V>> {
 pub(crate) struct Classes<'a, V: Vm, M> {
     pub registry: &'a Registry<V>,
     pub mode: M,
-    /// While a reflection accessor is defined, every class is its neighbour.
+    /// No access rule applies: a reflection accessor is being defined, or nobody is the caller.
     pub sees_all: bool,
+    /// The class that [`HOLDER`] means.
+    pub holder: Option<Class<V>>,
 }
+
+/// Stands for a class that was given as a handle. No class can have this name.
+pub(crate) const HOLDER: JavaStr<'_> = JavaStr::new(b"<holder>;");
 
 impl<V: Vm> Registry<V> {
     /// The classes as `vm-classfile` wants them, for what this crate does not wrap. It loads
@@ -85,7 +90,7 @@ impl<V: Vm> Registry<V> {
 
     #[inline]
     pub(crate) fn classes<M>(&self, mode: M) -> Classes<'_, V, M> {
-        Classes { registry: self, mode, sees_all: false }
+        Classes { registry: self, mode, sees_all: false, holder: None }
     }
 
     /// The class with an internal name or an array's descriptor, if the loader has it already. It
@@ -108,12 +113,16 @@ impl<V: Vm> Registry<V> {
         &self.primitives[position.unwrap_or(Primitive::ALL.len())]
     }
 
-    /// Whether a value of one type may be used as one of the other, as `checkcast` has it.
+    /// Whether a value of one type may be used as one of the other, as `checkcast` has it. It searches
+    /// the superclasses or the superinterfaces, so a VM keeps its own cache for hot casts.
     pub fn is_assignable(&self, mut class: Class<V>, mut to: Class<V>) -> bool {
         while let Some(components) = class.component().zip(to.component()) {
             (class, to) = components;
         }
-        class == to || link::is_subtype(&self.hierarchy(), &class, &to)
+        match (class.is_interface(), to.is_interface()) {
+            (false, true) => self.tables(class).itable(&to).is_some(),
+            _ => class == to || link::is_subtype(&self.hierarchy(), &class, &to),
+        }
     }
 
     /// A class's vtable and itables. They are built when first needed, linked or not.
@@ -142,7 +151,8 @@ impl<V: Vm, M: Mode<V>> Hierarchy for Classes<'_, V, M> {
     type Error = M::Error;
 
     fn load(&mut self, from: &Class<V>, name: JavaStr<'_>) -> Result<Class<V>, M::Error> {
-        self.mode.load(self.registry, from.loader(), name)
+        let holder = self.holder.filter(|_| name == HOLDER);
+        holder.map_or_else(|| self.mode.load(self.registry, from.loader(), name), Ok)
     }
 
     /// A hidden class knows itself by the name in its file.
@@ -248,7 +258,7 @@ impl<V: Vm, M: Mode<V>> Members for Classes<'_, V, M> {
     }
 
     fn waives_access(&self, class: &Class<V>, user: &Class<V>) -> bool {
-        user.record().traits.is_accessor || V::waives_access(*class, *user)
+        self.sees_all || user.record().traits.is_accessor || V::waives_access(*class, *user)
     }
 
     fn release(&self) -> u16 {

@@ -37,11 +37,7 @@ impl<V: Vm> Registry<V> {
     /// For a class that is ready it is one acquire load.
     #[inline]
     pub fn initialize(&self, thread: &mut V::Thread, class: Class<V>) -> Result<(), V::Error> {
-        if class.state() == State::Initialized {
-            Ok(())
-        } else {
-            self.initialize_now(thread, class)
-        }
+        if class.is_ready_for(thread) { Ok(()) } else { self.initialize_now(thread, class) }
     }
 
     #[cold]
@@ -105,6 +101,7 @@ impl<V: Vm> Registry<V> {
             Turn::Done(State::Erroneous) => Err(self.throw_failed_before(thread, class)),
             Turn::Done(_) | Turn::Nested => Ok(()),
             Turn::Ours(_claim) => {
+                class.record().lazy.initializer.keep_first(V::thread_id(thread));
                 class.set_state(State::Initializing);
                 let supertypes = initialized_before(&self.hierarchy(), &class).into_iter();
                 waiting.push(InProgress { class, supertypes, outcome: State::Erroneous, _claim });

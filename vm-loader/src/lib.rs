@@ -36,6 +36,7 @@ mod define;
 mod nest;
 mod link;
 mod initialize;
+mod lookup;
 mod resolve;
 mod constants;
 mod subtypes;
@@ -47,7 +48,7 @@ pub mod simple;
 pub use vm_classfile;
 
 pub use self::blueprint::{Blueprint, Kind};
-pub use self::cache::{CallLink, CallSite, FieldLink};
+pub use self::cache::{CallLink, CallSite, FieldLink, MemberLink};
 pub use self::class::State;
 pub use self::define::HiddenOptions;
 pub use self::error::{Error, ErrorKind};

@@ -1,6 +1,6 @@
 //! Linking a class (JVMS 5.4.1, 5.4.2).
 //!
-//! Its outcome follows from the class alone, so threads that race each do it, and none waits.
+//! Doing it twice does no harm, so threads that race each do it, and none waits.
 
 use vm_classfile::Failure;
 
@@ -15,7 +15,7 @@ use crate::words;
 
 impl<V: Vm> Registry<V> {
     /// Verifies a class, builds its tables and imposes the loader constraints of overriding, all
-    /// after its supertypes. A class that fails is not linked, and fails again.
+    /// after its supertypes. A class that fails is not linked, and the next call tries again.
     #[inline]
     pub fn link(&self, thread: &mut V::Thread, class: Class<V>) -> Result<(), V::Error> {
         if class.state() == State::Loaded {

@@ -5,6 +5,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 use std::ptr::NonNull;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use vm_classfile::Privilege;
 use vm_classfile::module::ModuleId;
@@ -18,19 +19,32 @@ pub(crate) struct LoaderRecord<V: Vm> {
     pub options: LoaderOptions,
     pub parent: Option<Loader<V>>,
     pub unnamed_module: ModuleId,
+    pub unnamed_module_hash: AtomicU32,
     /// Written under the registry's lock.
     pub dictionary: Table<Class<V>>,
     pub data: V::LoaderData,
 }
 
 // SAFETY: as for `Class`.
-unsafe impl<V: Vm<ClassData: Send + Sync, LoaderData: Send + Sync, Constant: Send + Sync>> Send
-    for Loader<V>
+unsafe impl<
+    V: Vm<
+            ClassData: Send + Sync,
+            LoaderData: Send + Sync,
+            Constant: Send + Sync,
+            ThreadId: Send + Sync,
+        >,
+> Send for Loader<V>
 {
 }
 // SAFETY: as for `Class`.
-unsafe impl<V: Vm<ClassData: Send + Sync, LoaderData: Send + Sync, Constant: Send + Sync>> Sync
-    for Loader<V>
+unsafe impl<
+    V: Vm<
+            ClassData: Send + Sync,
+            LoaderData: Send + Sync,
+            Constant: Send + Sync,
+            ThreadId: Send + Sync,
+        >,
+> Sync for Loader<V>
 {
 }
 
@@ -85,6 +99,15 @@ impl<V: Vm> Loader<V> {
     /// The module of its classes that are in no named one.
     pub fn unnamed_module(self) -> ModuleId {
         self.record().unnamed_module
+    }
+
+    /// Sets the identity hash of that module's object, which messages show.
+    pub fn set_unnamed_module_hash(self, hash: u32) {
+        self.record().unnamed_module_hash.store(hash, Ordering::Relaxed);
+    }
+
+    pub(crate) fn unnamed_module_hash(self) -> u32 {
+        self.record().unnamed_module_hash.load(Ordering::Relaxed)
     }
 
     /// Whether the VM's annotations count in its classes: only in the boot and platform loaders.

@@ -133,6 +133,16 @@ impl<V: Vm> Registry<V> {
         self.modules().named(module)?.version.clone()
     }
 
+    /// The loader of a named module.
+    pub fn module_loader(&self, module: ModuleId) -> Option<Loader<V>> {
+        Some(self.modules().named(module)?.loader)
+    }
+
+    /// The packages of a loader's named modules, and those in which it has defined a class.
+    pub fn packages(&self, loader: Loader<V>) -> Vec<JavaString> {
+        self.modules().contents(loader).iter().flat_map(|it| it.packages.keys()).cloned().collect()
+    }
+
     /// The loader's module with this name.
     pub fn find_module(&self, loader: Loader<V>, name: impl AsRef<[u8]>) -> Option<ModuleId> {
         self.modules().contents(loader)?.modules.get(name.as_ref()).copied()

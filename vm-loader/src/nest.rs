@@ -46,46 +46,43 @@ impl<V: Vm> Registry<V> {
         if let Some(known) = known_nest_host(class) {
             return Ok(known);
         }
+        let nest = match self.claimed_host(thread, class)? {
+            Ok(host) => Nest { host, complaint: None },
+            Err(complaint) => Nest { host: class, complaint: Some(complaint) },
+        };
+        Ok(class.record().lazy.nest.keep_first(nest).host)
+    }
+
+    /// The host that the class's file names, or why that is not its host.
+    fn claimed_host(
+        &self,
+        thread: &mut V::Thread,
+        class: Class<V>,
+    ) -> Result<Result<Class<V>, String>, V::Error> {
         let name = class.file().and_then(|file| file.nest_host()).unwrap_or_default();
-        let complaint = match link::resolve_class(&mut self.classes(Loading(thread)), &class, name)
-        {
+        let resolved = link::resolve_class(&mut self.classes(Loading(thread)), &class, name);
+        let error = match resolved {
             Ok(found) => {
-                let host = if let Type::Class(host) = found {
-                    host
-                } else {
-                    self.load(thread, class.loader(), name)?
+                let host = match found {
+                    Type::Class(host) => host,
+                    _ => self.load(thread, class.loader(), name)?,
                 };
-                match self.objection(class, host) {
-                    Some(why) => words::not_a_nest_member(class, host, why),
-                    None => {
-                        return Ok(class
-                            .record()
-                            .lazy
-                            .nest
-                            .keep_first(Nest { host, complaint: None })
-                            .host);
-                    }
-                }
+                let objection = self.objection(class, host);
+                return Ok(objection
+                    .map_or(Ok(host), |why| Err(words::not_a_nest_member(class, host, why))));
             }
-            Err(Failure::Java(error)) => words::nest_host_failed(
-                class,
-                name,
-                &words::unresolved(self, Use::by(class), &error),
-            ),
+            Err(Failure::Java(error)) => {
+                words::unresolved(self, &Use::Class { from: class }, &error)
+            }
             Err(Failure::Vm(thrown)) => match V::describe(thread, &thrown) {
                 Some(error) if error.kind() != ErrorKind::VirtualMachine => {
                     V::discard(thread, thrown);
-                    words::nest_host_failed(class, name, &error)
+                    error
                 }
                 _ => return Err(thrown),
             },
         };
-        Ok(class
-            .record()
-            .lazy
-            .nest
-            .keep_first(Nest { host: class, complaint: Some(complaint) })
-            .host)
+        Ok(Err(words::nest_host_failed(class, name, &error)))
     }
 
     fn objection(&self, member: Class<V>, host: Class<V>) -> Option<&'static str> {

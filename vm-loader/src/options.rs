@@ -81,7 +81,7 @@ pub struct LoaderOptions {
     pub(crate) name_and_id: String,
     pub(crate) parallel_capable: bool,
     pub(crate) trusted: bool,
-    pub(crate) unnamed_module_hash: u32,
+    pub(crate) is_for_reflection: bool,
 }
 
 impl LoaderOptions {
@@ -93,7 +93,7 @@ impl LoaderOptions {
             name_and_id: name_and_id.into(),
             parallel_capable: false,
             trusted: false,
-            unnamed_module_hash: 0,
+            is_for_reflection: false,
         }
     }
 
@@ -121,8 +121,9 @@ impl LoaderOptions {
         Self { trusted, ..self }
     }
 
-    /// Sets the identity hash of its unnamed `Module` object, which messages show.
-    pub fn unnamed_module_hash(self, hash: u32) -> Self {
-        Self { unnamed_module_hash: hash, ..self }
+    /// Says that it is one of the JDK's `DelegatingClassLoader`s, up to Java 21. The accessors that
+    /// reflection generates there are not verified, and no access rule binds them.
+    pub fn for_reflection(self) -> Self {
+        Self { is_for_reflection: true, ..self }
     }
 }

@@ -7,6 +7,9 @@ use crate::vm::Vm;
 
 pub(crate) struct Owner<V> {
     pub classes: Vec<Class<V>>,
+    /// Those that the VM has heard of, but that were not defined after all.
+    pub refused: Vec<Class<V>>,
+    is_pinned: bool,
     /// The units that must live for as long as this one does.
     pub dependencies: HashSet<Unit<V>>,
 }
@@ -41,15 +44,25 @@ impl<V: Vm> Owners<V> {
         dependencies: impl IntoIterator<Item = Unit<V>>,
     ) {
         let dependencies = dependencies.into_iter().collect();
-        self.units.insert(unit, Owner { classes: Vec::new(), dependencies });
+        self.units.insert(
+            unit,
+            Owner { classes: Vec::new(), refused: Vec::new(), is_pinned: false, dependencies },
+        );
     }
 
     /// Has one unit keep another alive. `false` if either is gone.
     pub(crate) fn depend(&mut self, user: Unit<V>, used: Unit<V>) -> bool {
         let is_alive = self.is_alive(used);
-        let user = self.units.get_mut(&user).filter(|_| is_alive).map(|it| (user, it));
-        user.map(|(user, owner)| owner.dependencies.extend((user != used).then_some(used)))
-            .is_some()
+        let Some(owner) = self.units.get_mut(&user).filter(|_| is_alive) else { return false };
+        if user != used {
+            owner.dependencies.insert(used);
+        }
+        true
+    }
+
+    /// A pinned unit is not unloaded.
+    pub(crate) fn set_pinned(&mut self, unit: Unit<V>, is_pinned: bool) {
+        self.units.entry(unit).and_modify(|owner| owner.is_pinned = is_pinned);
     }
 
     /// Gives a class to its unit, which is alive, and lists it under its supertypes.
@@ -60,8 +73,16 @@ impl<V: Vm> Owners<V> {
         }
     }
 
-    /// Takes a class off the lists of its supertypes.
-    pub(crate) fn unlist(&mut self, class: Class<V>) {
+    /// Undoes [`adopt`](Self::adopt), but leaves the class to be freed with its unit.
+    pub(crate) fn disown(&mut self, class: Class<V>) {
+        self.unlist(class);
+        if let Some(owner) = self.units.get_mut(&class.unit()) {
+            let position = owner.classes.iter().rposition(|&it| it == class);
+            owner.refused.extend(position.map(|it| owner.classes.remove(it)));
+        }
+    }
+
+    fn unlist(&mut self, class: Class<V>) {
         for supertype in listed_under(class) {
             if let Some(subtypes) = self.subtypes.get_mut(&supertype) {
                 subtypes.remove(&class);
@@ -75,7 +96,7 @@ impl<V: Vm> Owners<V> {
 
     /// Those of the candidates that no other unit keeps alive, however indirectly.
     pub(crate) fn unneeded(&self, mut candidates: HashSet<Unit<V>>) -> HashSet<Unit<V>> {
-        candidates.retain(|&unit| self.is_alive(unit));
+        candidates.retain(|unit| self.units.get(unit).is_some_and(|owner| !owner.is_pinned));
         let mut living = Vec::from_iter(self.units().filter(|unit| !candidates.contains(unit)));
         while let Some(unit) = living.pop() {
             living.extend(
@@ -85,14 +106,14 @@ impl<V: Vm> Owners<V> {
         candidates
     }
 
-    /// Forgets a unit, and gives its classes.
-    pub(crate) fn remove(&mut self, unit: Unit<V>) -> Vec<Class<V>> {
-        let classes = self.units.remove(&unit).map(|owner| owner.classes).unwrap_or_default();
-        for &class in &classes {
+    /// Forgets a unit.
+    pub(crate) fn remove(&mut self, unit: Unit<V>) -> Option<Owner<V>> {
+        let owner = self.units.remove(&unit)?;
+        for &class in &owner.classes {
             self.unlist(class);
             self.subtypes.remove(&class);
         }
-        classes
+        Some(owner)
     }
 }
 

@@ -172,7 +172,14 @@ fn new_loader<V: Vm>(
     data: V::LoaderData,
 ) -> Loader<V> {
     let (unnamed_module, dictionary) = (modules.graph.add_unnamed(), Table::new());
-    let loader = Loader::new(LoaderRecord { options, parent, unnamed_module, dictionary, data });
+    let loader = Loader::new(LoaderRecord {
+        options,
+        parent,
+        unnamed_module,
+        unnamed_module_hash: 0.into(),
+        dictionary,
+        data,
+    });
     modules.add_loader(loader);
     loader
 }

@@ -1,6 +1,6 @@
 //! The constants that only a VM can make, because they are objects.
 
-use vm_classfile::link::Handle;
+use vm_classfile::link::{Handle, Member};
 use vm_classfile::pool::{HandleKind, MemberRef};
 use vm_classfile::{CodeOffset, JavaStr, PoolIndex};
 
@@ -38,6 +38,13 @@ pub enum Request<'a, C, K: 'static> {
         reference: MemberRef<'static>,
         /// The member that was found.
         target: Handle<C>,
+    },
+    /// What a call of a signature-polymorphic method, such as `invokeExact`, runs for its descriptor.
+    Adapter {
+        /// The method, with the descriptor of the call.
+        reference: MemberRef<'static>,
+        /// The method that was found.
+        method: Member<C>,
     },
     /// The result of a bootstrap method, as a value of the type in its descriptor.
     Dynamic(Bootstrap<'a, C, K>),

@@ -5,27 +5,19 @@
 //! so asking again fails again.
 
 use vm_classfile::instruction::Opcode;
-use vm_classfile::link::{self, Dispatch, Member, Type, WritableFinals};
-use vm_classfile::pool::{MemberRef, Pool};
-use vm_classfile::{AccessFlags, Failure, JavaStr, Method, PoolIndex};
+use vm_classfile::link::{self, Member, WritableFinals};
+use vm_classfile::pool::Pool;
+use vm_classfile::{AccessFlags, Method, PoolIndex};
 
 use crate::cache::{CallLink, FieldLink, LinkedCalls, Resolved};
 use crate::error::{Error, ErrorKind};
 use crate::handle::Class;
-use crate::hierarchy::{Mode, Peeking};
+use crate::hierarchy::Peeking;
 use crate::nest::Loading;
 use crate::registry::Registry;
 use crate::sync::Slot;
 use crate::vm::Vm;
-use crate::words::{self, Use};
-
-/// Why resolution has stopped.
-pub(crate) enum Stop<E> {
-    /// A rule is broken, and nothing is thrown yet.
-    Refused(Error),
-    /// The mode has failed to load.
-    Mode(E),
-}
+use crate::words::{self, MemberUse};
 
 /// How much of a failure later tries get. HotSpot keeps less for a call site.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -61,11 +53,11 @@ impl<V: Vm> Class<V> {
     }
 
     #[inline]
-    fn cached_call(self, index: PoolIndex, opcode: Opcode) -> Option<&'static CallLink<Self>> {
+    fn cached_call(self, index: PoolIndex, opcode: Opcode) -> Option<&'static LinkedCalls<V>> {
         let mut entry = self.cached(index);
         while let Some(Resolved::Call(calls)) = entry {
             if calls.opcode == opcode {
-                return Some(&calls.link);
+                return Some(calls);
             }
             entry = calls.other.get();
         }
@@ -123,9 +115,9 @@ impl<V: Vm> Registry<V> {
         if let Some(known) = from.cached_field(index, opcode, user) {
             return Ok(known);
         }
-        let reference = self.settled_reference(thread, from, index)?;
-        let link = self.link_field(thread, from, opcode, reference, Some(user))?;
-        Ok(keep_field(from, index, link))
+        let site = MemberUse { user: Some(user), ..self.member_use(thread, from, index, opcode)? };
+        let link = self.field_in(self.classes(Loading(thread)), site);
+        Ok(keep_field(from, index, link.map_err(|stop| self.raise(thread, stop))?))
     }
 
     /// The method of an `invokevirtual`, `invokespecial`, `invokestatic` or `invokeinterface`.
@@ -137,11 +129,23 @@ impl<V: Vm> Registry<V> {
         index: PoolIndex,
         opcode: Opcode,
     ) -> Result<&'static CallLink<Class<V>>, V::Error> {
+        self.linked_calls(thread, from, index, opcode).map(|it| &it.link)
+    }
+
+    #[inline]
+    pub(crate) fn linked_calls(
+        &self,
+        thread: &mut V::Thread,
+        from: Class<V>,
+        index: PoolIndex,
+        opcode: Opcode,
+    ) -> Result<&'static LinkedCalls<V>, V::Error> {
         if let Some(known) = from.cached_call(index, opcode) {
             return Ok(known);
         }
-        let reference = self.settled_reference(thread, from, index)?;
-        Ok(keep_call(from, index, opcode, self.link_call(thread, from, opcode, reference)?))
+        let site = self.member_use(thread, from, index, opcode)?;
+        let link = self.call_in(self.classes(Loading(thread)), site);
+        Ok(keep_call(from, index, opcode, link.map_err(|stop| self.raise(thread, stop))?))
     }
 
     /// The method that a call runs on an instance of `receiver`.
@@ -190,14 +194,15 @@ impl<V: Vm> Registry<V> {
             None => entry.get().expect("another thread has settled it"),
             Some(Ok(resolved)) => entry.keep_first(resolved),
             Some(Err(thrown)) => {
-                let lasting =
-                    V::describe(thread, &thrown).filter(|it| it.kind() == ErrorKind::Linkage);
-                let lasting = lasting.map(|it| {
-                    if remember == Remember::WithCause { it } else { it.with_cause(None) }
-                });
-                let Some(Err(first)) = lasting.map(|it| entry.offer(Resolved::Failed(it))) else {
+                let Some(error) =
+                    V::describe(thread, &thrown).filter(|it| it.kind() == ErrorKind::Linkage)
+                else {
                     return Err(thrown);
                 };
+                let error =
+                    if remember == Remember::WithCause { error } else { error.with_cause(None) };
+                let offered = entry.offer(Resolved::Failed(error));
+                let Err(first) = offered else { return Err(thrown) };
                 V::discard(thread, thrown);
                 first
             }
@@ -205,145 +210,19 @@ impl<V: Vm> Registry<V> {
         if let Resolved::Failed(error) = first { Err(self.throw(thread, error)) } else { Ok(first) }
     }
 
-    /// A member reference whose class is resolved, so that it shares that constant's fate.
+    /// Resolves the class of a member reference first, so that it shares that constant's fate.
     #[cold]
-    pub(crate) fn settled_reference(
+    fn member_use(
         &self,
         thread: &mut V::Thread,
         from: Class<V>,
         index: PoolIndex,
-    ) -> Result<MemberRef<'static>, V::Error> {
-        let reference = from
-            .pool()
-            .member(index)
-            .map_err(|it| self.throw(thread, &words::plainly(self, &it)))?;
-        self.resolve_class(thread, from, reference.class_index)?;
-        Ok(reference)
-    }
-}
-
-/// For reflection, JNI and method handles: the same rules and constraints, by name, and not cached.
-impl<V: Vm> Registry<V> {
-    /// The class or array class that a name means to `from`, if `from` may use it.
-    pub fn link_class(
-        &self,
-        thread: &mut V::Thread,
-        from: Class<V>,
-        name: JavaStr<'_>,
-    ) -> Result<Class<V>, V::Error> {
-        self.class_in(Loading(thread), from, name).map_err(|stop| self.raise(thread, stop))
-    }
-
-    /// A field, for an instruction in the method `user`. Without one, no final field may be written.
-    pub fn link_field(
-        &self,
-        thread: &mut V::Thread,
-        from: Class<V>,
         opcode: Opcode,
-        reference: MemberRef<'_>,
-        user: Option<Method<'_>>,
-    ) -> Result<FieldLink<Class<V>>, V::Error> {
-        self.field_in(Loading(thread), from, opcode, reference, user)
-            .map_err(|stop| self.raise(thread, stop))
-    }
-
-    /// A method, for an instruction.
-    pub fn link_call(
-        &self,
-        thread: &mut V::Thread,
-        from: Class<V>,
-        opcode: Opcode,
-        reference: MemberRef<'_>,
-    ) -> Result<CallLink<Class<V>>, V::Error> {
-        self.call_in(Loading(thread), from, opcode, reference)
-            .map_err(|stop| self.raise(thread, stop))
-    }
-
-    #[cold]
-    pub(crate) fn raise(&self, thread: &mut V::Thread, stop: Stop<V::Error>) -> V::Error {
-        match stop {
-            Stop::Refused(error) => self.throw(thread, &error),
-            Stop::Mode(thrown) => thrown,
-        }
-    }
-
-    #[cold]
-    pub(crate) fn stop<E>(&self, site: Use<'_, V>, failure: Failure<E>) -> Stop<E> {
-        match failure {
-            Failure::Java(error) => Stop::Refused(words::unresolved(self, site, &error)),
-            Failure::Vm(error) => Stop::Mode(error),
-        }
-    }
-
-    fn class_in<M: Mode<V>>(
-        &self,
-        mode: M,
-        from: Class<V>,
-        name: JavaStr<'_>,
-    ) -> Result<Class<V>, Stop<M::Error>> {
-        let mut classes = self.classes(mode);
-        // An array is loaded whole, so that an error names it as HotSpot's does.
-        let is_array = name.as_bytes().starts_with(b"[");
-        let array = is_array
-            .then(|| classes.mode.load(self, from.loader(), name))
-            .transpose()
-            .map_err(Stop::Mode)?;
-        match (
-            link::resolve_class(&mut classes, &from, name)
-                .map_err(|it| self.stop(Use::by(from), it))?,
-            array,
-        ) {
-            (Type::Class(class), _) | (_, Some(class)) => Ok(class),
-            _ => unreachable!("only a descriptor names an array"),
-        }
-    }
-
-    fn field_in<M: Mode<V>>(
-        &self,
-        mode: M,
-        from: Class<V>,
-        opcode: Opcode,
-        reference: MemberRef<'_>,
-        user: Option<Method<'_>>,
-    ) -> Result<FieldLink<Class<V>>, Stop<M::Error>> {
-        let site = Use { from, member: Some((opcode, reference)), user };
-        let writable = user.map_or(WritableFinals::None, WritableFinals::of);
-        let field = link::link_field(&mut self.classes(mode), &from, opcode, reference, writable);
-        let field = field.map_err(|failure| self.stop(site, failure))?;
-        self.constrain_use(from, reference, *field.class()).map_err(Stop::Refused)?;
-        let offset =
-            field.class().layout().offset(field.position()).expect("each field is laid out");
-        Ok(FieldLink { field, offset })
-    }
-
-    fn call_in<M: Mode<V>>(
-        &self,
-        mode: M,
-        from: Class<V>,
-        opcode: Opcode,
-        reference: MemberRef<'_>,
-    ) -> Result<CallLink<Class<V>>, Stop<M::Error>> {
-        let site = Use { from, member: Some((opcode, reference)), user: None };
-        let call = link::link_call(&mut self.classes(mode), &from, opcode, reference);
-        let call = call.map_err(|failure| self.stop(site, failure))?;
-        if call.dispatch != Dispatch::Polymorphic {
-            self.constrain_use(from, reference, *call.method.class()).map_err(Stop::Refused)?;
-        }
-        let has_slot = matches!(call.dispatch, Dispatch::Virtual | Dispatch::Interface);
-        let slot = has_slot
-            .then(|| self.tables(call.holder).slot(&self.hierarchy(), &call.method))
-            .flatten();
-        Ok(CallLink { call, slot })
-    }
-
-    pub(crate) fn constrain_use(
-        &self,
-        from: Class<V>,
-        reference: MemberRef<'_>,
-        holder: Class<V>,
-    ) -> Result<(), Error> {
-        let constrained = self.constrain(reference.descriptor, [from, holder]);
-        constrained.map_err(|on| words::violated_by_resolving(self, from, reference, holder, on))
+    ) -> Result<MemberUse<'static, V>, V::Error> {
+        let reference = from.pool().member(index);
+        let reference = reference.map_err(|it| self.throw(thread, &words::plainly(self, &it)))?;
+        let named = self.resolve_class(thread, from, reference.class_index)?;
+        Ok(MemberUse { from, named, opcode, reference, user: None })
     }
 }
 
@@ -354,7 +233,8 @@ impl<V: Vm> Registry<V> {
     /// Like [`resolve_class`](Self::resolve_class).
     pub fn try_class(&self, from: Class<V>, index: PoolIndex) -> Option<Class<V>> {
         let resolved = from.cached(index).or_else(|| {
-            let class = self.class_in(Peeking, from, from.pool().class_name(index).ok()?).ok()?;
+            let class =
+                self.class_in(Peeking, from, from.file()?.pool().class_name(index).ok()?).ok()?;
             Some(from.entry(index).keep_first(Resolved::Class(class)))
         });
         if let &Resolved::Class(class) = resolved? { Some(class) } else { None }
@@ -369,8 +249,8 @@ impl<V: Vm> Registry<V> {
         user: Method<'_>,
     ) -> Option<&'static FieldLink<Class<V>>> {
         from.cached_field(index, opcode, user).or_else(|| {
-            let link =
-                self.field_in(Peeking, from, opcode, self.try_reference(from, index)?, Some(user));
+            let site = MemberUse { user: Some(user), ..self.try_member_use(from, index, opcode)? };
+            let link = self.field_in(self.classes(Peeking), site);
             Some(keep_field(from, index, link.ok()?))
         })
     }
@@ -382,15 +262,23 @@ impl<V: Vm> Registry<V> {
         index: PoolIndex,
         opcode: Opcode,
     ) -> Option<&'static CallLink<Class<V>>> {
-        from.cached_call(index, opcode).or_else(|| {
-            let link = self.call_in(Peeking, from, opcode, self.try_reference(from, index)?);
+        let calls = from.cached_call(index, opcode).or_else(|| {
+            let link =
+                self.call_in(self.classes(Peeking), self.try_member_use(from, index, opcode)?);
             Some(keep_call(from, index, opcode, link.ok()?))
-        })
+        });
+        Some(&calls?.link)
     }
 
-    fn try_reference(&self, from: Class<V>, index: PoolIndex) -> Option<MemberRef<'static>> {
-        let reference = from.pool().member(index).ok()?;
-        self.try_class(from, reference.class_index).map(|_| reference)
+    fn try_member_use(
+        &self,
+        from: Class<V>,
+        index: PoolIndex,
+        opcode: Opcode,
+    ) -> Option<MemberUse<'static, V>> {
+        let reference = from.file()?.pool().member(index).ok()?;
+        let named = self.try_class(from, reference.class_index)?;
+        Some(MemberUse { from, named, opcode, reference, user: None })
     }
 }
 
@@ -410,12 +298,13 @@ fn keep_call<V: Vm>(
     index: PoolIndex,
     opcode: Opcode,
     link: CallLink<Class<V>>,
-) -> &'static CallLink<Class<V>> {
+) -> &'static LinkedCalls<V> {
+    let ours =
+        || Resolved::Call(LinkedCalls { opcode, link, adapter: Slot::new(), other: Slot::new() });
     let mut entry = from.entry(index);
     loop {
-        match entry.get_or_init(|| Resolved::Call(LinkedCalls { opcode, link, other: Slot::new() }))
-        {
-            Resolved::Call(first) if first.opcode == opcode => return &first.link,
+        match entry.get_or_init(ours) {
+            Resolved::Call(first) if first.opcode == opcode => return first,
             Resolved::Call(first) => entry = &first.other,
             _ => unreachable!("a method's descriptor is no field's"),
         }

@@ -12,7 +12,7 @@ use vm_classfile::{Bytes, JavaStr};
 
 use crate::blueprint::Blueprint;
 use crate::claims::Turn;
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 use crate::handle::{Class, Loader};
 use crate::options::{LoaderOptions, Options};
 use crate::placeholders::Task;
@@ -163,10 +163,10 @@ impl Behaviour {
     fn parent_first(source: impl Fn(JavaStr<'_>) -> Option<Bytes> + Send + Sync + 'static) -> Self {
         Self::new(move |thread, loader, name| {
             let vm = thread.vm.clone();
-            if let Some(inherited) =
-                loader.parent().map_or(Ok(None), |parent| vm.find(thread, parent, name))?
-            {
-                return Ok(Some(inherited));
+            match loader.parent().map_or(Ok(None), |parent| vm.find(thread, parent, name)) {
+                Ok(None) => {}
+                Err(error) if error.kind() == ErrorKind::ClassNotFound => {}
+                inherited => return inherited,
             }
             let Some(bytes) = source(name) else { return Ok(None) };
             // A parallel-capable loader may lose a race for the name.

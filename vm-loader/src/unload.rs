@@ -67,9 +67,12 @@ impl<V: Vm> Registry<V> {
     }
 
     fn remove(&self, shared: &mut Shared<V>, dead: &HashSet<Unit<V>>) -> Unloaded<V> {
-        let mut unloaded = Unloaded { loaders: Vec::new(), classes: Vec::new() };
+        let mut unloaded =
+            Unloaded { loaders: Vec::new(), classes: Vec::new(), refused: Vec::new() };
         for &unit in dead {
-            unloaded.classes.extend(shared.owners.remove(unit));
+            let Some(owner) = shared.owners.remove(unit) else { continue };
+            unloaded.classes.extend(owner.classes);
+            unloaded.refused.extend(owner.refused);
             if let Unit::Loader(loader) = unit {
                 unloaded.loaders.push(loader);
             }
@@ -89,6 +92,7 @@ impl<V: Vm> Registry<V> {
 pub struct Unloaded<V: Vm> {
     loaders: Vec<Loader<V>>,
     classes: Vec<Class<V>>,
+    refused: Vec<Class<V>>,
 }
 
 impl<V: Vm> Unloaded<V> {
@@ -113,7 +117,7 @@ impl<V: Vm> Unloaded<V> {
     /// earlier `Unloaded` that is not freed yet is used either.
     pub unsafe fn free(self) {
         // SAFETY: by the contract, and as the registry gave each to us alone.
-        self.classes.into_iter().for_each(|class| unsafe { class.free() });
+        self.classes.into_iter().chain(self.refused).for_each(|class| unsafe { class.free() });
         // SAFETY: the same.
         self.loaders.into_iter().for_each(|loader| unsafe { loader.free() });
     }

@@ -47,6 +47,7 @@ pub trait Vm: Sized + 'static {
     fn thread_id(thread: &Self::Thread) -> Self::ThreadId;
 
     /// The name of the running thread, for the message about an initialiser that failed in it.
+    /// It must run no Java code, and leave that exception pending.
     fn thread_name(thread: &mut Self::Thread) -> String;
 
     /// Waits, at a safepoint and deaf to interrupts, until [`wake`](Self::wake) is called for this
@@ -79,6 +80,9 @@ pub trait Vm: Sized + 'static {
 
     /// Makes the VM's data for a class that is about to exist. The class may still be refused, and
     /// the data is then dropped. It must not load a class that needs this one.
+    ///
+    /// No table leads to the data before [`class_added`](Self::class_added), and the thread may pass
+    /// safepoints until then. So make objects there, or root them here.
     fn class_data(
         thread: &mut Self::Thread,
         class: Blueprint<'_, Class<Self>, Loader<Self>>,
@@ -165,7 +169,7 @@ pub trait Vm: Sized + 'static {
     }
 
     /// Whether `user` may use `class` and its members although the rules forbid it. The JDK's
-    /// reflection accessors may without this. It must not block or call the registry.
+    /// [reflection accessors](crate::LoaderOptions::for_reflection) may without this. It must not block or call the registry.
     fn waives_access(class: Class<Self>, user: Class<Self>) -> bool {
         let _ = (class, user);
         false

@@ -125,6 +125,10 @@ impl Vm for Model {
 
     fn class_added(thread: &mut Thread, class: Class) -> Result<(), Error> {
         thread.world.added.fetch_add(1, Relaxed);
+        if class.is_hidden() {
+            // A collection here finds nothing that leads to the class.
+            assert_eq!(thread.world.registry.unload([class.unit()]).classes(), []);
+        }
         class.data().0.set(1);
         Ok(())
     }
@@ -215,6 +219,7 @@ fn model(body: fn(&Registry, &mut Thread)) {
     });
 }
 
+/// It fails without the claim on the name.
 #[test]
 fn of_two_definitions_of_one_name_the_vm_hears_of_one() {
     model(|registry, thread| {
@@ -240,16 +245,19 @@ fn read_while_defining(earlier: &[&str], registry: &Registry, thread: &mut Threa
     });
 }
 
+/// It fails without the release store of a grown table.
 #[test]
 fn a_reader_misses_no_earlier_class_while_the_dictionary_grows() {
     model(|registry, thread| read_while_defining(&[], registry, thread));
 }
 
+/// It fails without the release store into a bucket.
 #[test]
 fn a_reader_sees_a_whole_class_in_a_dictionary_that_had_room() {
     model(|registry, thread| read_while_defining(&["X", "Y"], registry, thread));
 }
 
+/// It fails without loading the supertype that another thread waits for.
 #[test]
 fn two_threads_that_enter_a_circle_both_leave_it() {
     model(|_, thread| {
@@ -264,6 +272,7 @@ fn two_threads_that_enter_a_circle_both_leave_it() {
     });
 }
 
+/// It fails without the release store of the state.
 #[test]
 fn an_initialiser_runs_once_and_both_threads_see_what_it_wrote() {
     model(|registry, thread| {
@@ -275,6 +284,7 @@ fn an_initialiser_runs_once_and_both_threads_see_what_it_wrote() {
     });
 }
 
+/// It fails without counting an erroneous class as settled.
 #[test]
 fn an_initialiser_that_fails_runs_once_and_the_other_thread_is_told_why() {
     model(|registry, thread| {
@@ -305,16 +315,19 @@ fn resolve_with(numbers: [usize; 2], registry: &Registry, thread: &mut Thread) {
     assert_eq!(first, second);
 }
 
+/// It fails without the acquire load of an entry.
 #[test]
 fn racing_resolutions_get_one_constant() {
     model(|registry, thread| resolve_with([1, 2], registry, thread));
 }
 
+/// It fails without keeping a failure.
 #[test]
 fn a_resolution_that_fails_against_one_that_succeeds_ends_alike_for_both() {
     model(|registry, thread| resolve_with([0, 1], registry, thread));
 }
 
+/// It fails without the check that both loaders are alive.
 #[test]
 fn a_lookup_either_keeps_a_dying_loader_alive_or_does_not_get_its_class() {
     model(|registry, thread| {
@@ -332,5 +345,17 @@ fn a_lookup_either_keeps_a_dying_loader_alive_or_does_not_get_its_class() {
         assert_eq!(user.get("C"), is_found.then_some(class));
         // SAFETY: the reader is done, and the user is asked for nothing more.
         unsafe { unloaded.free() };
+    });
+}
+
+#[test]
+fn a_hidden_class_is_not_unloaded_while_it_is_being_defined() {
+    model(|registry, thread| {
+        let (beside, file) =
+            (thread.define(registry.boot(), "C").unwrap(), file(JavaStr::new(b"H")));
+        let hidden = registry
+            .define_hidden(thread, beside, None, file, vm_loader::HiddenOptions::new())
+            .unwrap();
+        assert_eq!(registry.classes_of(hidden.unit()), [hidden]);
     });
 }

@@ -11,6 +11,18 @@ use crate::{JavaStr, JavaString};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ModuleId(NonZeroU64);
 
+impl ModuleId {
+    /// The id as a number, for a field of the module's object.
+    pub const fn to_bits(self) -> NonZeroU64 {
+        self.0
+    }
+
+    /// The id that gave this number.
+    pub const fn from_bits(bits: NonZeroU64) -> Self {
+        Self(bits)
+    }
+}
+
 /// The modules that are read, or to which a package is exported or opened.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Audience {

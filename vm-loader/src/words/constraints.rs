@@ -4,6 +4,7 @@ use vm_classfile::pool::{MemberRef, Tag};
 use vm_classfile::{ErrorKind, JavaStr, Method};
 
 use super::phrases::{signature, sort_of};
+use super::site::MemberUse;
 use crate::error::Error;
 use crate::handle::{Class, Loader};
 use crate::registry::Registry;
@@ -35,13 +36,12 @@ pub(crate) fn violated_by_loading<V: Vm>(
 #[cold]
 pub(crate) fn violated_by_resolving<V: Vm>(
     registry: &Registry<V>,
-    from: Class<V>,
-    reference: MemberRef<'_>,
+    site: &MemberUse<'_, V>,
     holder: Class<V>,
     on: JavaStr<'_>,
 ) -> Error {
-    let (MemberRef { tag, class, name, descriptor, .. }, ours, theirs) =
-        (reference, from.loader(), holder.loader());
+    let MemberUse { from, named, reference: MemberRef { tag, name, descriptor, .. }, .. } = *site;
+    let (ours, theirs) = (from.loader(), holder.loader());
     let text = if tag == Tag::Fieldref {
         let (on, sort) = (on.to_dotted(), sort_of(holder));
         format!(
@@ -51,7 +51,7 @@ pub(crate) fn violated_by_resolving<V: Vm>(
         )
     } else {
         let sort = if tag == Tag::Methodref { "method" } else { "interface method" };
-        let method = signature(format_args!("{}.{name}", class.to_dotted()), descriptor);
+        let method = signature(format_args!("{named}.{name}"), descriptor);
         format!(
             ": when resolving {sort} '{method}' the class loader {ours} of the current class, {}, and \
              the class loader {theirs} for the method's defining class, {}, have different Class \

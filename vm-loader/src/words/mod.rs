@@ -4,6 +4,7 @@
 //! messages name. The scenarios in this crate's tests hold each text, and real JVMs confirm those.
 
 // Lowest first: the phrases, then the messages of each step.
+mod site;
 mod phrases;
 mod defining;
 mod constraints;
@@ -16,5 +17,6 @@ pub(crate) use self::constraints::{
 pub(crate) use self::defining::{
     circularity, duplicate, implements_class, plainly, prohibited, supertypes, unloaded,
 };
-pub(crate) use self::resolving::{Use, nest_host_failed, not_a_nest_member, unresolved};
+pub(crate) use self::resolving::{nest_host_failed, not_a_nest_member, unresolved};
 pub(crate) use self::selecting::unselected;
+pub(crate) use self::site::{MemberUse, Use};

@@ -50,10 +50,7 @@ impl<V: Vm> Registry<V> {
     pub(super) fn denial(&self, user: Class<V>, class: Class<V>) -> String {
         let [from, to] = [user, class].map(|class| match self.module_name(class.module()) {
             Some(name) => format!("module {name}"),
-            None => format!(
-                "unnamed module @{:#x}",
-                class.loader().record().options.unnamed_module_hash
-            ),
+            None => format!("unnamed module @{:#x}", class.loader().unnamed_module_hash()),
         });
         let why = match self.modules().check_access(user, class) {
             Err(Denial::NotRead) => format!("{from} does not read {to}"),

@@ -2,11 +2,12 @@
 
 use vm_classfile::instruction::Opcode;
 use vm_classfile::pool::{MemberRef, Tag};
-use vm_classfile::{AccessFlags, Hierarchy, JavaStr, Method, Reason};
+use vm_classfile::{AccessFlags, JavaStr, Method, Reason};
 
 use super::defining::plainly;
 use super::phrases::{declaration, signature};
 use super::selecting::rival_defaults;
+use super::site::{MemberUse, Use};
 use crate::error::Error;
 use crate::handle::Class;
 use crate::registry::Registry;
@@ -17,26 +18,13 @@ const FULL_FIELD_NAMES: u16 = 21;
 /// From this release on, the error about an indirect superinterface has other words.
 const NOT_DIRECT: u16 = 25;
 
-/// What was being resolved.
-pub(crate) struct Use<'a, V> {
-    pub from: Class<V>,
-    pub member: Option<(Opcode, MemberRef<'a>)>,
-    pub user: Option<Method<'a>>,
-}
-
-impl<V> Use<'_, V> {
-    pub(crate) fn by(from: Class<V>) -> Self {
-        Self { from, member: None, user: None }
-    }
-}
-
 #[cold]
 pub(crate) fn unresolved<V: Vm>(
     registry: &Registry<V>,
-    site: Use<'_, V>,
+    site: &Use<'_, V>,
     error: &vm_classfile::Error,
 ) -> Error {
-    match message(registry, &site, error) {
+    match message(registry, site, error) {
         Some(message) => Error::linkage(error.kind(), message),
         None => plainly(registry, error),
     }
@@ -48,10 +36,13 @@ fn message<V: Vm>(
     error: &vm_classfile::Error,
 ) -> Option<String> {
     let violation = error.refusal()?;
-    let (from, reason, target) = (site.from, violation.reason(), violation.class());
-    let classes = registry.hierarchy();
-    let class = |name: JavaStr<'_>| {
-        if name == classes.name(&from) { Some(from) } else { registry.loaded(from.loader(), name) }
+    let (reason, target) = (violation.reason(), violation.class());
+    let (from, named) = match *site {
+        Use::Class { from } => (from, None),
+        Use::Member(member) => (member.from, Some(member.named)),
+    };
+    let class = |name| {
+        named.filter(|it| it.name() == name).or_else(|| registry.loaded(from.loader(), name))
     };
     match reason {
         Reason::ClassNotExported => return Some(registry.denial(from, class(target)?)),
@@ -64,13 +55,12 @@ fn message<V: Vm>(
         }
         _ => {}
     }
-    let (opcode, reference) = site.member?;
-    let named = class(reference.class)?;
+    let Use::Member(&MemberUse { named, opcode, reference, user, .. }) = *site else { return None };
     let holder = registry.supertype_named(named, target).unwrap_or(named);
     let flags = violation.member().map_or(AccessFlags::NONE, |it| it.flags);
     let member = Reference { registry, from, named, holder, opcode, reference, flags };
     match reference.tag {
-        Tag::Fieldref => member.field_message(reason, site.user),
+        Tag::Fieldref => member.field_message(reason, user),
         _ => member.method_message(reason),
     }
 }

@@ -113,8 +113,14 @@ fn hidden_classes_of_one_file_differ_and_so_do_their_arrays() {
         (loader(&vm, vm.boot(), [bytes(&mut ClassBuilder::new("p/A"))]), &mut vm.attach());
     let beside = vm.load(thread, loader, "p/A").unwrap();
     let [first, second] = [(); 2].map(|()| {
-        vm.define_hidden(thread, beside, bytes(&mut ClassBuilder::new("p/A")), HiddenOptions::new())
-            .unwrap()
+        vm.define_hidden(
+            thread,
+            beside,
+            None,
+            bytes(&mut ClassBuilder::new("p/A")),
+            HiddenOptions::new(),
+        )
+        .unwrap()
     });
     assert_eq!(
         (first.kind(), first.to_string()),

@@ -11,4 +11,5 @@ mod counters;
 mod failures;
 mod hierarchy;
 mod modules;
+mod reflection;
 mod unloading;

@@ -5,9 +5,8 @@
 use std::sync::Arc;
 
 use vm_classfile::build::{ClassBuilder, Const};
-use vm_classfile::instruction::Opcode::Invokestatic;
 use vm_classfile::module::Declaration;
-use vm_classfile::pool::{MemberRef, Tag};
+use vm_classfile::pool::HandleKind;
 use vm_classfile::{AccessFlags, JavaStr};
 use vm_loader::simple::{Behaviour, SimpleVm};
 use vm_loader::{HiddenOptions, LoaderOptions, SymbolTable, Unit};
@@ -68,7 +67,7 @@ fn a_weak_hidden_class_dies_alone_with_its_arrays_unless_it_hosts_a_nest() {
     let (loader, thread) = (with_class(&vm, "A"), &mut vm.attach());
     let named = vm.load(thread, loader, "A").unwrap();
     let mut hidden = |beside, options| {
-        vm.define_hidden(thread, beside, bytes(&mut ClassBuilder::new("H")), options).unwrap()
+        vm.define_hidden(thread, beside, None, bytes(&mut ClassBuilder::new("H")), options).unwrap()
     };
     let (weak, strong) =
         (hidden(named, HiddenOptions::new()), hidden(named, HiddenOptions::new().strong(true)));
@@ -95,15 +94,9 @@ fn a_constraint_outlives_the_loader_that_brought_its_class() {
     let caller = vm.add_loader(vm.boot(), LoaderOptions::new("'caller'"), either);
 
     let user = vm.define(thread, caller, None, bytes(&mut ClassBuilder::new("User"))).unwrap();
-    let [class, name, descriptor] =
-        ["Api", "take", "(LShared;)V"].map(|it| JavaStr::new(it.as_bytes()));
-    vm.link_call(
-        thread,
-        user,
-        Invokestatic,
-        MemberRef::new(Tag::Methodref, class, name, descriptor),
-    )
-    .unwrap();
+    let take = (JavaStr::new(b"take"), JavaStr::new(b"(LShared;)V"));
+    let api = vm.load(thread, library, "Api").unwrap();
+    vm.link_member(thread, Some(user), HandleKind::InvokeStatic, api, take).unwrap();
     vm.load(thread, caller, "Shared").unwrap();
     // SAFETY: neither the caller nor its class is used again.
     unsafe { vm.unload([Unit::Loader(caller)]).free() };
@@ -147,4 +140,23 @@ fn symbols_that_nobody_holds_do_not_pile_up() {
     (0..100_000).for_each(|it| drop(table.intern(it.to_string())));
     assert!(table.count() < 2000, "{table:?}");
     assert!(held.iter().all(|it| table.intern(it) == *it));
+}
+
+#[test]
+fn a_class_that_fails_at_the_last_step_is_neither_listed_nor_found() {
+    let vm = builder().build();
+    let (loader, thread) = (with_class(&vm, "A"), &mut vm.attach());
+    let refuse = |_: &mut _, class: crate::support::Class| {
+        assert_eq!(loader.get(class.name()), None);
+        Err(vm_loader::Error::new(
+            vm_loader::ErrorKind::VirtualMachine,
+            "java/lang/OutOfMemoryError",
+        ))
+    };
+    assert!(
+        vm.define_with(thread, loader, None, bytes(&mut ClassBuilder::new("A")), refuse).is_err()
+    );
+    let class = vm.load(thread, loader, "A").unwrap();
+    assert_eq!(vm.subclasses(class.superclass().unwrap()), [class]);
+    assert_eq!(vm.unload([Unit::Loader(loader)]).classes(), [class]);
 }

@@ -129,7 +129,8 @@ impl Host {
         let call = vm.resolve_call(thread, class, method, Invokevirtual)?;
         ensure!(*vm.select(thread, call, class)?.class() == class, "{name} overrides nothing");
         vm.array_of(thread, class)?;
-        let hidden = vm.define_hidden(thread, class, file, HiddenOptions::new().nestmate(true))?;
+        let hidden =
+            vm.define_hidden(thread, class, None, file, HiddenOptions::new().nestmate(true))?;
         Ok([Unit::Loader(loader), hidden.unit()])
     }
 }

@@ -141,6 +141,7 @@ impl vm_loader::Vm for Vm {
         match request {
             Request::String(text) => vm.intern(text.utf16()).map(Made::String),
             Request::MethodType(_) | Request::MethodHandle { .. } => Ok(Made::NoObject),
+            Request::Adapter { .. } => Err(vm.unsupported("method handles and variable handles")),
             Request::Dynamic(_) => Err(vm.unsupported("dynamic constants")),
             Request::CallSite { bootstrap, .. } => {
                 let linked = vm.link_dynamic(class.data(), bootstrap.index);

@@ -40,7 +40,7 @@ impl Vm {
         let options = HiddenOptions::new().nestmate(true).strong(true);
         self.classes
             .registry
-            .define_hidden(self, host.handle(), bytes.into(), options)
+            .define_hidden(self, host.handle(), None, bytes.into(), options)
             .map(Class::data)
     }
 

@@ -92,7 +92,7 @@ impl Vm {
             .file(class.file().source_file().map(|file| file.to_string()))
             .line(Self::line_of(frame));
         match self.module_of(class) {
-            Some(module) => element.jdk_module(module.into(), None),
+            Some(module) => element.jdk_module(module, None),
             None => element.built_in_loader("app".into()),
         }
     }

@@ -47,13 +47,10 @@ impl Loaders {
         let behaviour = Behaviour::new(move |thread, _, class| {
             all.load_class(thread, name, &class.to_string())
         });
-        let options = LoaderOptions::new(format!("'{name}' @1"))
-            .parallel_capable(parallel)
-            .unnamed_module_hash(1);
-        self.named
-            .lock()
-            .unwrap()
-            .insert(name, (vm.add_loader(parent, options, behaviour), parallel));
+        let options = LoaderOptions::new(format!("'{name}' @1")).parallel_capable(parallel);
+        let loader = vm.add_loader(parent, options, behaviour);
+        loader.set_unnamed_module_hash(1);
+        self.named.lock().unwrap().insert(name, (loader, parallel));
     }
 
     pub fn add_rule(&self, loader: &'static str, class: &str, rule: &[&'static str]) {

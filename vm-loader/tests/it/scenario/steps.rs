@@ -130,6 +130,7 @@ impl Stage {
                 let class = vm.define_hidden(
                     thread,
                     beside,
+                    None,
                     bytes,
                     HiddenOptions::new().nestmate(options == ["nestmate"]),
                 )?;
