@@ -7,8 +7,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
 use crate::event::{
-    Cause, CollectionEnd, Earlier, Heap, Notice, NoticeKind, PauseEnd, PauseStart, Payload,
-    PhaseEnd, PhaseStart, Stamped, Thread,
+    Cause, CollectionEnd, Earlier, Heap, Metronome, Notice, NoticeKind, PauseEnd, PauseStart,
+    Payload, PhaseEnd, PhaseStart, Stamped, Thread,
 };
 use crate::format::notes;
 use crate::record::{Block, Collection, Detail, PauseBlock, Span, Step, TimedPhase, Untimed, What};
@@ -104,6 +104,7 @@ impl Assembler {
                 What::Note(notes::initialized(settings))
             }
             Payload::Kickoff(kickoff) => What::Kickoff(kickoff.clone()),
+            Payload::Metronome(Metronome(beat)) => What::Beat(beat.clone()),
             Payload::HeapResize(resize) => What::Resize(resize.clone()),
             Payload::Notice(Notice(NoticeKind::CopyForwardAborted)) => return,
             Payload::Notice(notice) => What::Notice(notice.clone()),

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use crate::event::Heap;
+use crate::names::kind;
 use crate::time::Period;
 
 /// One stop of the application, as written to a log or read from one.
@@ -17,6 +18,8 @@ pub struct Pause {
     pub(crate) collections: u64,
     pub(crate) heap_before: Option<Heap>,
     pub(crate) heap_after: Option<Heap>,
+    pub(crate) promoted: Option<u64>,
+    pub(crate) evacuation_failed: bool,
 }
 
 impl Pause {
@@ -59,5 +62,34 @@ impl Pause {
     /// The whole heap as it ended.
     pub fn heap_after(&self) -> Option<Heap> {
         self.heap_after
+    }
+
+    /// The bytes that it moved to the old generation.
+    pub fn promoted(&self) -> Option<u64> {
+        self.promoted
+    }
+
+    /// Whether it found no room for live objects that it had to move.
+    pub fn evacuation_failed(&self) -> bool {
+        self.evacuation_failed
+    }
+
+    /// Whether it collected the whole heap.
+    pub fn is_full(&self) -> bool {
+        self.kind.starts_with(kind::FULL)
+    }
+
+    /// Whether it collected the young generation and nothing else.
+    pub fn is_young(&self) -> bool {
+        self.kind.starts_with(kind::YOUNG) && self.kind != kind::MIXED
+    }
+
+    /// The bytes in use after it, if it freed what it could and was not just a step of a cycle.
+    #[cfg(feature = "read")]
+    pub(crate) fn settled_heap(&self) -> Option<u64> {
+        let sweeps = [kind::YOUNG, kind::FULL, kind::DEGENERATED, "Mixed"];
+        let is_final = self.cause == crate::names::cause::CONCURRENT && self.collections > 0;
+        let frees = is_final || sweeps.iter().any(|kind| self.kind.starts_with(kind));
+        self.heap_after.filter(|_| frees).map(|heap| heap.used())
     }
 }

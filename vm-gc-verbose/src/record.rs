@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::clock::Calendar;
 use crate::event::{
-    CollectionEnd, CollectionKind, Heap, HeapResize, Initialized, Kickoff, Note, Notice,
+    Beat, CollectionEnd, CollectionKind, Heap, HeapResize, Initialized, Kickoff, Note, Notice,
     PauseStart, Phase, PhaseEnd, Thread, Trigger,
 };
 use crate::names::kind;
@@ -49,6 +49,7 @@ pub(crate) struct Detail {
 pub(crate) enum What {
     Phase(TimedPhase),
     Kickoff(Kickoff),
+    Beat(Beat),
     Resize(HeapResize),
     Notice(Notice),
     Note(Note),
@@ -122,9 +123,19 @@ impl PauseBlock {
         })
     }
 
+    /// The phase that it served, if it is one of a real-time collector's short pauses.
+    pub fn quantum(&self) -> Option<Phase> {
+        match self.start.cause.0 {
+            Trigger::Quantum(phase) if !self.start.synchronous => Some(phase),
+            _ => None,
+        }
+    }
+
     pub fn figures(&self, calendar: Calendar) -> Pause {
         let is_concurrent = matches!(self.start.cause.0, Trigger::Concurrent(_));
         let kind = match self.collections().last() {
+            _ if self.quantum().is_some() => kind::QUANTUM,
+            _ if self.start.synchronous => kind::FULL,
             None => kind::CLEANUP,
             Some(last) if last.kind == CollectionKind::Nursery => kind::YOUNG,
             Some(last) if last.continues || is_concurrent => kind::REMARK,
@@ -139,14 +150,26 @@ impl PauseBlock {
             kind: kind.to_owned(),
             cause: self.start.cause.name().to_owned(),
             thread: self.thread.name().to_owned(),
-            collections: self.collections().filter(|end| !end.continues).count() as u64,
+            collections: self.steps.iter().filter(|step| step.ends_collection()).count() as u64,
             heap_before: Some(self.start.heap),
             heap_after: Some(self.heap_after),
+            promoted: self
+                .collections()
+                .filter_map(|end| Some(end.tenured?.bytes))
+                .reduce(u64::saturating_add),
+            evacuation_failed: false,
         }
     }
 }
 
 impl Step {
+    pub fn ends_collection(&self) -> bool {
+        match self {
+            Self::Collection(collection) => !collection.end.continues,
+            Self::Detail(detail) => matches!(detail.what, What::Beat(Beat::CycleEnd(_))),
+        }
+    }
+
     pub fn end(&self) -> Duration {
         match self {
             Self::Collection(collection) => collection.span.end(),

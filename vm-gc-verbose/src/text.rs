@@ -12,6 +12,14 @@ use crate::escape::{SpelledOut, is_unsafe_to_show};
 #[serde(into = "f64", try_from = "f64")]
 pub(crate) struct Millis(pub Duration);
 
+#[cfg(feature = "read")]
+impl Millis {
+    /// For a time that was read, which Java 8 gives more finely.
+    pub fn nearest(time: Duration) -> Self {
+        Self(time.saturating_add(Duration::from_nanos(500)))
+    }
+}
+
 impl Display for Millis {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{}.{:03}", self.0.as_millis(), self.0.subsec_micros() % 1000)

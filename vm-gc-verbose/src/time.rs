@@ -65,6 +65,17 @@ impl Period {
         Self { duration, ..self }
     }
 
+    /// From this one's start to the end of a later one, if both have the same clock.
+    pub(crate) fn until(self, later: Self) -> Option<Self> {
+        let between = match self.start.zip(later.start) {
+            Some((from, to)) => to.checked_sub(from)?,
+            None => {
+                Duration::from_micros((later.date?.micros() - self.date?.micros()).try_into().ok()?)
+            }
+        };
+        Some(self.lasting(between.saturating_add(later.duration)))
+    }
+
     /// What took so long and ended at this one's start.
     pub(crate) fn after(self, duration: Duration) -> Self {
         let start = self.start.map(|end| end.saturating_sub(duration));

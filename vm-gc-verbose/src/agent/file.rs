@@ -89,6 +89,9 @@ impl Files {
 
 impl Sink for Files {
     fn write(&mut self, record: &Record<'_>) -> io::Result<()> {
+        if record.text.is_empty() {
+            return Ok(());
+        }
         self.rotate(record);
         let current = match self.current.take() {
             Some(current) => current,
@@ -96,11 +99,11 @@ impl Sink for Files {
         };
         let current = self.current.insert(current);
         let written = current.begin(&self.preamble).and_then(|()| current.append(record.text));
-        if matches!(record.block, Block::Initialized(..)) {
+        if matches!(record.block, Some(Block::Initialized(..))) {
             self.preamble.push_str(record.text);
         } else if written.is_ok() {
             current.records += 1;
-            current.pauses += u64::from(matches!(record.block, Block::Pause(_)));
+            current.pauses += u64::from(matches!(record.block, Some(Block::Pause(_))));
         }
         written
     }

@@ -110,10 +110,14 @@ pub(crate) struct OpenAgent {
 impl OpenAgent {
     pub fn write(&mut self, block: &Block) -> io::Result<()> {
         let text = self.formatter.format(block);
-        self.sink.write(&Record { text: &text, block, calendar: self.calendar })
+        self.sink.write(&Record { text: &text, block: Some(block), calendar: self.calendar })
     }
 
     pub fn close(mut self) -> io::Result<()> {
+        let text = self.formatter.finish();
+        if !text.is_empty() {
+            self.sink.write(&Record { text: &text, block: None, calendar: self.calendar })?;
+        }
         self.sink.close()
     }
 }

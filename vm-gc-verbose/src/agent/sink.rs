@@ -9,12 +9,13 @@ use crate::record::Block;
 /// One whole record, as a [callback](crate::Agent::callback) gets it.
 pub struct Record<'a> {
     pub(super) text: &'a str,
-    pub(super) block: &'a Block,
+    pub(super) block: Option<&'a Block>,
     pub(super) calendar: Calendar,
 }
 
 impl Record<'_> {
-    /// The record in the agent's format, with its last line break.
+    /// The record in the agent's format, with its last line break. In XML it is empty for a
+    /// quantum that a later heartbeat sums up.
     pub fn text(&self) -> &str {
         self.text
     }
@@ -22,7 +23,7 @@ impl Record<'_> {
     /// The figures of the record, if it is a pause.
     pub fn pause(&self) -> Option<Pause> {
         match self.block {
-            Block::Pause(pause) => Some(pause.figures(self.calendar)),
+            Some(Block::Pause(pause)) => Some(pause.figures(self.calendar)),
             _ => None,
         }
     }

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use super::field::setters;
 use super::{
-    CollectionEnd, CollectionStart, CustomEvent, HeapResize, Initialized, Kickoff, Notice,
-    PauseEnd, PauseStart, Phase, PhaseEnd, PhaseStart, Thread,
+    CollectionEnd, CollectionStart, CustomEvent, HeapResize, Initialized, Kickoff, Metronome,
+    Notice, PauseEnd, PauseStart, Phase, PhaseEnd, PhaseStart, Thread,
 };
 
 /// Any event, with the time and thread that the caller chose for it.
@@ -52,7 +52,7 @@ macro_rules! payloads {
 
 payloads! {
     Initialized, PauseStart, PauseEnd, CollectionStart, CollectionEnd, PhaseStart, PhaseEnd,
-    Kickoff, HeapResize, Notice
+    Kickoff, HeapResize, Notice, Metronome
 }
 
 impl<T: CustomEvent> From<T> for Event {
@@ -64,7 +64,9 @@ impl<T: CustomEvent> From<T> for Event {
 impl Payload {
     pub fn ends_chain(&self) -> bool {
         match self {
-            Self::Initialized(_) | Self::PauseEnd(_) | Self::Kickoff(_) => true,
+            Self::Initialized(_) | Self::PauseEnd(_) | Self::Kickoff(_) | Self::Metronome(_) => {
+                true
+            }
             Self::PhaseEnd(end) => end.phase == Phase::ConcurrentSweep,
             Self::Custom(event) => event.ends_chain(),
             _ => false,

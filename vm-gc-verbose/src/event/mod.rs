@@ -9,6 +9,7 @@
 //! | [`Kickoff`] | yes | yes |
 //! | [`HeapResize`] | unless an earlier one absorbs it | no |
 //! | [`Notice`] | yes, but for a copy-forward abort | no |
+//! | [`Metronome`] | yes | yes |
 //! | a [`CustomEvent`] | its choice | its choice |
 //!
 //! ```
@@ -37,6 +38,7 @@ mod concurrent;
 mod phase;
 mod notice;
 mod pause;
+mod metronome;
 mod custom;
 mod any;
 
@@ -49,6 +51,8 @@ pub use custom::{CustomEvent, Earlier, Note};
 pub use field::Text;
 pub(crate) use heap::{Area, percent};
 pub use heap::{Heap, HeapResize, Space};
+pub(crate) use metronome::Beat;
+pub use metronome::Metronome;
 pub use notice::Notice;
 pub(crate) use notice::NoticeKind;
 pub(crate) use pause::Trigger;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::field::setters;
-use super::{Heap, Space, Text, Tracing};
+use super::{Heap, Phase, Space, Text, Tracing};
 use crate::names::cause;
 
 /// Why the application was stopped.
@@ -16,6 +16,7 @@ pub(crate) enum Trigger {
     Explicit,
     Concurrent(Box<Tracing>),
     Increment { threshold: u64 },
+    Quantum(Phase),
     Other(Text),
 }
 
@@ -49,6 +50,12 @@ impl Cause {
         Self(Trigger::Increment { threshold })
     }
 
+    /// A real-time collector's next short turn, spent on this phase. See [`Metronome`](super::Metronome).
+    #[inline]
+    pub fn quantum(phase: Phase) -> Self {
+        Self(Trigger::Quantum(phase))
+    }
+
     /// Any other reason, such as a heap dump.
     pub fn other(reason: impl Into<Text>) -> Self {
         Self(Trigger::Other(reason.into()))
@@ -60,6 +67,7 @@ impl Cause {
             Trigger::Explicit => cause::EXPLICIT,
             Trigger::Concurrent(_) => cause::CONCURRENT,
             Trigger::Increment { .. } => cause::INCREMENT,
+            Trigger::Quantum(_) => cause::QUANTUM,
             Trigger::Other(reason) => reason,
         }
     }
@@ -72,13 +80,14 @@ pub struct PauseStart {
     pub(crate) heap: Heap,
     pub(crate) time_to_stop: Duration,
     pub(crate) threads: u32,
+    pub(crate) synchronous: bool,
 }
 
 impl PauseStart {
     /// A pause begins, with the heap in this state.
     #[inline]
     pub fn new(cause: Cause, heap: Heap) -> Self {
-        Self { cause, heap, time_to_stop: Duration::ZERO, threads: 0 }
+        Self { cause, heap, time_to_stop: Duration::ZERO, threads: 0, synchronous: false }
     }
 
     setters! {
@@ -86,6 +95,8 @@ impl PauseStart {
         time_to_stop: Duration,
         /// How many other threads had to stop.
         threads: u32,
+        /// Whether a real-time collector gives up its beat, and finishes a collection at once.
+        synchronous: bool,
     }
 
     /// The space that an allocation failed in, given what the cause says.

@@ -6,10 +6,11 @@ use super::formatter::Formatter;
 use super::json_line::{Event, FORMAT, Line, Stamp};
 use super::notes;
 use crate::clock::Calendar;
-use crate::record::{Block, Step};
+use crate::record::Block;
 
 pub(super) fn header() -> String {
-    Line::from(Event::Log { format: FORMAT.to_owned(), version: 1 }).text()
+    let event = Event::Log { format: FORMAT.to_owned(), version: 1 };
+    Line { event, run: 0, details: None }.text()
 }
 
 pub(super) struct Json(pub Calendar);
@@ -21,14 +22,15 @@ impl Formatter for Json {
             Block::Initialized(at, settings) => {
                 (Event::Initialized { stamp: stamp(*at), settings: Some(settings.into()) }, None)
             }
-            Block::Pause(pause) => ((&pause.figures(self.0)).into(), Some(notes::of_pause(pause))),
+            Block::Pause(pause) => {
+                (Event::from(&pause.figures(self.0)), Some(notes::of_pause(pause)))
+            }
             Block::Step(step) => {
-                let is_whole = matches!(step, Step::Collection(c) if !c.end.continues);
-                let event = if is_whole { Event::Collection } else { Event::Note };
+                let event = if step.ends_collection() { Event::Collection } else { Event::Note };
                 (event(stamp(step.end())), Some(notes::of_step(step)))
             }
         };
         let details = notes.map(|notes| notes.into_iter().map(Into::into).collect());
-        Line { details, ..event.into() }.text()
+        Line { event, run: 0, details }.text()
     }
 }

@@ -14,9 +14,9 @@ use crate::time::Date;
 pub(crate) const FORMAT: &str = "jvmkit-gc";
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Line {
+pub(crate) struct Line<E> {
     #[serde(flatten)]
-    pub event: Event,
+    pub event: E,
     /// In a converted log, which run it belongs to.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub run: u64,
@@ -41,8 +41,7 @@ pub(crate) enum Event {
     Pause(PauseFields),
     Collection(Stamp),
     Note(Stamp),
-    Mixed,
-    /// Another program's.
+    /// One that only a converted log has, or another program's.
     #[serde(other)]
     Other,
 }
@@ -71,6 +70,10 @@ pub(crate) struct PauseFields {
     pub before: Option<Occupancy>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub after: Option<Occupancy>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub promoted_bytes: Option<u64>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub evacuation_failed: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -113,18 +116,12 @@ impl From<Note> for Detail {
     }
 }
 
-impl Line {
+impl<E: Serialize> Line<E> {
     /// With its line break.
     pub fn text(&self) -> String {
         let mut json = serde_json::Serializer::with_formatter(Vec::new(), Style);
         self.serialize(&mut json).expect("all keys are strings, and a vector takes any bytes");
         String::from_utf8(json.into_inner()).expect("JSON is text") + "\n"
-    }
-}
-
-impl From<Event> for Line {
-    fn from(event: Event) -> Self {
-        Self { event, run: 0, details: None }
     }
 }
 
@@ -147,6 +144,8 @@ impl From<&Pause> for Event {
             thread: pause.thread.clone(),
             before,
             after,
+            promoted_bytes: pause.promoted,
+            evacuation_failed: pause.evacuation_failed,
         })
     }
 }

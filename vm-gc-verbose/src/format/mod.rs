@@ -4,6 +4,7 @@
 mod formatter;
 pub(crate) mod notes;
 pub(crate) mod xml;
+mod heartbeat;
 mod modern;
 mod old;
 pub(crate) mod unified;

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use super::formatter::{Formatter, OVERFLOW_WARNING};
+use super::heartbeat::{Heartbeat, Pending, reason};
 use super::xml::{Tag, Xml};
 use crate::clock::Calendar;
 use crate::event::{
-    Area, CollectionEnd, CollectionKind, Heap, Kickoff, NoticeKind, Objects, Phase, Trigger,
+    Area, Beat, CollectionEnd, CollectionKind, Heap, Kickoff, NoticeKind, Objects, Phase, Trigger,
     percent,
 };
 use crate::record::{Block, Collection, Detail, PauseBlock, Span, Step, TimedPhase, What};
@@ -25,6 +26,7 @@ const ISO_DATE: &str = "%Y-%m-%dT%H:%M:%S%.3f";
 pub(super) struct Modern {
     xml: Xml,
     calendar: Calendar,
+    pending: Pending,
     last_id: u64,
     /// When each element or cycle that has an interval last began.
     last_start: HashMap<&'static str, Duration>,
@@ -34,15 +36,27 @@ pub(super) struct Modern {
 
 impl Formatter for Modern {
     fn format(&mut self, block: &Block) -> String {
+        self.pending.add(block).iter().flatten().for_each(|beat| self.heartbeat(beat));
         match block {
             Block::Initialized(at, settings) => {
                 self.stamped("initialized", *at).open();
                 self.xml.settings(settings);
                 self.xml.close();
             }
+            Block::Pause(pause) if pause.quantum().is_some() || pause.start.synchronous => {
+                if pause.start.synchronous {
+                    self.synchronous(pause);
+                }
+                pause.steps.iter().for_each(|step| self.step(step));
+            }
             Block::Pause(pause) => self.pause(pause),
             Block::Step(step) => self.step(step),
         }
+        self.xml.take()
+    }
+
+    fn finish(&mut self) -> String {
+        self.pending.0.take().iter().for_each(|beat| self.heartbeat(beat));
         self.xml.take()
     }
 }
@@ -50,7 +64,14 @@ impl Formatter for Modern {
 impl Modern {
     pub fn new(calendar: Calendar) -> Self {
         let (last_start, cycles) = Default::default();
-        Self { xml: Xml::default(), calendar, last_id: 0, last_start, cycles }
+        Self {
+            xml: Xml::default(),
+            calendar,
+            pending: Pending::default(),
+            last_id: 0,
+            last_start,
+            cycles,
+        }
     }
 
     fn numbered(&mut self, name: &'static str) -> Tag<'_> {
@@ -113,6 +134,7 @@ impl Modern {
             Trigger::Other(reason) => {
                 self.recurring("sys-start", "sys", at).attr("reason", reason).empty();
             }
+            Trigger::Quantum(_) => {}
             Trigger::Increment { threshold } => self
                 .recurring("allocation-taxation", "taxation", at)
                 .attr("taxation-threshold", threshold)
@@ -153,7 +175,7 @@ impl Modern {
                     .empty();
             }
             Trigger::Explicit | Trigger::Other(_) => self.stamped("sys-end", at).empty(),
-            Trigger::Increment { .. } | Trigger::Concurrent(_) => {}
+            Trigger::Increment { .. } | Trigger::Concurrent(_) | Trigger::Quantum(_) => {}
         }
     }
 
@@ -276,6 +298,7 @@ impl Modern {
         let at = detail.at;
         match &detail.what {
             What::Phase(phase) => self.phase(phase, cycle, unreported),
+            What::Beat(beat) => self.beat(at, beat),
             What::Kickoff(kickoff) => self.kickoff(at, kickoff),
             What::Resize(resize) => self
                 .stamped("heap-resize", at)
@@ -385,6 +408,75 @@ impl Modern {
             NoticeKind::Warning { details, count } => self.xml.warning(details, *count),
             NoticeKind::CopyForwardAborted => {}
         }
+    }
+}
+
+/// Metronome's records. The schema asks for priorities and addresses, which we do not know.
+impl Modern {
+    fn heartbeat(&mut self, beat: &Heartbeat) {
+        const TIMES: [&str; 3] = ["minTimeMs", "meanTimeMs", "maxTimeMs"];
+        self.operation("heartbeat", beat.end, self.global_cycle()).open();
+        let tag = self.xml.tag("quanta").attr("quantumCount", beat.count);
+        let tag =
+            tag.attr("quantumType", beat.phase.name()).spread(TIMES, beat.lengths().map(Millis));
+        tag.attr("maxTimestampMs", Millis(beat.longest_after)).empty();
+        self.xml
+            .tag("exclusiveaccess-info")
+            .spread(TIMES, beat.times_to_stop().map(Millis))
+            .empty();
+        let tag = self.xml.tag("free-mem").attr("type", "heap");
+        tag.spread(["minBytes", "meanBytes", "maxBytes"], beat.free()).empty();
+        self.xml.tag("thread-priority").attr("maxPriority", 0).attr("minPriority", 0).empty();
+        self.xml.close();
+    }
+
+    fn synchronous(&mut self, pause: &PauseBlock) {
+        self.untimed(pause.span);
+        let tag = self.operation("syncgc", pause.span.end(), self.global_cycle());
+        tag.attr("timems", Millis(pause.span.duration)).open();
+        let (reason, bytes) = reason(pause);
+        let tag = self
+            .xml
+            .tag("syncgc-info")
+            .attr("reason", reason)
+            .optional("totalBytesRequested", bytes);
+        tag.attr("exclusiveaccessTimeMs", Millis(pause.start.time_to_stop))
+            .attr("threadPriority", 0)
+            .empty();
+        let [before, after] = [pause.start.heap, pause.heap_after].map(|heap| heap.whole().free());
+        let tag = self.xml.tag("free-mem-delta").attr("type", "heap");
+        tag.attr("bytesBefore", before).attr("bytesAfter", after).empty();
+        self.xml.close();
+    }
+
+    fn beat(&mut self, at: Duration, beat: &Beat) {
+        const NO_ADDRESS: &str = "0000000000000000";
+        let global = CollectionKind::Global.name();
+        match beat {
+            Beat::TriggerStart => self.stamped("trigger-start", at),
+            Beat::TriggerEnd => self.stamped("trigger-end", at),
+            Beat::CycleStart(_) => {
+                self.cycles.insert(global, self.last_id + 1);
+                self.recurring("cycle-start", global, at).attr("type", global).attr("contextid", 0)
+            }
+            Beat::CycleEnd(_) => {
+                let cycle = self.cycles.remove(global).unwrap_or(0);
+                self.stamped("cycle-end", at).attr("type", global).attr("contextid", cycle)
+            }
+            Beat::OutOfMemory(space) => self
+                .stamped("out-of-memory", at)
+                .attr("memorySpaceName", space)
+                .attr("memorySpaceAddress", NO_ADDRESS),
+            Beat::NonMonotonicTime(timer) => {
+                self.stamped("non-monotonic-time", at).attr("timerDescription", timer)
+            }
+            Beat::TrackerOverflow { cursor } => self
+                .stamped("utilization-tracker-overflow", at)
+                .attr("utilizationTrackerAddress", NO_ADDRESS)
+                .attr("timeSliceDurationArrayAddress", NO_ADDRESS)
+                .attr("timeSliceCursor", cursor),
+        }
+        .empty();
     }
 }
 

@@ -1,7 +1,7 @@
 //! Everything but a pause's own figures as flat notes, for the two formats made of lines.
 
 use super::formatter::OVERFLOW_WARNING;
-use crate::event::{Initialized, Note, NoticeKind, Tracing, Trigger};
+use crate::event::{Beat, Initialized, Note, NoticeKind, Tracing, Trigger};
 use crate::record::{Collection, Detail, PauseBlock, Span, Step, TimedPhase, What};
 
 pub(crate) fn initialized(settings: &Initialized) -> Note {
@@ -28,6 +28,7 @@ pub(super) fn of_pause(pause: &PauseBlock) -> Vec<Note> {
         Trigger::Increment { threshold } => {
             notes.push(Note::new("increment").number("threshold_bytes", *threshold));
         }
+        Trigger::Quantum(phase) => notes.push(Note::new("quantum").text("phase", phase.name())),
         Trigger::Explicit | Trigger::Other(_) => {}
     }
     notes.extend(pause.steps.iter().flat_map(of_step));
@@ -76,6 +77,17 @@ fn add_detail(notes: &mut Vec<Note>, detail: &Detail) {
             .number("used", kickoff.heap.used())
             .number("target_bytes", kickoff.target_bytes)
             .number("threshold_bytes", kickoff.threshold_bytes),
+        What::Beat(beat) => match beat {
+            Beat::TriggerStart => Note::new("trigger-start"),
+            Beat::TriggerEnd => Note::new("trigger-end"),
+            Beat::CycleStart(heap) => Note::new("cycle-start").number("used", heap.used()),
+            Beat::CycleEnd(heap) => Note::new("cycle-end").number("used", heap.used()),
+            Beat::OutOfMemory(space) => Note::new("out-of-memory").text("space", space),
+            Beat::NonMonotonicTime(timer) => Note::new("non-monotonic-time").text("timer", timer),
+            Beat::TrackerOverflow { cursor } => {
+                Note::new("utilization-tracker-overflow").number("cursor", *cursor)
+            }
+        },
         What::Resize(resize) => Note::new(resize.direction())
             .text("space", resize.space.name())
             .number("amount", resize.amount)

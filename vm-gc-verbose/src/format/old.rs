@@ -1,13 +1,15 @@
 //! OpenJ9's old XML: a pause is one element, and all that happened in it is nested inside.
 
 use std::collections::HashMap;
+use std::fmt::Display;
 use std::time::Duration;
 
 use super::formatter::{Formatter, OVERFLOW_WARNING};
+use super::heartbeat::{Heartbeat, Pending, reason};
 use super::xml::{Tag, Xml};
 use crate::clock::Calendar;
 use crate::event::{
-    Area, CollectionKind, Heap, Kickoff, NoticeKind, Phase, Space, Tracing, Trigger, percent,
+    Area, Beat, CollectionKind, Heap, Kickoff, NoticeKind, Phase, Space, Tracing, Trigger, percent,
 };
 use crate::record::{Block, Collection, Detail, PauseBlock, Span, Step, TimedPhase, Untimed, What};
 use crate::text::Millis;
@@ -22,6 +24,7 @@ const DATE: &str = "%b %d %H:%M:%S %Y";
 pub(super) struct Old {
     xml: Xml,
     calendar: Calendar,
+    pending: Pending,
     collections: u64,
     /// For each kind of pause or collection: how many there were, and when the last ended.
     series: HashMap<&'static str, (u64, Duration)>,
@@ -29,27 +32,52 @@ pub(super) struct Old {
 
 impl Formatter for Old {
     fn format(&mut self, block: &Block) -> String {
+        self.pending.add(block).iter().flatten().for_each(|beat| self.heartbeat(beat));
         match block {
             Block::Initialized(_, settings) => {
                 self.xml.tag("initialized").open();
                 self.xml.settings(settings);
                 self.xml.close();
             }
-            Block::Pause(pause) => self.pause(pause),
-            Block::Step(Step::Detail(detail)) => self.detail(detail, false),
-            Block::Step(Step::Collection(collection)) => {
-                self.concurrent("completed collection", collection.span.end()).open();
-                self.collection(collection);
-                self.xml.close();
+            Block::Pause(pause) if pause.quantum().is_some() || pause.start.synchronous => {
+                if pause.start.synchronous {
+                    self.synchronous(pause);
+                }
+                pause.steps.iter().for_each(|step| self.step(step));
             }
+            Block::Pause(pause) => self.pause(pause),
+            Block::Step(step) => self.step(step),
         }
+        self.xml.take()
+    }
+
+    fn finish(&mut self) -> String {
+        self.pending.0.take().iter().for_each(|beat| self.heartbeat(beat));
         self.xml.take()
     }
 }
 
 impl Old {
     pub fn new(calendar: Calendar) -> Self {
-        Self { xml: Xml::default(), calendar, collections: 0, series: HashMap::new() }
+        Self {
+            xml: Xml::default(),
+            calendar,
+            pending: Pending::default(),
+            collections: 0,
+            series: HashMap::new(),
+        }
+    }
+
+    /// A step outside any pause's element.
+    fn step(&mut self, step: &Step) {
+        match step {
+            Step::Detail(detail) => self.detail(detail, false),
+            Step::Collection(collection) => {
+                self.concurrent("completed collection", collection.span.end()).open();
+                self.collection(collection);
+                self.xml.close();
+            }
+        }
     }
 
     /// The next id of a series, and the time since its last member ended.
@@ -86,7 +114,7 @@ impl Old {
             Trigger::Explicit => ("sys", "sys", None),
             Trigger::Other(reason) => ("sys", "sys", Some(("reason", reason.as_ref()))),
             Trigger::Concurrent(_) => ("con", "con", Some(("event", "collection"))),
-            Trigger::Increment { .. } => ("increment", "increment", None),
+            Trigger::Increment { .. } | Trigger::Quantum(_) => ("increment", "increment", None),
         };
         let (id, interval) = self.count(series, *span);
         let mut tag = self.xml.tag(name);
@@ -194,6 +222,7 @@ impl Old {
     fn detail(&mut self, Detail { at, what }: &Detail, has_times: bool) {
         match what {
             What::Phase(phase) => self.phase(phase, has_times),
+            What::Beat(beat) => self.beat(*at, beat),
             What::Kickoff(kickoff) => self.kickoff(*at, kickoff),
             What::Resize(resize) => self
                 .xml
@@ -318,6 +347,67 @@ impl Old {
             }
             NoticeKind::Warning { details, count } => self.xml.warning(details, *count),
             NoticeKind::CopyForwardAborted => {}
+        }
+    }
+}
+
+/// Metronome's records.
+impl Old {
+    fn real_time(&mut self, sort: &'static str, span: Span) -> Tag<'_> {
+        let (id, interval) = self.count(sort, span);
+        let date = self.calendar.date(span.end());
+        let tag = self.xml.tag("gc").attr("type", sort).attr("id", id);
+        tag.attr("timestamp", date.format(DATE)).attr("intervalms", interval)
+    }
+
+    fn heartbeat(&mut self, beat: &Heartbeat) {
+        const TIMES: [&str; 3] = ["minms", "meanms", "maxms"];
+        self.real_time("heartbeat", Span::between(Some(beat.end), beat.end)).open();
+        self.xml.tag("summary").attr("quantumcount", beat.count).open();
+        self.xml.tag("quantum").spread(TIMES, beat.lengths().map(Millis)).empty();
+        self.xml.tag("exclusiveaccess").spread(TIMES, beat.times_to_stop().map(Millis)).empty();
+        self.xml.tag("heap").spread(["minfree", "meanfree", "maxfree"], beat.free()).empty();
+        self.xml.close();
+        self.xml.close();
+    }
+
+    fn synchronous(&mut self, pause: &PauseBlock) {
+        self.real_time("synchgc", pause.span).open();
+        let (reason, bytes) = reason(pause);
+        self.xml.tag("details").attr("reason", reason).optional("requested_bytes", bytes).empty();
+        self.untimed(pause.span, "duration timems");
+        self.xml.tag("duration").attr("timems", Millis(pause.span.duration)).empty();
+        self.xml.tag("heap").attr("freebytesbefore", pause.start.heap.whole().free()).empty();
+        self.xml.tag("heap").attr("freebytesafter", pause.heap_after.whole().free()).empty();
+        self.xml.close();
+    }
+
+    fn beat(&mut self, at: Duration, beat: &Beat) {
+        let (now, date) = (Span::between(Some(at), at), self.calendar.date(at).format(DATE));
+        let event = |xml: &mut Xml, details, name, value: &dyn Display| {
+            xml.tag("event")
+                .attr("details", details)
+                .attr("timestamp", &date)
+                .attr(name, value)
+                .empty();
+        };
+        match beat {
+            Beat::TriggerStart => self.real_time("trigger start", now).empty(),
+            Beat::TriggerEnd => self.real_time("trigger end", now).empty(),
+            Beat::CycleStart(heap) => self
+                .real_time("cycle start", now)
+                .attr("heapfreebytes", heap.whole().free())
+                .empty(),
+            Beat::CycleEnd(heap) => {
+                self.real_time("cycle end", now).attr("heapfreebytes", heap.whole().free()).empty()
+            }
+            Beat::OutOfMemory(space) => event(&mut self.xml, "out of memory", "memoryspace", space),
+            Beat::NonMonotonicTime(timer) => {
+                event(&mut self.xml, "non-monotonic time acknowledged", "timerDesc", timer)
+            }
+            Beat::TrackerOverflow { cursor } => {
+                event(&mut self.xml, "utilization tracker overflow", "timeSliceCursor", cursor)
+            }
         }
     }
 }

@@ -13,6 +13,9 @@ use crate::text::{Millis, needs_spelling_out, put, spell_out};
 /// Marks even a log without pauses as one.
 pub(super) const HEADER: &str =
     concat!("[0.000s][info][gc,init] Version: jvmkit-", env!("CARGO_PKG_VERSION"), "\n");
+/// Under these tags a converted log has the number of the run that the next lines belong to.
+#[cfg(feature = "read")]
+pub(crate) const RUN_TAGS: &str = "gc,run";
 /// HotSpot's whole megabytes would say little about a heap below this size.
 const SMALL_HEAP: u64 = 16 << 20;
 
@@ -41,12 +44,13 @@ impl Formatter for Unified {
                     let text = format!("GC({}) {note}", self.pauses.number);
                     line(&mut out, pause.span.end(), "gc,detail", &text);
                 }
-                self.pauses.write(&mut out, &pause.figures(self.calendar), 0);
+                self.pauses.write(&mut out, &pause.figures(self.calendar));
             }
             Block::Step(step) => {
                 for note in notes::of_step(step) {
                     line(&mut out, step.end(), "gc,detail", &note.to_string());
                 }
+                self.pauses.number += u64::from(step.ends_collection());
             }
         }
         out
@@ -57,6 +61,7 @@ impl Formatter for Unified {
 #[cfg(feature = "read")]
 #[derive(Default)]
 pub(crate) struct PauseLines {
+    run: u64,
     /// The latest runs, by their numbers.
     runs: std::collections::BTreeMap<u64, RunLines>,
 }
@@ -72,9 +77,12 @@ struct RunLines {
 
 #[cfg(feature = "read")]
 impl PauseLines {
-    /// Each run but the first has its number where HotSpot puts the process id.
+    /// A line of its own says when another run goes on, since GCViewer takes no process ids.
     pub fn write(&mut self, out: &mut String, pause: &Pause, run: u64) {
-        self.runs.entry(run).or_default().write(out, pause, run);
+        if std::mem::replace(&mut self.run, run) != run {
+            line(out, pause.start().unwrap_or_default(), RUN_TAGS, &run.to_string());
+        }
+        self.runs.entry(run).or_default().write(out, pause);
         if self.runs.len() > 1024 {
             self.runs.pop_first();
         }
@@ -82,7 +90,7 @@ impl PauseLines {
 }
 
 impl RunLines {
-    fn write(&mut self, out: &mut String, pause: &Pause, run: u64) {
+    fn write(&mut self, out: &mut String, pause: &Pause) {
         let before = pause.heap_before.unwrap_or(self.heap);
         self.heap = pause.heap_after.unwrap_or(before);
         // Whole seconds in the source may make pauses overlap, and time going back means a new run.
@@ -97,21 +105,13 @@ impl RunLines {
         let [from, to, total] =
             [before.used(), self.heap.used(), self.heap.total()].map(|n| n >> shift);
         put!(text, " {from}{unit}->{to}{unit}({total}{unit}) {}ms", Millis(pause.duration()));
-        line_of_run(out, self.uptime, run, "gc", &text);
+        line(out, self.uptime, "gc", &text);
         self.number += u64::from(pause.collections > 0);
     }
 }
 
 fn line(out: &mut String, at: Duration, tags: &str, text: &str) {
-    line_of_run(out, at, 0, tags, text);
-}
-
-fn line_of_run(out: &mut String, at: Duration, run: u64, tags: &str, text: &str) {
-    put!(out, "[{}.{:03}s]", at.as_secs(), at.subsec_millis());
-    if run > 0 {
-        put!(out, "[{run}]");
-    }
-    put!(out, "[info][{tags}] ");
+    put!(out, "[{}.{:03}s][info][{tags}] ", at.as_secs(), at.subsec_millis());
     for c in text.chars() {
         // With a bracket, text could pass for the decorations of a line of its own.
         if c == '[' || needs_spelling_out(c) { spell_out(out, c) } else { out.push(c) }

@@ -48,7 +48,9 @@ impl Xml {
 
     /// Takes the text so far, with the blank line that follows a record.
     pub fn take(&mut self) -> String {
-        self.out.push('\n');
+        if !self.out.is_empty() {
+            self.out.push('\n');
+        }
         std::mem::take(&mut self.out)
     }
 
@@ -89,6 +91,11 @@ impl Tag<'_> {
         }
         out.push('"');
         self
+    }
+
+    /// Three attributes, for the least, the mean and the most of something.
+    pub fn spread(self, names: [&str; 3], values: [impl Display; 3]) -> Self {
+        names.into_iter().zip(values).fold(self, |tag, (name, value)| tag.attr(name, value))
     }
 
     pub fn optional(self, name: &str, value: Option<impl Display>) -> Self {

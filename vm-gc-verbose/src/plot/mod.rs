@@ -1,69 +1,52 @@
-//! A picture of a log: the heap above, the pauses below, over one time axis.
+//! A picture of a log: the heap above, and pauses, stalls and safepoints below, over one time axis.
 
 // Lowest first: scales, what is drawn, and how.
 mod axis;
-mod column;
+mod marks;
+mod scene;
 mod svg;
 
 use std::fmt;
-use std::time::Duration;
 
-use column::Column;
+use scene::Scene;
 
-use crate::read::{Entry, Fact, Summary};
-
-/// About two for each pixel. Beyond that, neighbours merge and keep their extremes.
-const MAX_COLUMNS: usize = 2000;
+use crate::read::Entry;
 
 /// An SVG plot of heap and pauses over time. [`add`](Self::add) entries to it, then print it.
+///
+/// ```
+/// use vm_gc_verbose::Plot;
+/// use vm_gc_verbose::read::Reader;
+///
+/// let log = "[0.2s][info][gc] GC(0) Pause Young (Allocation Failure) 12M->2M(46M) 22.022ms";
+/// let mut plot = Plot::new("gc.log");
+/// for entry in Reader::new(log.as_bytes())? {
+///     plot.add(&entry?);
+/// }
+/// assert!(plot.to_string().starts_with("<svg"));
+/// # Ok::<(), vm_gc_verbose::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Plot {
     title: String,
-    summary: Summary,
-    columns: Vec<Column>,
-    /// A column covers two to the power of this many microseconds.
-    width: u32,
-    last_end: Duration,
+    scene: Scene,
 }
 
 impl Plot {
     /// An empty plot with this title.
     pub fn new(title: impl Into<String>) -> Self {
-        Self {
-            title: title.into(),
-            summary: Summary::default(),
-            columns: Vec::new(),
-            width: 0,
-            last_end: Duration::ZERO,
-        }
+        Self { title: title.into(), scene: Scene::default() }
     }
 
-    /// Adds an entry. A pause without a time is put right after the one before.
+    /// Adds an entry. JVMs that share a log are drawn side by side.
     pub fn add(&mut self, entry: &Entry) {
-        self.summary.add(entry);
-        let Fact::Pause(pause) = entry.fact() else { return };
-        let start = pause.start().unwrap_or(self.last_end);
-        self.last_end = self.last_end.max(start.saturating_add(pause.duration()));
-        self.push(Column::new(start, pause));
-        while self.columns.len() > MAX_COLUMNS {
-            self.width += 1;
-            std::mem::take(&mut self.columns).into_iter().for_each(|column| self.push(column));
-        }
-    }
-
-    fn push(&mut self, column: Column) {
-        let slot = |column: &Column| column.start.as_micros() >> self.width;
-        match self.columns.last_mut() {
-            Some(last) if slot(last) == slot(&column) => last.merge(column),
-            _ => self.columns.push(column),
-        }
+        self.scene.add(entry);
     }
 }
 
 /// The whole SVG document.
 impl fmt::Display for Plot {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { title, summary, columns, last_end, .. } = self;
-        svg::draw(&svg::Scene { title, summary, columns, last_end: *last_end }, out)
+        svg::draw(&self.title, &self.scene, out)
     }
 }

@@ -3,16 +3,18 @@
 use std::fmt::{Formatter, Result};
 
 use super::axis::{Axis, Unit};
-use super::column::{Class, Column, HeapRange};
+use super::marks::{Bar, Class, Place, Series};
+use super::scene::Scene;
 use crate::format::xml;
-use crate::read::Summary;
 use crate::text::Millis;
 
 const LEFT: f64 = 70.0;
 const RIGHT: f64 = 1070.0;
-/// The bottom and the top of each panel.
-const HEAP_PANEL: (f64, f64) = (340.0, 100.0);
-const PAUSE_PANEL: (f64, f64) = (580.0, 395.0);
+/// Above each panel, for its heading.
+const GAP: f64 = 48.0;
+const HEAP_HEIGHT: f64 = 240.0;
+const CYCLES_HEIGHT: f64 = 20.0;
+const BARS_HEIGHT: f64 = 140.0;
 
 const SECONDS: [Unit; 4] = [("s", 1.0), ("min", 60.0), ("h", 3600.0), ("days", 86_400.0)];
 const LENGTHS: [Unit; 2] = [("ms", 0.001), ("s", 1.0)];
@@ -24,123 +26,227 @@ const BLUE: &str = "#0072b2";
 const RED: &str = "#d55e00";
 const GREEN: &str = "#009e73";
 const GREY: &str = "#666666";
-const CLASSES: [(Class, &str, &str); 3] =
-    [(Class::Young, "young", BLUE), (Class::Other, "other", GREEN), (Class::Full, "full", RED)];
 
-pub(super) struct Scene<'a> {
-    pub title: &'a str,
-    pub summary: &'a Summary,
-    pub columns: &'a [Column],
-    pub last_end: std::time::Duration,
+/// What a panel calls each class that it has.
+type Keys<'a> = &'a [(Class, &'a str)];
+
+struct Canvas<'a, 'b> {
+    out: &'a mut Formatter<'b>,
+    scene: &'a Scene,
+    time: Axis,
+    /// The edges of the current panel.
+    top: f64,
+    bottom: f64,
 }
 
-pub(super) fn draw(plot: &Scene<'_>, out: &mut Formatter<'_>) -> Result {
-    let title = escaped(plot.title);
+pub(super) fn draw(title: &str, scene: &Scene, out: &mut Formatter<'_>) -> Result {
+    let pause_keys = [(Class::Young, "young"), (Class::Other, "other"), (Class::Full, "full")];
+    let panels: [(&str, &Series<Bar>, Keys<'_>); 3] = [
+        ("Pause", &scene.pauses, &pause_keys),
+        ("Stall", &scene.stalls, &[(Class::Other, "relocation"), (Class::Full, "allocation")]),
+        ("Stopped at a safepoint", &scene.safepoints, &[(Class::Other, "")]),
+    ];
+    let panels: Vec<_> = panels.into_iter().filter(|(_, bars, _)| !bars.is_empty()).collect();
+    let has_heap = !scene.heap.is_empty() || panels.is_empty();
+    let heights = [(has_heap, HEAP_HEIGHT), (!scene.cycles.is_empty(), CYCLES_HEIGHT)];
+    let heights = heights.into_iter().filter_map(|(is_drawn, height)| is_drawn.then_some(height));
+    let heights = heights.chain(panels.iter().map(|_| BARS_HEIGHT));
+    let height = 110.0 + heights.map(|height| height + GAP).sum::<f64>();
+
+    let title = escaped(title);
     writeln!(
         out,
-        r##"<svg xmlns="http://www.w3.org/2000/svg" width="1100" height="640" viewBox="0 0 1100 640" font-family="sans-serif" font-size="12" fill="#333333">
+        r##"<svg xmlns="http://www.w3.org/2000/svg" width="1100" height="{height}" viewBox="0 0 1100 {height}" font-family="sans-serif" font-size="12" fill="#333333">
 <title>{title}</title>
-<rect width="1100" height="640" fill="white"/>
-<text x="{LEFT}" y="32" font-size="18">{title}</text>"##
+<rect width="1100" height="{height}" fill="white"/>
+<text x="{LEFT}" y="32" font-size="18">{title}</text>
+<text x="{LEFT}" y="54">{}</text>"##,
+        subtitle(scene)
     )?;
-    let all = plot.summary.all();
-    let (count, total, max) = (all.count(), Millis(all.total()), Millis(all.max()));
-    write!(out, r#"<text x="{LEFT}" y="54">Pauses: {count}, total {total} ms, longest {max} ms"#)?;
-    if let Some(throughput) = plot.summary.throughput() {
-        write!(out, "; throughput {throughput:.2} %")?;
+    let range = match &scene.lanes[..] {
+        [] => (0.0, 0.0),
+        lanes @ [.., last] => (
+            lanes[0].first.as_secs_f64(),
+            scene.seconds(Place { lane: lanes.len() - 1, time: last.last }),
+        ),
+    };
+    let time = Axis::new(range, &SECONDS, 14.0, (LEFT, RIGHT));
+    let mut canvas = Canvas { out, scene, time, top: 0.0, bottom: 56.0 };
+    if has_heap {
+        canvas.heap()?;
     }
-    writeln!(out, "</text>")?;
-
-    let first = plot.columns.first().map_or(0.0, |column| column.start.as_secs_f64());
-    let time = Axis::new((first, plot.last_end.as_secs_f64()), &SECONDS, 14.0, (LEFT, RIGHT));
-    for (x, label) in time.ticks() {
-        writeln!(out, r#"<text x="{x:.1}" y="598" text-anchor="middle">{label}</text>"#)?;
+    if !scene.cycles.is_empty() {
+        canvas.cycles()?;
     }
-    writeln!(out, r#"<text x="570" y="622" text-anchor="middle">Time ({})</text>"#, time.unit)?;
-    heap(plot, &time, out)?;
-    pauses(plot, &time, out)?;
+    panels.into_iter().try_for_each(|(name, bars, keys)| canvas.bars(name, bars, keys))?;
+    canvas.time_axis()?;
     writeln!(out, "</svg>")
 }
 
-fn heap(plot: &Scene<'_>, time: &Axis, out: &mut Formatter<'_>) -> Result {
-    let samples =
-        plot.columns.iter().filter_map(|c| Some((time.pixel(c.start.as_secs_f64()), c.heap?)));
-    let samples: Vec<(f64, HeapRange)> = samples.collect();
-    let highest = samples.iter().map(|(_, heap)| heap.size.max(heap.before)).max().unwrap_or(0);
-    let bytes = Axis::new((0.0, highest as f64), &BYTES, 6.0, HEAP_PANEL);
-    panel("Heap", &bytes, time, HEAP_PANEL, out)?;
-    legend(&[("used", PALE_BLUE), ("after GC", BLUE), ("size", GREY)], HEAP_PANEL, out)?;
+fn subtitle(Scene { summary, .. }: &Scene) -> String {
+    let Some(all) = summary.pauses() else {
+        let option = summary.missing_option().unwrap_or_default();
+        return format!("The log does not record pauses; {option} would");
+    };
+    let (count, total, max) =
+        (all.count(), Millis::nearest(all.total()), Millis::nearest(all.max()));
+    let throughput = summary.throughput().map(|percent| format!("; throughput {percent:.2} %"));
+    format!("Pauses: {count}, total {total} ms, longest {max} ms{}", throughput.unwrap_or_default())
+}
 
-    let point = |x: f64, value: u64| format!("{x:.1},{:.1} ", bytes.pixel(value as f64));
-    let (mut used, mut after, mut size) = (String::new(), String::new(), String::new());
-    for &(x, heap) in &samples {
-        used += &(point(x, heap.before) + &point(x, heap.after));
-        after += &point(x, heap.after);
-        size += &point(x, heap.size);
+impl Canvas<'_, '_> {
+    fn x(&self, place: Place) -> f64 {
+        self.time.pixel(self.scene.seconds(place))
     }
-    for (points, colour, width) in [(used, PALE_BLUE, 1.0), (size, GREY, 1.5), (after, BLUE, 1.5)] {
-        let style = format!(r#"fill="none" stroke="{colour}" stroke-width="{width}""#);
-        writeln!(out, r#"<polyline {style} stroke-linejoin="round" points="{points}"/>"#)?;
+
+    fn heap(&mut self) -> Result {
+        let Scene { heap, floors, .. } = self.scene;
+        let highest = heap.iter().map(|(_, fall)| fall.from.max(fall.size.unwrap_or(0))).max();
+        let scale = self.panel("Heap", HEAP_HEIGHT, Some((highest.unwrap_or(0) as f64, &BYTES)))?;
+        self.legend(&[("used", PALE_BLUE), ("after GC", BLUE), ("size", GREY)])?;
+        let used = heap.iter().flat_map(|(at, fall)| [(*at, fall.from), (*at, fall.to)]);
+        self.curve(used.collect(), PALE_BLUE, &scale)?;
+        self.curve(
+            heap.iter().filter_map(|(at, it)| Some((*at, it.size?))).collect(),
+            GREY,
+            &scale,
+        )?;
+        self.curve(floors.iter().map(|(at, floor)| (*at, floor.0)).collect(), BLUE, &scale)
     }
-    // A line through few points is hard to see, and through one is not drawn at all.
-    for &(x, heap) in samples.iter().filter(|_| samples.len() <= 60) {
-        for (value, colour) in [(heap.size, GREY), (heap.before, PALE_BLUE), (heap.after, BLUE)] {
-            let y = bytes.pixel(value as f64);
-            writeln!(out, r#"<circle cx="{x:.1}" cy="{y:.1}" r="2.5" fill="{colour}"/>"#)?;
+
+    fn curve(&mut self, points: Vec<(Place, u64)>, colour: &str, scale: &Axis) -> Result {
+        for lane in points.chunk_by(|a, b| a.0.lane == b.0.lane) {
+            let pixels: Vec<_> =
+                lane.iter().map(|&(at, it)| (self.x(at), scale.pixel(it as f64))).collect();
+            write!(
+                self.out,
+                r#"<polyline fill="none" stroke="{colour}" stroke-width="1.4" stroke-linejoin="round" points=""#
+            )?;
+            pixels.iter().try_for_each(|(x, y)| write!(self.out, "{x:.1},{y:.1} "))?;
+            writeln!(self.out, r#""/>"#)?;
+            // A line through few points is hard to see, and through one is not drawn at all.
+            for (x, y) in pixels.iter().filter(|_| points.len() <= 40) {
+                writeln!(self.out, r#"<circle cx="{x:.1}" cy="{y:.1}" r="2.5" fill="{colour}"/>"#)?;
+            }
         }
+        Ok(())
     }
-    Ok(())
-}
 
-fn pauses(plot: &Scene<'_>, time: &Axis, out: &mut Formatter<'_>) -> Result {
-    let longest = plot.summary.all().max().as_secs_f64();
-    let lengths = Axis::new((0.0, longest), &LENGTHS, 5.0, PAUSE_PANEL);
-    panel("Pause", &lengths, time, PAUSE_PANEL, out)?;
-    legend(&CLASSES.map(|(_, name, colour)| (name, colour)), PAUSE_PANEL, out)?;
-    for (class, _, colour) in CLASSES {
-        writeln!(out, r#"<g fill="{colour}">"#)?;
-        for column in plot.columns.iter().filter(|column| column.class == class) {
-            let x = time.pixel(column.start.as_secs_f64()) - 1.0;
-            let height = (PAUSE_PANEL.0 - lengths.pixel(column.longest.as_secs_f64())).max(1.5);
-            let y = PAUSE_PANEL.0 - height;
-            write!(out, r#"<rect x="{x:.1}" y="{y:.1}" width="2" height="{height:.1}">"#)?;
-            let (length, label) = (Millis(column.longest), escaped(&column.label));
-            writeln!(out, "<title>{length} ms: {label}</title></rect>")?;
+    /// Young cycles have the upper half, since others may run beside them.
+    fn cycles(&mut self) -> Result {
+        self.panel("Concurrent cycles", CYCLES_HEIGHT, None)?;
+        self.keys(&self.scene.cycles, &[(Class::Young, "young"), (Class::Other, "whole heap")])?;
+        for (start, bar) in self.scene.cycles.iter() {
+            let x = self.x(*start);
+            let end = self.x(Place { time: start.time.saturating_add(bar.length), ..*start });
+            let y = self.top + if bar.class == Class::Young { 0.0 } else { CYCLES_HEIGHT / 2.0 };
+            self.rectangle([x, y, (end - x - 0.5).max(1.5), CYCLES_HEIGHT / 2.0], bar)?;
         }
-        writeln!(out, "</g>")?;
+        Ok(())
     }
-    Ok(())
+
+    fn bars(&mut self, name: &str, bars: &Series<Bar>, keys: Keys<'_>) -> Result {
+        let longest = bars.iter().map(|(_, bar)| bar.length).max().unwrap_or_default();
+        let scale = self.panel(name, BARS_HEIGHT, Some((longest.as_secs_f64(), &LENGTHS)))?;
+        self.keys(bars, keys)?;
+        for (class, _) in keys {
+            for (start, bar) in bars.iter().filter(|(_, bar)| bar.class == *class) {
+                let height = (self.bottom - scale.pixel(bar.length.as_secs_f64())).max(1.5);
+                self.rectangle([self.x(*start) - 1.0, self.bottom - height, 2.0, height], bar)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn rectangle(&mut self, [x, y, width, height]: [f64; 4], bar: &Bar) -> Result {
+        let fill = colour(bar.class);
+        write!(
+            self.out,
+            r#"<rect x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}" fill="{fill}"><title>"#
+        )?;
+        if !bar.length.is_zero() {
+            write!(self.out, "{} ms: ", Millis::nearest(bar.length))?;
+        }
+        writeln!(self.out, "{}</title></rect>", escaped(&bar.label))
+    }
+
+    /// Begins the next panel with its heading and grid. Returns its scale, from zero up.
+    fn panel(
+        &mut self,
+        name: &str,
+        height: f64,
+        values: Option<(f64, &[Unit])>,
+    ) -> std::result::Result<Axis, std::fmt::Error> {
+        let (top, bottom) = (self.bottom + GAP, self.bottom + GAP + height);
+        (self.top, self.bottom) = (top, bottom);
+        let (highest, units) = values.unwrap_or((0.0, &BYTES));
+        let scale = Axis::new((0.0, highest), units, height / 32.0, (bottom, top));
+        let (y, unit) =
+            (top - 12.0, values.map(|_| format!(" ({})", scale.unit)).unwrap_or_default());
+        writeln!(self.out, r#"<text x="{LEFT}" y="{y}" font-weight="bold">{name}{unit}</text>"#)?;
+        for (x, _) in self.time.ticks() {
+            writeln!(self.out, r##"<path d="M{x:.1} {top}V{bottom}" stroke="#eeeeee"/>"##)?;
+        }
+        for (y, label) in scale.ticks().filter(|_| values.is_some()) {
+            writeln!(self.out, r##"<path d="M{LEFT} {y:.1}H{RIGHT}" stroke="#dddddd"/>"##)?;
+            let (x, y) = (LEFT - 8.0, y + 4.0);
+            writeln!(self.out, r#"<text x="{x}" y="{y:.1}" text-anchor="end">{label}</text>"#)?;
+        }
+        Ok(scale)
+    }
+
+    /// A legend of the classes that occur.
+    fn keys(&mut self, bars: &Series<Bar>, keys: Keys<'_>) -> Result {
+        let occurs = |class| bars.iter().any(|(_, bar)| bar.class == class);
+        let keys = keys.iter().filter(|(class, name)| !name.is_empty() && occurs(*class));
+        self.legend(&keys.map(|&(class, name)| (name, colour(class))).collect::<Vec<_>>())
+    }
+
+    fn legend(&mut self, keys: &[(&str, &str)]) -> Result {
+        for (place, (name, colour)) in keys.iter().rev().enumerate() {
+            let (x, y) = (RIGHT - 80.0 - 100.0 * place as f64, self.top - 22.0);
+            writeln!(
+                self.out,
+                r#"<rect x="{x}" y="{y}" width="10" height="10" fill="{colour}"/>"#
+            )?;
+            writeln!(self.out, r#"<text x="{}" y="{}">{name}</text>"#, x + 15.0, y + 9.5)?;
+        }
+        Ok(())
+    }
+
+    fn time_axis(&mut self) -> Result {
+        let y = self.bottom + 18.0;
+        for (x, label) in self.time.ticks() {
+            writeln!(self.out, r#"<text x="{x:.1}" y="{y}" text-anchor="middle">{label}</text>"#)?;
+        }
+        let (lanes, y, unit) = (&self.scene.lanes, y + 24.0, self.time.unit);
+        let note = if lanes.len() > 1 { ", one JVM after another" } else { "" };
+        writeln!(
+            self.out,
+            r#"<text x="570" y="{y}" text-anchor="middle">Time ({unit}){note}</text>"#
+        )?;
+        for (index, lane) in lanes.iter().enumerate().filter(|_| lanes.len() > 1) {
+            let (x, name) = (
+                self.x(Place { lane: index, time: lane.first }),
+                escaped(lane.jvm.as_deref().unwrap_or_default()),
+            );
+            writeln!(
+                self.out,
+                r#"<path d="M{x:.1} 104V{}" stroke="{GREY}" stroke-dasharray="3 3"/>"#,
+                self.bottom
+            )?;
+            writeln!(self.out, r#"<text x="{:.1}" y="118">{name}</text>"#, x + 4.0)?;
+        }
+        Ok(())
+    }
 }
 
-/// A panel's heading, grid and scale.
-fn panel(
-    name: &str,
-    values: &Axis,
-    time: &Axis,
-    edges: (f64, f64),
-    out: &mut Formatter<'_>,
-) -> Result {
-    let (bottom, top) = edges;
-    let (y, unit) = (top - 12.0, values.unit);
-    writeln!(out, r#"<text x="{LEFT}" y="{y}" font-weight="bold">{name} ({unit})</text>"#)?;
-    for (x, _) in time.ticks() {
-        writeln!(out, r##"<path d="M{x:.1} {top}V{bottom}" stroke="#eeeeee"/>"##)?;
+fn colour(class: Class) -> &'static str {
+    match class {
+        Class::Young => BLUE,
+        Class::Other => GREEN,
+        Class::Full => RED,
     }
-    for (y, label) in values.ticks() {
-        writeln!(out, r##"<path d="M{LEFT} {y:.1}H{RIGHT}" stroke="#dddddd"/>"##)?;
-        let (x, y) = (LEFT - 8.0, y + 4.0);
-        writeln!(out, r#"<text x="{x}" y="{y:.1}" text-anchor="end">{label}</text>"#)?;
-    }
-    Ok(())
-}
-
-fn legend(keys: &[(&str, &str)], (_, top): (f64, f64), out: &mut Formatter<'_>) -> Result {
-    for (place, (name, colour)) in keys.iter().rev().enumerate() {
-        let (x, y) = (RIGHT - 50.0 - 90.0 * place as f64, top - 22.0);
-        writeln!(out, r#"<rect x="{x}" y="{y}" width="10" height="10" fill="{colour}"/>"#)?;
-        writeln!(out, r#"<text x="{}" y="{}">{name}</text>"#, x + 15.0, y + 9.5)?;
-    }
-    Ok(())
 }
 
 fn escaped(text: &str) -> String {

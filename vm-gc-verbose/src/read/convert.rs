@@ -3,12 +3,15 @@
 use std::fmt;
 use std::io::{self, Write};
 
-use super::entry::{Caveat, Entry, Fact};
-use super::unified::MIXED;
+use super::entry::{Entry, Fact, Quanta};
+use super::hotspot::CAVEAT_TAGS;
+use super::json;
 use crate::Format;
-use crate::format::json_line::{Event, Line, Stamp};
 use crate::format::unified::PauseLines;
-use crate::text::put;
+use crate::names::kind;
+use crate::pause::Pause;
+use crate::text::{Millis, put};
+use crate::time::Period;
 
 /// Writes entries as unified text or JSON Lines.
 ///
@@ -34,7 +37,7 @@ impl<W: Write> Converter<W> {
     /// Writes the format's header.
     ///
     /// # Errors
-    /// If the format is XML, which needs more than a [`Pause`](crate::Pause) holds, or the
+    /// If the format is XML, which needs more than a [`Pause`] holds, or the
     /// writer fails.
     pub fn new(format: Format, mut writer: W) -> io::Result<Self> {
         if matches!(format, Format::Xml | Format::OldXml) {
@@ -45,18 +48,27 @@ impl<W: Write> Converter<W> {
         Ok(Self { writer, unified: (format == Format::Unified).then(PauseLines::default) })
     }
 
-    /// Writes one entry. Unified text has no line for a collection outside a pause.
+    /// Writes one entry. Unified text takes only pauses and caveats.
     ///
     /// # Errors
     /// If the writer fails.
     pub fn write(&mut self, entry: &Entry) -> io::Result<()> {
+        let (run, mut fact) = (entry.run().number(), entry.fact().clone());
+        // Both formats cut to microseconds, which would add up over many pauses.
+        fact.period_mut().into_iter().for_each(|it| it.duration = Millis::nearest(it.duration).0);
+        let Some(lines) = &mut self.unified else {
+            return self.writer.write_all(json::write(&fact, run).as_bytes());
+        };
         let mut text = String::new();
-        let run = entry.run().number();
-        match (entry.fact(), &mut self.unified) {
-            (Fact::Pause(pause), Some(lines)) => lines.write(&mut text, pause, run),
-            (Fact::Collection, Some(_)) => {}
-            (Fact::Caveat(Caveat::MixedJvms), Some(_)) => put!(text, "[info][gc,jvmkit] {MIXED}\n"),
-            (fact, None) => text = Line { run, ..event(fact).into() }.text(),
+        match &fact {
+            Fact::Pause(pause) => lines.write(&mut text, pause, run),
+            Fact::Quanta(quanta) => {
+                spread(quanta).for_each(|pause| lines.write(&mut text, &pause, run))
+            }
+            Fact::Caveat(caveat) => {
+                put!(text, "[info][{CAVEAT_TAGS}] {}\n", serde_json::to_string(caveat)?)
+            }
+            _ => {}
         }
         self.writer.write_all(text.as_bytes())
     }
@@ -71,12 +83,17 @@ impl<W: Write> Converter<W> {
     }
 }
 
-fn event(fact: &Fact) -> Event {
-    match fact {
-        Fact::Pause(pause) => pause.into(),
-        Fact::Collection => Event::Collection(Stamp::default()),
-        Fact::Caveat(Caveat::MixedJvms) => Event::Mixed,
-    }
+/// Pauses with the figures of the quanta, at even distances.
+fn spread(quanta: &Quanta) -> impl Iterator<Item = Pause> {
+    let Quanta { period, count, mean, .. } = *quanta;
+    let idle = period.duration.saturating_sub(mean.saturating_mul(count.into()));
+    let distance = idle / u32::from(count.max(2) - 1);
+    let lengths = quanta.lengths().flat_map(|(length, times)| (0..times).map(move |_| length));
+    lengths.scan(period.start, move |next, duration| {
+        let period = Period { start: *next, date: None, duration };
+        *next = period.end().map(|end| end.saturating_add(distance));
+        Some(Pause { period, kind: kind::QUANTUM.to_owned(), ..Pause::default() })
+    })
 }
 
 impl<W> fmt::Debug for Converter<W> {

@@ -1,33 +1,29 @@
-//! Reads GC logs as a stream: both of OpenJ9's XML formats, HotSpot's unified text and our
-//! JSON Lines, gzipped or not, in UTF-8 or UTF-16.
+//! Reads GC logs as a stream: HotSpot's text from Java 1.3 on, both of OpenJ9's XML formats, and our
+//! JSON Lines. A [`Reader`] gives [entries](Entry), and a [`Summary`] makes figures of them.
 //!
 //! ```
 //! use vm_gc_verbose::read::{Reader, Summary};
 //!
 //! let log = "[0.2s][info][gc] GC(0) Pause Young (Allocation Failure) 12M->2M(46M) 22,022ms";
 //! let summary: Summary = Reader::new(log.as_bytes())?.collect::<Result<_, _>>()?;
-//! assert_eq!(summary.all().total().as_micros(), 22_022);
+//! assert_eq!(summary.pauses().unwrap().total().as_micros(), 22_022);
 //! # Ok::<(), vm_gc_verbose::Error>(())
 //! ```
 
 // Lowest first: the model, the input, a reader for each format, the sorting of what they find
 // into runs, and then what is made of the entries.
+mod number;
+mod fields;
 mod entry;
 mod warning;
-mod number;
 mod input;
 mod lines;
-mod prefix;
+mod wrapper;
 mod order;
 mod found;
-mod zone;
-mod tag;
-mod modern;
-mod old;
 mod json;
-mod decorations;
-mod unified;
-mod xml;
+mod openj9;
+mod hotspot;
 mod queue;
 mod track;
 mod runs;
@@ -38,7 +34,9 @@ mod summary;
 mod convert;
 
 pub use convert::Converter;
-pub use entry::{Caveat, Entry, Fact, Run};
-pub use reader::Reader;
-pub use summary::{RunSummary, Summary, Tally};
+pub use entry::{Caveat, Cycle, Entry, Fact, HeapChange, Quanta, Run, Safepoint, Stall};
+pub use reader::{Input, Reader};
+pub use summary::{
+    AfterCollections, Rate, RunSummary, Summary, Symptom, SymptomKind, Tallies, Tally,
+};
 pub use warning::{Warning, WarningKind};

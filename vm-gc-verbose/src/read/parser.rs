@@ -3,35 +3,79 @@
 use std::borrow::Cow;
 use std::mem;
 
-use super::decorations::Decorated;
-use super::found::Found;
+use super::entry::Fact;
+use super::found::{Found, Nature};
+use super::hotspot::{self, Decorated};
 use super::json::{self, Object};
-use super::prefix::{Unwrapped, unwrap};
 use super::queue::Queue;
 use super::stream::{Id, Stream, Streams, Writer};
-use super::unified;
 use super::warning::WarningKind;
+use super::wrapper::{self, Envelope, Unwrapped};
+
+/// A line that a container's runtime has cut in pieces is put together up to this length.
+const MAX_PIECES: usize = 1 << 20;
 
 #[derive(Default)]
 pub(super) struct Parser {
     pub found: Found,
     pub queue: Queue,
     streams: Streams,
+    /// In unified text that we converted, the run of the current lines.
+    converted_run: u64,
+    /// The source and the beginning of such a line.
+    pieces: Option<(String, String)>,
 }
 
 impl Parser {
     pub fn line(&mut self, line: &[u8]) {
+        self.found.is_cut_off = !matches!(line.last(), Some(b'\n' | b'\r'));
         // The strict check is several times faster than the lossy one.
         let line = str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::from);
-        let Unwrapped { source, text } = unwrap(&line);
-        self.text(Writer { source, ..Writer::default() }, text);
-        self.streams.deliver(&mut self.queue, &mut self.found);
+        let line = wrapper::plain(&line);
+        let unwrapped = wrapper::unwrap(&line);
+        match Envelope::parse(unwrapped.text) {
+            None => self.piece(unwrapped),
+            Some(envelope) => {
+                let (source, message) = (envelope.source(), envelope.message());
+                let source = if source.is_empty() { unwrapped.source } else { &source };
+                for text in wrapper::plain(&message).split_inclusive('\n') {
+                    let is_partial = envelope.may_be_partial() && !text.ends_with('\n');
+                    self.piece(Unwrapped { source, text, is_partial });
+                }
+            }
+        }
     }
 
-    /// Returns whether the file was a GC log.
-    pub fn end_file(&mut self, is_last: bool) -> bool {
+    pub fn end_file(&mut self, is_last: bool) -> Nature {
+        if let Some((source, text)) = self.pieces.take() {
+            self.found.is_cut_off = true;
+            self.whole_line(&source, &text);
+        }
+        self.converted_run = 0;
         self.streams.end_file(is_last, &mut self.queue, &mut self.found);
-        mem::take(&mut self.found.is_log)
+        if let Some(caveat) = self.found.lack_of_pauses().filter(|_| is_last) {
+            self.stream(Writer::default()).1.sightings.push(Fact::Caveat(caveat).into());
+            self.streams.deliver(&mut self.queue, &mut self.found);
+        }
+        self.found.end_file()
+    }
+
+    fn piece(&mut self, Unwrapped { source, text, is_partial }: Unwrapped<'_>) {
+        if self.pieces.is_none() && !is_partial {
+            return self.whole_line(source, text);
+        }
+        let (source, mut line) = self.pieces.take().unwrap_or((source.to_owned(), String::new()));
+        line += if is_partial { text.trim_end_matches(['\r', '\n']) } else { text };
+        if is_partial && line.len() < MAX_PIECES {
+            self.pieces = Some((source, mem::take(&mut line)));
+        } else {
+            self.whole_line(&source, &line);
+        }
+    }
+
+    fn whole_line(&mut self, source: &str, line: &str) {
+        self.text(Writer { source, ..Writer::default() }, line);
+        self.streams.deliver(&mut self.queue, &mut self.found);
     }
 
     fn stream(&mut self, writer: Writer<'_>) -> (&mut Stream, &mut Found) {
@@ -49,7 +93,12 @@ impl Parser {
             return stream.xml.tags(tags, true, found);
         }
         let text = text.trim_ascii_end();
-        if self.json(writer, text) || self.unified(writer, text) {
+        // Most lines of Java 8's details are indented, which those of other formats never are.
+        if stream.java8.is_speaking && line.starts_with(' ') {
+            stream.java8.line(text, &mut stream.shenandoah, found);
+            return;
+        }
+        if self.json(writer, text) || self.hotspot(writer, text) {
             return;
         }
         self.found.warn(WarningKind::OtherOutput);
@@ -73,14 +122,30 @@ impl Parser {
         true
     }
 
-    fn unified(&mut self, writer: Writer<'_>, text: &str) -> bool {
+    fn hotspot(&mut self, writer: Writer<'_>, text: &str) -> bool {
         let line = Decorated::split(text);
         let id = line.ids[0].map(|id| match id {
-            _ if line.ids[1].is_some() || unified::is_from_vm_thread(&line) => Id::Sure(id),
-            _ if unified::is_announcement(&line) => Id::First(id),
+            _ if line.ids[1].is_some() || hotspot::is_from_vm_thread(&line) => Id::Sure(id),
+            _ if hotspot::is_announcement(&line) => Id::First(id),
             _ => Id::Unsure(id),
         });
+        self.converted_run = hotspot::converted_run(&line).unwrap_or(self.converted_run);
+        let id = id.or((self.converted_run > 0).then_some(Id::Sure(self.converted_run)));
         let (stream, found) = self.stream(Writer { host: line.host, id, ..writer });
-        stream.unified.line(&line, found)
+        // Java 8 has some lines that are like undecorated ones, and must see them in its order.
+        let is_java8s =
+            stream.java8.is_speaking && !line.is_decorated() && !text.starts_with("GC(");
+        if !is_java8s && stream.unified.line(&line, &mut stream.shenandoah, found) {
+            found.is_related |= line.is_plainly_hotspot();
+            stream.java8.is_speaking = false;
+            return true;
+        }
+        found.is_related |= line.is_plainly_hotspot();
+        let is_taken = stream.java8.line(text, &mut stream.shenandoah, found);
+        if !is_taken && !text.contains('<') && hotspot::looks_like_pause(text) {
+            found.unread(text);
+            return true;
+        }
+        is_taken || line.is_decorated()
     }
 }

@@ -48,9 +48,11 @@ impl Queue {
                 return;
             }
             (room, is_last) = (room.saturating_sub(inner.duration()), false);
+            outer.evacuation_failed |= inner.evacuation_failed;
             outer.collections += inner.collections;
             if inner.kind.starts_with(kind::FULL) {
                 outer.kind.clone_from(&inner.kind);
+                outer.promoted = None;
             }
             self.entries.remove(index);
         }

@@ -3,10 +3,10 @@
 use std::mem;
 
 use super::found::Found;
+use super::hotspot::{Java8, Shenandoah, Unified};
+use super::openj9::Xml;
 use super::queue::Queue;
 use super::runs::Runs;
-use super::unified::Unified;
-use super::xml::Xml;
 use crate::text::shortened;
 
 /// Beyond this many, the stream that has been silent longest is ended.
@@ -22,6 +22,8 @@ pub(super) struct Stream {
     is_settled: bool,
     pub xml: Xml,
     pub unified: Unified,
+    pub java8: Java8,
+    pub shenandoah: Shenandoah,
     runs: Runs,
 }
 
@@ -57,6 +59,11 @@ impl Stream {
 
     pub fn end_file(&mut self, is_last: bool, queue: &mut Queue, found: &mut Found) {
         self.xml.end_file(is_last, found);
+        self.java8.finish(true, found);
+        self.java8.is_speaking = false;
+        if is_last {
+            self.shenandoah.finish(found);
+        }
         self.deliver(queue, found);
     }
 

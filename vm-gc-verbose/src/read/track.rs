@@ -83,6 +83,9 @@ impl Track {
 
     /// Whether the sighting can be the next of this run.
     pub fn leads_to(&self, sighting: &Sighting, time: Option<Time>) -> bool {
+        if sighting.is_late {
+            return true;
+        }
         let highest = self.numbers.back().copied().or(self.last_opening);
         let step = sighting.number.zip(highest).map(|(n, last)| n.value().saturating_sub(last));
         // A clock may be set and a prefix may be chance, but then the numbers go straight on.
@@ -178,6 +181,9 @@ impl Track {
         }
         if let Some(Number::Opening(number) | Number::Id(number)) = number {
             self.last_opening = self.last_opening.max(Some(number));
+        }
+        if let (Fact::Cycle(cycle), Some(number)) = (&mut fact, number) {
+            cycle.collections = self.remember(number.value()).into();
         }
         if let Fact::Pause(pause) = &mut fact {
             if let Some(Number::Opening(number) | Number::Any(number) | Number::Ours(number)) =

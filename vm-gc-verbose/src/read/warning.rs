@@ -3,6 +3,8 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use crate::escape::Escaped;
+
 /// All occurrences of one kind of oddity in one file.
 #[derive(Clone, Debug)]
 pub struct Warning {
@@ -10,6 +12,7 @@ pub struct Warning {
     pub(super) file: Option<PathBuf>,
     pub(super) line: u64,
     pub(super) count: u64,
+    pub(super) text: Option<String>,
 }
 
 /// The sort of a [`Warning`].
@@ -18,7 +21,7 @@ pub struct Warning {
 pub enum WarningKind {
     /// Text that is no part of a GC log was skipped.
     OtherOutput,
-    /// A record that is cut off or damaged was skipped.
+    /// The last record is cut off, or one that is no pause is damaged. It was skipped.
     BrokenRecord,
     /// An XML log does not end with its footer.
     NoFooter,
@@ -28,13 +31,13 @@ pub enum WarningKind {
     Gap,
     /// The lines of several JVMs are mixed, with nothing to tell them apart.
     MixedJvms,
-    /// The log has pauses of a sort that is not counted, such as ZGC's phases.
-    UncountedPause,
+    /// Something looks like a pause and was not understood, so it is in no figure.
+    UnreadPause,
     /// Text without a line break or a tag for over 1 MiB was skipped.
     LongLine,
     /// The compressed data is cut off or damaged, and was read only that far.
     BadGzip,
-    /// One file of a set is empty.
+    /// One file of a set is empty, or has only lines of other parts of the JVM.
     EmptyFile,
 }
 
@@ -78,11 +81,14 @@ impl fmt::Display for Warning {
                 "several JVMs write here, so there is no throughput; \
                 -Xlog's pid decorator would tell them apart"
             }
-            WarningKind::UncountedPause => "the pauses of ZGC and Metronome are not counted",
+            WarningKind::UnreadPause => "a pause is not counted, as it was not understood",
             WarningKind::LongLine => "skipped a line of over 1 MiB",
             WarningKind::BadGzip => "the gzip data is cut off or damaged; read up to here",
-            WarningKind::EmptyFile => "the file is empty",
+            WarningKind::EmptyFile => "the file says nothing of the collector",
         })?;
+        if let Some(text) = &self.text {
+            write!(out, ": `{}`", Escaped(text))?;
+        }
         if self.count > 1 {
             write!(out, " (and {} more)", self.count - 1)?;
         }

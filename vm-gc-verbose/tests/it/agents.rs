@@ -22,7 +22,7 @@ fn write_files(format: Format, dir: &Path, option: &str, pauses: usize) -> Vec<P
 }
 
 fn pause_counts(files: &[PathBuf]) -> Vec<u64> {
-    files.iter().map(|file| read(fs::read(file).unwrap()).0.all().count()).collect()
+    files.iter().map(|file| read(fs::read(file).unwrap()).0.pauses().unwrap().count()).collect()
 }
 
 #[test]

@@ -6,8 +6,10 @@ use flate2::{Compression, write::GzEncoder};
 use vm_gc_verbose::read::{Reader, WarningKind};
 use vm_gc_verbose::{ErrorKind, Format, Plot};
 
-use crate::sample::every_event;
+use crate::concurrent::{GENERATIONAL_ZGC, SAFEPOINTS, SHENANDOAH, ZGC};
+use crate::sample::{every_event, real_time};
 use crate::support::*;
+use crate::wrappers::JAVA_8;
 
 fn gzip(bytes: &[u8]) -> Vec<u8> {
     let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
@@ -69,7 +71,11 @@ fn a_log_cut_anywhere_has_just_its_whole_pauses() {
         for cut in log.find(end).unwrap()..log.len() {
             let (summary, warnings) = read(&log[..cut]);
             let whole = log[..cut].matches(end).count();
-            assert_eq!(summary.all().total().as_micros(), whole as u128 * 2500, "{format:?} {cut}");
+            assert_eq!(
+                summary.pauses().unwrap().total().as_micros(),
+                whole as u128 * 2500,
+                "{format:?} {cut}"
+            );
             if log[cut - 1..].starts_with(&end[end.len() - 2..]) && log[..=cut].ends_with(end) {
                 assert!(warnings.contains(&WarningKind::BrokenRecord), "{format:?} {cut}");
             }
@@ -112,12 +118,13 @@ fn cut_gzip_and_long_lines_warn() {
     let packed = gzip(log.as_bytes());
     let (summary, warnings) = read(&packed[..packed.len() / 2]);
     assert!(
-        (200..400).contains(&summary.all().count()) && warnings.contains(&WarningKind::BadGzip)
+        (200..400).contains(&summary.pauses().unwrap().count())
+            && warnings.contains(&WarningKind::BadGzip)
     );
 
     let (summary, warnings) = read(format!("{}\n{log}", "x".repeat(1 << 20)));
-    assert_eq!((summary.all().count(), warnings), (600, vec![WarningKind::LongLine]));
-    assert_eq!(read(log.repeat(2).replace('\n', "")).0.all().count(), 1200);
+    assert_eq!((summary.pauses().unwrap().count(), warnings), (600, vec![WarningKind::LongLine]));
+    assert_eq!(read(log.repeat(2).replace('\n', "")).0.pauses().unwrap().count(), 1200);
 }
 
 #[test]
@@ -130,7 +137,8 @@ fn what_is_no_log_is_an_error() {
         "{\"event\":\"pause\"}",
         "The root is <verbosegc version=\"1\">, and lines say [gc].",
         "[0.004s][info][class,load] java.lang.Object",
-        "0.1: [GC (Allocation Failure)  512K->400K(1024K), 0.0010 secs]",
+        "[GC] is short, and so is [GC thread].",
+        "[GC",
     ] {
         let error = Reader::new(text.as_bytes()).unwrap().next().unwrap().unwrap_err();
         assert_eq!(error.kind(), ErrorKind::NotAGcLog, "{text}");
@@ -142,11 +150,12 @@ fn mangled_logs_never_panic() {
     let mut random = fastrand::Rng::with_seed(9);
     let pieces =
         ["<", ">", "\"", "[", "]", "(", ")", "\n", "é", "&#", "18446744073709551615", "9999999999"];
-    for format in FORMATS {
-        let log = written(format, every_event).into_bytes();
-        for _ in 0..40 {
-            let mut log = log.clone();
-            for _ in 0..100 {
+    let ours = FORMATS.iter().flat_map(|&it| [written(it, every_event), written(it, real_time)]);
+    let hotspot = [ZGC, GENERATIONAL_ZGC, SHENANDOAH, SAFEPOINTS, JAVA_8].map(String::from);
+    for log in ours.chain(hotspot) {
+        for _ in 0..20 {
+            let mut log = log.as_bytes()[..log.len().min(10_000)].to_vec();
+            for _ in 0..log.len() / 100 {
                 let at = random.usize(..log.len() - 3);
                 log.splice(at..at + random.usize(..3), random.choice(pieces).unwrap().bytes());
             }
@@ -162,7 +171,7 @@ fn a_tag_that_never_ends_costs_only_its_own_record() {
     let log = written(Format::Xml, |log| simple_pauses(log, 2));
     let spread = format!("<exclusive-end {}", "a=\"b\"\n".repeat(1000));
     let (summary, warnings) = read(log.replacen("<exclusive-end ", &spread, 1));
-    assert!(summary.all().count() == 1 && warnings.contains(&WarningKind::BrokenRecord));
+    assert!(summary.pauses().unwrap().count() == 1 && warnings.contains(&WarningKind::UnreadPause));
 }
 
 #[test]
@@ -172,7 +181,7 @@ fn errors_and_warnings_know_their_file() {
     let error = Reader::open([&path]).unwrap().next().unwrap().unwrap_err();
     assert_eq!(error.path(), Some(path.as_path()));
 
-    std::fs::write(&path, "hello\nGC(0) Pause Full 1.0ms").unwrap();
+    std::fs::write(&path, "hello\n[gc] GC(0) Pause Full 1.0ms").unwrap();
     let mut reader = Reader::open([&path]).unwrap();
     assert_eq!(reader.by_ref().count(), 1);
     assert_eq!(reader.warnings()[0].path(), Some(path.as_path()));
@@ -184,8 +193,8 @@ fn a_tag_over_several_lines_has_at_most_4_kib() {
     let with_padding = |length| {
         let start = format!("<exclusive-end\n pad=\"{}\"\n ", "x".repeat(length));
         let (summary, warnings) = read(log.replacen("<exclusive-end ", &start, 1));
-        (summary.all().count(), warnings)
+        (summary.pauses().unwrap().count(), warnings)
     };
     assert_eq!(with_padding(3900), (3, vec![]));
-    assert_eq!(with_padding(4096), (2, vec![WarningKind::OtherOutput, WarningKind::BrokenRecord]));
+    assert_eq!(with_padding(4096), (2, vec![WarningKind::OtherOutput, WarningKind::UnreadPause]));
 }

@@ -1,7 +1,5 @@
 //! HotSpot's lines, and the arithmetic of a summary.
 
-use vm_gc_verbose::read::WarningKind;
-
 use crate::support::*;
 
 #[test]
@@ -34,13 +32,11 @@ fn only_gc_lines_count_and_a_number_counts_once() {
 [1.3s][info][gc] GC(2) Pause Young (Normal) (G1 Evacuation Pause) (Evacuation Failure: Pinned) 9M->2M(20M) 3.000ms
 [1.4s][info][gc] GC(1) Pause Cleanup 4.000ms
 [1.5s][info][gc] GC(1) Concurrent Mark Cycle 400.000ms
-[1.6s][info][gc,phases] GC(3) Y: Pause Mark Start 0.010ms";
+[1.6s][info][gc,stats] GC(3) Pause Full 1.000ms";
     let (summary, warnings) = read(log);
-    assert_eq!(
-        (figures(&summary), warnings),
-        ((3, 4, 10_000, 4000), vec![WarningKind::UncountedPause])
-    );
-    let causes: Vec<_> = summary.causes().map(|(name, tally)| (name, tally.count())).collect();
+    assert_eq!((figures(&summary), warnings), ((3, 4, 10_000, 4000), vec![]));
+    let causes: Vec<_> =
+        summary.causes().iter().map(|(name, tally)| (name, tally.count())).collect();
     assert_eq!(causes, [("(none)", 2), ("G1 Evacuation Pause", 1), ("System.gc()", 1)]);
 }
 
@@ -53,33 +49,17 @@ fn percentiles_are_nearest_ranks() {
     let expected = 100.0 * (1.0 - 500.623 / 999.001_123);
     assert!((summary.throughput().unwrap() - expected).abs() < 1e-9);
 
-    assert_eq!(summary.causes().count(), 257);
-    assert_eq!(summary.causes().find(|(name, _)| *name == "(other)").unwrap().1.count(), 744);
+    assert_eq!(summary.causes().iter().count(), 257);
+    assert_eq!(
+        summary.causes().iter().find(|(name, _)| *name == "(other)").unwrap().1.count(),
+        744
+    );
 }
 
 #[test]
 fn names_in_a_summary_are_shortened() {
     let summary = read(format!("GC(0) Pause {} 1.0ms", "é".repeat(500))).0;
-    assert_eq!(summary.kinds().next().unwrap().0, "é".repeat(100));
-}
-
-#[test]
-fn zgc_does_not_pass_for_a_collector_without_pauses() {
-    for title in ["Garbage", "Major", "Minor"] {
-        let log = format!("[0.9s][info][gc] GC(0) {title} Collection (Warmup) 106M(10%)->88M(9%)");
-        assert_eq!(read(log).1, [WarningKind::UncountedPause]);
-    }
-}
-
-#[test]
-fn zgc_is_known_without_tags_too() {
-    for log in [
-        "GC(0) Major Collection (Warmup) 8M(12%)->52M(81%) 0.116s",
-        "[info] Using The Z Garbage Collector\n[info] GC(1) Pause Mark Start 0.025ms",
-    ] {
-        let (summary, warnings) = read(log);
-        assert_eq!((summary.all().count(), warnings), (0, vec![WarningKind::UncountedPause]));
-    }
+    assert_eq!(summary.kinds().iter().next().unwrap().0, "é".repeat(100));
 }
 
 #[test]
@@ -97,7 +77,7 @@ fn the_brackets_of_shenandoah_are_no_causes() {
 #[test]
 fn a_pause_counts_at_most_10_000_collections() {
     let summary = read(r#"{"event":"pause","duration_ms":1,"collections":10001}"#).0;
-    assert_eq!((summary.all().count(), summary.collections()), (1, 10_000));
+    assert_eq!((summary.pauses().unwrap().count(), summary.collections()), (1, 10_000));
 }
 
 #[test]

@@ -112,11 +112,7 @@ fn conversion_keeps_the_figures() {
     for from in FORMATS {
         let log = written(from, every_event);
         for to in [Format::Unified, Format::JsonLines] {
-            let mut converter = Converter::new(to, Vec::new()).unwrap();
-            for entry in Reader::new(log.as_bytes()).unwrap() {
-                converter.write(&entry.unwrap()).unwrap();
-            }
-            assert_eq!(figures(&read(converter.finish().unwrap()).0), EVERY_EVENT);
+            assert_eq!(figures(&read(converted(&log, to)).0), EVERY_EVENT);
         }
     }
     assert!(Converter::new(Format::Xml, Vec::new()).is_err());
@@ -144,6 +140,20 @@ fn a_long_log_is_plotted_with_few_bars_and_keeps_its_longest_pause() {
     assert!((1000..=2000).contains(&svg.matches("ms: Young").count()));
     assert!(svg.contains("77.000 ms: Young"));
     assert!(!plot("empty", "[0.1s][info][gc] Using G1").contains("NaN"));
+}
+
+#[test]
+fn a_plot_has_a_panel_for_what_the_log_has() {
+    use crate::concurrent::{SAFEPOINTS, SHENANDOAH, ZGC};
+    let panels = |log| {
+        let svg = plot("", log);
+        let headings = svg.split("font-weight=\"bold\">").skip(1);
+        headings.map(|rest| &rest[..rest.find([' ', '<']).unwrap()]).collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(panels(ZGC), "Heap Concurrent Pause Stall");
+    assert_eq!(panels(SHENANDOAH), "Heap Concurrent Pause");
+    assert_eq!(panels(SAFEPOINTS), "Stopped");
+    assert!(plot("", SAFEPOINTS).contains("does not record pauses"));
 }
 
 #[test]

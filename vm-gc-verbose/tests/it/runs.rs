@@ -3,7 +3,7 @@
 use std::fs;
 
 use vm_gc_verbose::Format;
-use vm_gc_verbose::read::{Converter, Reader, Summary, WarningKind};
+use vm_gc_verbose::read::{Reader, Summary, WarningKind};
 
 use crate::support::*;
 
@@ -148,14 +148,8 @@ fn jvms_are_told_apart_by_any_mark() {
     for (mark, ahead) in marks.iter().flat_map(|mark| [(mark, 0), (mark, 300)]) {
         let log =
             two_jvms(ahead, |jvm, n, s| format!("{} GC({n}) {YOUNG} 1000.000ms", mark(jvm, s)));
-        let mut logs = vec![log.clone().into_bytes()];
-        for format in [Format::Unified, Format::JsonLines] {
-            let mut converter = Converter::new(format, Vec::new()).unwrap();
-            Reader::new(log.as_bytes())
-                .unwrap()
-                .for_each(|entry| converter.write(&entry.unwrap()).unwrap());
-            logs.push(converter.finish().unwrap());
-        }
+        let logs =
+            [converted(&log, Format::Unified), converted(&log, Format::JsonLines), log.clone()];
         for (summary, _) in logs.iter().map(read) {
             let runs: Vec<_> =
                 summary.runs().map(|run| (run.pauses().count(), run.elapsed())).collect();
@@ -178,7 +172,7 @@ fn jvms_that_cannot_be_told_apart_have_no_throughput() {
         let log = two_jvms(ahead, line);
         let (summary, warnings) = read(&log);
         assert_eq!(
-            (summary.all().count(), summary.throughput(), summary.elapsed()),
+            (summary.pauses().unwrap().count(), summary.throughput(), summary.elapsed()),
             (20, None, None),
             "{log}"
         );
@@ -216,4 +210,12 @@ fn thread_ids_are_no_jvms() {
 [1.5s][72][gc] GC(1) Concurrent Mark Cycle\n[2.0s][75][gc] GC(2) {YOUNG} 1.0ms"
     );
     assert_eq!(read(log).0.runs().count(), 1);
+}
+
+#[test]
+fn of_many_jvms_only_the_sums_are_kept() {
+    let line = |jvm, n| format!("[{}.000s][{jvm}][gc] GC({n}) {YOUNG} 1000.000ms\n", 2 * n + 2);
+    let summary =
+        read((0..1100).flat_map(|jvm| [line(jvm, 0), line(jvm, 1)]).collect::<String>()).0;
+    assert_eq!((summary.runs().count(), summary.elapsed()), (1024, Some(ms(1100 * 3000))));
 }

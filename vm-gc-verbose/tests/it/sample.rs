@@ -108,3 +108,26 @@ pub fn every_event(log: &GcLog) {
     report!(collected(CollectionKind::Global, 5));
     report!(PauseEnd::new().heap(heap(4)));
 }
+
+/// Two collections of a real-time collector: 250 quanta of 3 ms, and a synchronous pause of 25 ms.
+pub fn real_time(log: &GcLog) {
+    let at = |millis, event: Event| log.report(event.at(Duration::from_millis(millis)));
+    at(0, initialized().into());
+    at(100, Metronome::trigger_start().into());
+    at(100, Metronome::cycle_start(heap(30)).into());
+    for n in 0..250 {
+        let (phase, used) = if n < 200 { (Phase::Mark, 30 + n / 20) } else { (Phase::Sweep, 9) };
+        at(100 + 10 * n, PauseStart::new(Cause::quantum(phase), heap(used)).into());
+        at(103 + 10 * n, PauseEnd::new().into());
+    }
+    at(2600, Metronome::cycle_end(heap(9)).into());
+    at(2600, Metronome::trigger_end().into());
+    at(2700, Metronome::non_monotonic_time(AWKWARD).into());
+    at(2800, Metronome::utilization_tracker_overflow(7).into());
+
+    at(3000, Metronome::cycle_start(heap(60)).into());
+    at(3000, PauseStart::new(Cause::allocation(1 << 30), heap(60)).synchronous(true).into());
+    at(3025, Metronome::cycle_end(heap(50)).into());
+    at(3025, PauseEnd::new().heap(heap(50)).into());
+    at(3030, Metronome::out_of_memory(AWKWARD).into());
+}

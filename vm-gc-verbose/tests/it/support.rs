@@ -3,7 +3,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use vm_gc_verbose::event::{Cause, CollectionEnd, CollectionKind, PauseEnd, PauseStart};
-use vm_gc_verbose::read::{Fact, Reader, Summary, WarningKind};
+use vm_gc_verbose::read::{Converter, Fact, Reader, Summary, Tallies, WarningKind};
 use vm_gc_verbose::{Agent, Format, GcLog, Pause};
 
 use crate::sample::{Ticks, heap};
@@ -68,7 +68,7 @@ pub fn pauses(log: &str) -> Vec<Pause> {
 
 /// Collections, pauses, and the total and longest pause in microseconds.
 pub fn figures(summary: &Summary) -> (u64, u64, u128, u128) {
-    let all = summary.all();
+    let all = summary.pauses().unwrap();
     (summary.collections(), all.count(), all.total().as_micros(), all.max().as_micros())
 }
 
@@ -76,4 +76,16 @@ pub const EVERY_EVENT: (u64, u64, u128, u128) = (5, 6, 39 * 1250, 16 * 1250);
 
 pub fn ms(millis: u64) -> Duration {
     Duration::from_millis(millis)
+}
+
+pub fn counts(tallies: &Tallies) -> Vec<(&str, u64)> {
+    tallies.iter().map(|(name, tally)| (name, tally.count())).collect()
+}
+
+pub fn converted(log: &str, format: Format) -> String {
+    let mut converter = Converter::new(format, Vec::new()).unwrap();
+    for entry in Reader::new(log.as_bytes()).unwrap() {
+        converter.write(&entry.unwrap()).unwrap();
+    }
+    String::from_utf8(converter.finish().unwrap()).unwrap()
 }

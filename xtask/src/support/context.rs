@@ -8,6 +8,8 @@ use anyhow::{Context as _, Result, ensure};
 
 use super::{Jdk, cargo, root, target_dir};
 
+const ORACLES: [&str; 4] = ["gcviewer", "gcviewer-samples", "gc-jdks", "traceformat"];
+
 #[derive(clap::Args)]
 pub struct Options {
     /// A directory of real class paths: `debian/*.jar`, `spark/*.jar`, `jdk8`, `jdk26`, `jdk27`.
@@ -31,6 +33,7 @@ pub struct Options {
     #[arg(long, value_name = "DIR")]
     shared: Option<PathBuf>,
     /// The class path of a tool that was built elsewhere: `gcviewer=PATH`, `traceformat=PATH`.
+    /// Also `gcviewer-samples=DIR`, and `gc-jdks=HOME:HOME` for more JDKs to make GC logs with.
     #[arg(long = "oracle", value_name = "NAME=PATH")]
     oracles: Vec<String>,
     /// Use this jvmkit binary instead of building one.
@@ -55,8 +58,9 @@ impl Context {
             ensure!(shared.is_dir(), "{}: no such directory", shared.display());
         }
         for oracle in &options.oracles {
-            let is_known = matches!(oracle.split_once('='), Some(("gcviewer" | "traceformat", _)));
-            ensure!(is_known, "--oracle {oracle}: expected gcviewer=PATH or traceformat=PATH");
+            let is_known =
+                matches!(oracle.split_once('='), Some((name, _)) if ORACLES.contains(&name));
+            ensure!(is_known, "--oracle {oracle}: expected NAME=PATH with one of {ORACLES:?}");
         }
         let jdks = match options.jdks.as_slice() {
             [] => Jdk::installed(),

@@ -1,7 +1,7 @@
 //! A log's figures, according to jvmkit and according to GCViewer.
 
 use std::fmt::{self, Display};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
@@ -27,7 +27,10 @@ impl Figures {
     }
 
     pub fn from_json(text: &str) -> Result<Self> {
-        let summary: Value = serde_json::from_str(text)?;
+        Self::from_object(&serde_json::from_str(text)?)
+    }
+
+    pub fn from_object(summary: &Value) -> Result<Self> {
         let number = |name| summary[name].as_f64().with_context(|| format!("no {name}"));
         Ok(Self {
             collections: Some(number("collections")? as u64),
@@ -71,13 +74,21 @@ pub fn summary(jvmkit: &Path, log: &Path) -> Command {
     command
 }
 
+/// The summary of a log that must give no warning.
+pub fn object(jvmkit: &Path, logs: &[PathBuf]) -> Result<Value> {
+    let output = summary(jvmkit, &logs[0]).args(&logs[1..]).output()?;
+    let said = String::from_utf8_lossy(&output.stderr);
+    ensure!(output.status.success() && said.is_empty(), "{}", said.trim());
+    Ok(serde_json::from_slice(&output.stdout)?)
+}
+
 /// Runs `jvmkit gc ACTION LOG --output FILE`.
 pub fn transform(jvmkit: &Path, action: &str, log: &Path, output: &Path) -> Result<()> {
     stdout_of(Command::new(jvmkit).args(["gc", action]).arg(log).arg("--output").arg(output))
         .map(drop)
 }
 
-/// GCViewer's figures and reading time for each log, if it is there.
+/// GCViewer's figures and the CPU time that reading took for each log, if it is there.
 pub fn gcviewer(context: &Context, logs: &[&Path]) -> Result<Option<Vec<(Figures, Duration)>>> {
     let (Some(class_path), Some(jdk)) = (context.oracle("gcviewer"), context.jdks.first()) else {
         return Ok(None);

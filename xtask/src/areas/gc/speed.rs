@@ -47,12 +47,14 @@ fn reading(context: &Context, sample: &Path, log: &Path, report: &mut Report) ->
 
     read(50_000_000)?;
     race("50 MB of XML", context, &jvmkit, log, report)?;
-    write_unified(log, 200_000)?;
+    write_lines(log, 200_000, unified_line)?;
     race("200,000 unified lines", context, &jvmkit, log, report)?;
+    write_lines(log, 200_000, java_8_line)?;
+    race("200,000 lines of Java 8", context, &jvmkit, log, report)?;
 
     let megabytes = if context.quick { 100 } else { 1000 };
     let (figures, usage) = read(megabytes * 1_000_000)?;
-    let basis = format!("{} pauses in {:.2?}", figures.pauses, usage.wall);
+    let basis = format!("{} pauses in {:.2?} of CPU time", figures.pauses, usage.cpu);
     report.target(
         &format!("MiB to read {megabytes} MB"),
         usage.peak_mib,
@@ -77,16 +79,25 @@ fn repeat(sample: &Path, log: &Path, bytes: usize) -> Result<u64> {
 }
 
 /// Streams, because a child's peak memory starts from that of its parent.
-fn write_unified(log: &Path, lines: u32) -> Result<()> {
-    let pause = "Pause Young (Normal) (G1 Evacuation Pause) 120M->12M(460M)";
+fn write_lines(log: &Path, lines: u32, line: fn(u32) -> String) -> Result<()> {
     let mut file = BufWriter::new(File::create(log)?);
-    for n in 0..lines {
-        writeln!(file, "[{}.500s][info][gc] GC({n}) {pause} {}.{:03}ms", n + 1, n % 40, n % 997)?;
-    }
+    (0..lines).try_for_each(|n| writeln!(file, "{}", line(n)))?;
     Ok(file.flush()?)
 }
 
-/// Our whole process against GCViewer's reader alone, each at its best of three.
+fn unified_line(n: u32) -> String {
+    let pause = "Pause Young (Normal) (G1 Evacuation Pause) 120M->12M(460M)";
+    format!("[{}.500s][info][gc] GC({n}) {pause} {}.{:03}ms", n + 1, n % 40, n % 997)
+}
+
+fn java_8_line(n: u32) -> String {
+    let sizes = "[PSYoungGen: 16384K->2528K(18944K)] 20598K->7724K(62976K)";
+    let times = "[Times: user=0.02 sys=0.00, real=0.01 secs]";
+    let length = format!("0.0{:02}{:03}0", n % 40, n % 997);
+    format!("{}.500: [GC (Allocation Failure) {sizes}, {length} secs] {times} ", n + 1)
+}
+
+/// Our whole process against GCViewer's reader alone, each at its least CPU time of three.
 fn race(
     input: &str,
     context: &Context,
@@ -104,7 +115,7 @@ fn race(
     for _ in 0..3 {
         let usage = measure(&mut summary(jvmkit, log))?;
         Figures::from_json(&usage.stdout)?.must_be(figures)?;
-        ours = ours.min(usage.wall);
+        ours = ours.min(usage.cpu);
     }
     let basis = format!("{ours:.0?} against {theirs:.0?}");
     report.target(&name, theirs.div_duration_f64(ours), Target::AtLeast(10.0), basis);

@@ -11,7 +11,7 @@ use vm_gc_verbose::event::{
 use vm_gc_verbose::{Agent, Format, GcLog, LogFile};
 
 use super::figures::{Figures, NO_GCVIEWER, gcviewer, transform};
-use super::sample::{AWKWARD, Ticks, every_event, heap, initialized};
+use super::sample::{AWKWARD, Ticks, every_event, heap, initialized, real_time};
 use crate::support::{Context, Report, stdout_of};
 
 const FORMATS: [(Format, &str); 4] = [
@@ -22,11 +22,14 @@ const FORMATS: [(Format, &str); 4] = [
 ];
 
 pub fn check(context: &Context, jvmkit: &Path, dir: &Path, report: &mut Report) -> Result<()> {
-    let [every, random] =
-        ["every", "random"].map(|name| FORMATS.map(|(_, end)| dir.join(name).with_extension(end)));
+    let [every, random, beats] = ["every", "random", "beats"]
+        .map(|name| FORMATS.map(|(_, end)| dir.join(name).with_extension(end)));
     let rotated = LogFile::new(dir.join("rotated#.xml")).rotate_by_count(9, 3);
     let log = open(&every).agent(Agent::file(Format::Xml, rotated)).build()?;
     every_event(&log);
+    log.shutdown()?;
+    let log = open(&beats).build()?;
+    real_time(&log);
     log.shutdown()?;
     let log = open(&random).build()?;
     let expected = random_pauses(&log, context.seed, context.count(200, 2000));
@@ -53,7 +56,7 @@ pub fn check(context: &Context, jvmkit: &Path, dir: &Path, report: &mut Report) 
     }
     let plot = dir.join("every.svg");
     transform(jvmkit, "plot", &every[3], &plot)?;
-    report.check("old XML and SVG", xmllint(&[&every[2], &plot]).map(|_| "well-formed"));
+    report.check("old XML and SVG", xmllint(&[&every[2], &beats[2], &plot]).map(|_| "well-formed"));
     match context.shared("gc/schema.xsd") {
         None => report.skip("schema", "no shared/gc"),
         Some(schema) => {
@@ -63,10 +66,14 @@ pub fn check(context: &Context, jvmkit: &Path, dir: &Path, report: &mut Report) 
                 &schema,
                 &every[0],
                 &random[0],
+                &beats[0],
                 &parts[0],
                 &parts[1],
             ]);
-            report.check("schema", valid.map(|_| "every event, random pauses and rotated files"));
+            report.check(
+                "schema",
+                valid.map(|_| "every event, heartbeats, random pauses and rotated files"),
+            );
         }
     }
     Ok(())

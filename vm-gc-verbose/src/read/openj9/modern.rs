@@ -1,17 +1,17 @@
 //! Finds the pauses in OpenJ9's modern XML.
 
-use super::found::{Found, Number, Sighting};
-use super::number::{integer, iso_date, millis};
 use super::tag::Tag;
-use super::warning::WarningKind;
 use super::zone::Zone;
 use crate::event::Heap;
 use crate::names::{cause, kind};
 use crate::pause::Pause;
-use crate::time::Period;
+use crate::read::entry::{Cycle, Fact};
+use crate::read::found::{Found, MAX_COLLECTIONS, Number, Sighting};
+use crate::read::number::{integer, iso_date, millis};
+use crate::read::warning::WarningKind;
+use crate::time::{Date, Period};
 
-/// More collections than this in one pause are reported on their own.
-pub(super) const MAX_COLLECTIONS: u64 = 10_000;
+const GLOBAL_MARK: &str = "global mark phase";
 
 #[derive(Default)]
 pub(super) struct Modern {
@@ -22,6 +22,9 @@ pub(super) struct Modern {
     /// The corrected date of the last `exclusive-start`.
     last_start: Option<i128>,
     follows_gap: bool,
+    /// When concurrent marking began, and whether the current pause ends it.
+    kickoff: Option<Date>,
+    ends_marking: bool,
 }
 
 enum Sample {
@@ -33,7 +36,7 @@ impl Modern {
     pub fn tag(&mut self, tag: &Tag<'_>, found: &mut Found) {
         match (tag.name, &mut self.pause) {
             ("exclusive-start", _) => {
-                self.abandon(found);
+                self.abandon(false, found);
                 let date = tag.get("timestamp").and_then(iso_date);
                 found.is_log |= date.is_some();
                 let interval = tag.get("intervalms").and_then(millis);
@@ -52,6 +55,7 @@ impl Modern {
             ("exclusive-end", _) => self.end(tag, found),
             ("cycle-end", _) if !tag.is_whole() => found.warn(WarningKind::BrokenRecord),
             ("cycle-end", Some(pause)) if pause.collections < MAX_COLLECTIONS => {
+                self.ends_marking |= tag.get("type") == Some(GLOBAL_MARK);
                 pause.collections += 1;
             }
             ("cycle-end", _) => found.collections(1),
@@ -72,7 +76,18 @@ impl Modern {
                     None => {}
                 }
             }
-            ("syncgc-info" | "quanta", None) => found.warn(WarningKind::UncountedPause),
+            ("memory-copied", Some(pause)) if tag.get("type") == Some("tenure") => {
+                pause.promoted = tag.get("bytes").and_then(integer);
+            }
+            ("scavenger-info", Some(pause)) => pause.promoted = Some(0),
+            // What finds no room in the nursery is only promoted early.
+            ("copy-failed", Some(pause)) => {
+                pause.evacuation_failed |= tag.get("type") != Some("nursery")
+            }
+            ("concurrent-kickoff", _) => self.kickoff = tag.get("timestamp").and_then(iso_date),
+            ("cycle-start", _) if tag.get("type") == Some(GLOBAL_MARK) => {
+                self.kickoff = tag.get("timestamp").and_then(iso_date);
+            }
             (_, Some(pause)) if pause.cause.is_empty() => pause.cause = cause_of(tag),
             _ => {}
         }
@@ -82,7 +97,7 @@ impl Modern {
         let Some(duration) = tag.get("durationms").and_then(millis).filter(|_| tag.is_whole())
         else {
             self.pause.get_or_insert_default();
-            return self.abandon(found);
+            return self.abandon(false, found);
         };
         let mut pause = self.pause.take().unwrap_or_default();
         pause.period = match pause.period.date {
@@ -98,23 +113,44 @@ impl Modern {
         let (correction, follows_gap) =
             (self.zone.correction, std::mem::take(&mut self.follows_gap));
         let number = tag.get("id").and_then(integer).map(Number::Id);
+        let cycle =
+            cycle_ended_by(&pause, std::mem::take(&mut self.ends_marking), &mut self.kickoff);
         found.add(Sighting { number, correction, follows_gap, ..pause.into() });
+        cycle.into_iter().for_each(|cycle| found.add(Sighting { correction, ..cycle }));
     }
 
     /// Gives up on a pause that has no end. The collections that it finished still count.
-    pub fn abandon(&mut self, found: &mut Found) {
+    pub fn abandon(&mut self, is_cut_off: bool, found: &mut Found) {
         if let Some(pause) = self.pause.take() {
-            found.warn(WarningKind::BrokenRecord);
+            if is_cut_off {
+                found.cut_off()
+            } else {
+                found.unread("<exclusive-start> without a whole <exclusive-end>")
+            }
             found.collections(pause.collections);
         }
     }
+}
+
+/// The concurrent marking that began at `kickoff`, if the pause finishes it.
+pub(super) fn cycle_ended_by(
+    pause: &Pause,
+    ends_marking: bool,
+    kickoff: &mut Option<Date>,
+) -> Option<Sighting> {
+    if !ends_marking && (pause.cause != cause::CONCURRENT || pause.collections == 0) {
+        kickoff.take_if(|_| pause.is_full());
+        return None;
+    }
+    let period = Period { date: kickoff.take(), ..Period::default() }.until(pause.period);
+    Some(Sighting { is_late: true, ..Fact::Cycle(Cycle::new("Mark", period, pause.period)).into() })
 }
 
 /// The kind of a pause, from the type of its last collection in either XML format.
 pub(super) fn kind_of(collection: Option<&str>, cause: &str) -> &'static str {
     match collection {
         Some("scavenge" | "scavenger" | "partial gc") => kind::YOUNG,
-        Some("global mark phase") => kind::REMARK,
+        Some(GLOBAL_MARK) => kind::REMARK,
         _ if cause == cause::CONCURRENT => kind::REMARK,
         _ => kind::FULL,
     }

@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use super::number::micros;
+use crate::read::number::micros;
 use crate::time::Date;
 
 const SECOND: i128 = 1_000_000;

@@ -4,21 +4,22 @@ use std::mem;
 
 use memchr::memchr;
 
-use super::found::Found;
-use super::json;
+use super::metronome::Metronome;
 use super::modern::Modern;
 use super::old::Old;
 use super::tag::Tag;
-use super::unified::Unified;
-use super::warning::WarningKind;
+use crate::read::found::Found;
+use crate::read::json;
+use crate::read::warning::WarningKind;
 
 /// A tag that is still open after this many bytes of further lines is taken as damaged.
 const MAX_SPLIT_TAG: usize = 4096;
 
 #[derive(Default)]
-pub(super) struct Xml {
+pub(in crate::read) struct Xml {
     modern: Modern,
     old: Old,
+    metronome: Metronome,
     awaits_footer: bool,
     /// The start of a tag whose line ended too soon.
     split_tag: String,
@@ -53,8 +54,10 @@ impl Xml {
             return false;
         }
         let has_room = self.split_tag.len() + line.len() <= MAX_SPLIT_TAG;
-        let is_log_line =
-            line.contains('<') || json::find_start(line).is_some() || Unified::might_match(line);
+        let is_log_line = line.contains('<')
+            || json::find_start(line).is_some()
+            || line.starts_with('[')
+            || line.contains("GC(");
         if !has_room || is_log_line {
             self.end_split_tag(found);
             return false;
@@ -82,6 +85,7 @@ impl Xml {
             "verbosegc" => {
                 self.abandon_records(found);
                 self.expect_footer(true, found);
+                self.metronome = Metronome::default();
                 // Prose may mention the tag; a log starts a line with it.
                 found.is_log |= begins_line;
             }
@@ -92,6 +96,7 @@ impl Xml {
             _ => {
                 self.modern.tag(&tag, found);
                 self.old.tag(&tag, found);
+                self.metronome.tag(&tag, found);
             }
         }
     }
@@ -103,7 +108,8 @@ impl Xml {
     }
 
     fn abandon_records(&mut self, found: &mut Found) {
-        self.modern.abandon(found);
-        self.old.abandon(found);
+        self.modern.abandon(true, found);
+        self.old.abandon(true, found);
+        self.metronome.abandon(true, found);
     }
 }

@@ -2,21 +2,23 @@
 
 use std::time::Duration;
 
-use super::found::{Found, Sighting};
-use super::modern::{MAX_COLLECTIONS, kind_of, system_cause};
-use super::number::{micros, millis, old_date};
+use super::metronome;
+use super::modern::{cycle_ended_by, kind_of, system_cause};
 use super::tag::Tag;
-use super::warning::WarningKind;
 use super::zone::Zone;
 use crate::event::Heap;
 use crate::names::{cause, kind};
 use crate::pause::Pause;
-use crate::time::Period;
+use crate::read::found::{Found, MAX_COLLECTIONS, Sighting};
+use crate::read::number::{integer, micros, millis, old_date};
+use crate::read::warning::WarningKind;
+use crate::time::{Date, Period};
 
 #[derive(Default)]
 pub(super) struct Old {
     record: Option<OpenRecord>,
     zone: Zone,
+    kickoff: Option<Date>,
     /// For each sort of record, the corrected date at which the last one ended.
     last_ends: [Option<i128>; 5],
 }
@@ -48,9 +50,6 @@ impl Old {
             ("/af" | "/sys" | "/increment", None) => {
                 return found.warn(WarningKind::BrokenRecord);
             }
-            ("gc", None) if matches!(tag.get("type"), Some("heartbeat" | "synchgc")) => {
-                return found.warn(WarningKind::UncountedPause);
-            }
             (_, None) => return,
             (_, Some(record)) => {
                 if record.is_ended_by(tag) {
@@ -60,9 +59,12 @@ impl Old {
             }
         };
         if !tag.is_empty_element() {
-            self.abandon(found);
+            self.abandon(false, found);
             let (is_pause, cause) = (cause.is_some(), cause.unwrap_or_default());
             let date = tag.get("timestamp").and_then(old_date);
+            if tag.get("event") == Some("kickoff") {
+                self.kickoff = date;
+            }
             let sort = match tag.name {
                 "af" => usize::from(tag.get("type") == Some("nursery")),
                 "sys" => 2,
@@ -95,20 +97,26 @@ impl Old {
                 let start = pause.period.date.map(|date| self.zone.corrected(date));
                 self.last_ends[sort] = start.map(|start| start + micros(duration));
                 let (correction, grain) = (self.zone.correction, Duration::from_secs(1));
+                let cycle = cycle_ended_by(&pause, false, &mut self.kickoff);
                 found.add(Sighting { correction, grain, ..pause.into() });
+                cycle.into_iter().for_each(|cycle| found.add(Sighting { correction, ..cycle }));
             }
             None => {
                 if is_pause {
-                    found.warn(WarningKind::BrokenRecord);
+                    found.unread("a record without its <time totalms>");
                 }
                 found.collections(pause.collections);
             }
         }
     }
 
-    pub fn abandon(&mut self, found: &mut Found) {
-        if self.record.take().is_some() {
-            found.warn(WarningKind::BrokenRecord);
+    pub fn abandon(&mut self, is_cut_off: bool, found: &mut Found) {
+        match self.record.take() {
+            Some(record) if record.is_pause && !is_cut_off => {
+                found.unread(&format!("a record without its <{}>", record.end_tag));
+            }
+            Some(_) => found.cut_off(),
+            None => {}
         }
     }
 }
@@ -121,6 +129,12 @@ impl OpenRecord {
             "con" => self.depth += u64::from(!tag.is_empty_element()),
             // The record's own time comes last, so it also ends a `con` that was left open.
             "/con" if self.depth > 0 && self.total.is_none() => self.depth -= 1,
+            "gc" if metronome::is_record(tag) => {}
+            "flipped" => pause.promoted = pause.promoted.or(Some(0)),
+            "failed" => pause.evacuation_failed |= tag.get("type") == Some("tenured"),
+            "tenured" if tag.get("objectcount").is_some() => {
+                pause.promoted = tag.get("bytes").and_then(integer)
+            }
             "gc" => {
                 pause.collections = MAX_COLLECTIONS.min(pause.collections + 1);
                 pause.kind = kind_of(tag.get("type"), &pause.cause).to_owned();

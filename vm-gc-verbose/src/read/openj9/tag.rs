@@ -6,7 +6,7 @@ use quick_xml::escape::unescape;
 use quick_xml::events::attributes::Attributes;
 use quick_xml::parser::{ElementParser, Parser};
 
-use super::number::integer;
+use crate::read::number::integer;
 
 pub(super) struct Tag<'a> {
     /// With the slash of an end tag.

@@ -6,16 +6,17 @@ use std::time::Duration;
 use chrono::{DateTime, Offset, Utc};
 use memchr::memchr;
 
-use super::number::{integer, iso_date, scaled};
+use crate::read::number::{integer, iso_date, scaled};
 use crate::time::{Date, Period};
 
 /// In the year 2001. A count of milliseconds above this is a date, not an uptime.
 const EPOCH_MILLIS: u64 = 1_000_000_000_000;
 
 #[derive(Default)]
-pub(super) struct Decorated<'a> {
+pub(in crate::read) struct Decorated<'a> {
     /// What a supervisor or the program's own unfinished line put first.
     before: &'a str,
+    is_decorated: bool,
     /// When the line was written.
     pub now: Period,
     pub host: Option<&'a str>,
@@ -51,9 +52,15 @@ impl<'a> Decorated<'a> {
                 || rest.starts_with("GC(")
                 || decorated.level.is_some() && decorated.now.start.is_some()
                 || is_leading
-                    && (is_timed || decorated.ids[0].is_some() || rest.starts_with("Using "))
+                    && (is_timed
+                        || decorated.ids[0].is_some()
+                        || decorated.level.is_some()
+                        || decorated.host == Some("")
+                        || ["Using ", "Safepoint \"", "Allocation Stall"]
+                            .iter()
+                            .any(|it| rest.starts_with(it)))
             {
-                return Self { message: rest, ..decorated };
+                return Self { message: rest, is_decorated: true, ..decorated };
             }
         }
         Self { message: line, ..Self::default() }
@@ -62,6 +69,10 @@ impl<'a> Decorated<'a> {
     /// Whether it has a time or a level, as prose that says `[gc]` hardly has.
     pub fn is_plainly_hotspot(&self) -> bool {
         self.level.is_some() || self.now.start.is_some() || self.now.date.is_some()
+    }
+
+    pub fn is_decorated(&self) -> bool {
+        self.is_decorated
     }
 
     pub fn has_known_tags(&self) -> bool {
@@ -124,5 +135,5 @@ pub(super) fn are_gc_tags(text: &str) -> bool {
 }
 
 fn are_known_tags(text: &str) -> bool {
-    are_gc_tags(text) || text == "safepoint"
+    are_gc_tags(text) || text == "safepoint" || text.starts_with("safepoint,")
 }
