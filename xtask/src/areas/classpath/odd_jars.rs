@@ -13,8 +13,8 @@ use crate::support::{Context, Jdk, stdout_of};
 
 pub fn compare(context: &Context, jdk: &Jdk) -> Result<String> {
     let dir = context.scratch(&format!("odd-jars-{}", jdk.release))?;
-    let (table, mut random) = (odd::jars(), fastrand::Rng::with_seed(1));
-    let damaged = (0..if context.quick { 500 } else { 10_000 }).map(|_| damaged(&mut random));
+    let (table, mut random) = (odd::jars(), fastrand::Rng::with_seed(context.seed));
+    let damaged = (0..context.count(500, 10_000)).map(|_| damaged(&mut random));
     let mut count = 0;
     for bytes in table.iter().map(|(_, zip, _)| zip.bytes()).chain(damaged) {
         fs::write(dir.join(format!("{count}.jar")), bytes)?;
