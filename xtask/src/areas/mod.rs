@@ -21,6 +21,8 @@ mod perf;
 mod stackwalk;
 #[cfg(feature = "sweep")]
 mod sweep;
+#[cfg(feature = "threads")]
+mod threads;
 #[cfg(feature = "trace")]
 mod trace;
 #[cfg(feature = "verdicts")]
@@ -66,6 +68,7 @@ pub fn run(task: Task, options: Options) -> Result<ExitCode> {
         link = "link",
         classpath = "classpath",
         loader = "loader",
+        threads = "threads",
         perf = "perf",
         stackwalk = "stackwalk",
         trace = "trace",

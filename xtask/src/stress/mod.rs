@@ -39,7 +39,7 @@ pub use self::{rounds::run, scale::run as scale};
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Start new rounds for this long. There is always one.
+    /// Start new rounds for this long; there is always one. Then 64 threads lock for as long.
     #[arg(long, value_name = "N", default_value_t = 10)]
     seconds: u64,
     /// Decides the first round's classes, options and faults; each round adds 1. Default: random.

@@ -10,7 +10,7 @@ use anyhow::{Result, bail};
 
 use super::totals::Totals;
 use super::{Options, loaders, round};
-use crate::support::target_dir;
+use crate::support::{cargo, hand_over, target_dir};
 
 /// A round that takes this long hangs.
 const PATIENCE: Duration = Duration::from_secs(180);
@@ -41,7 +41,12 @@ pub fn run(options: Options) -> Result<ExitCode> {
     }
     totals.iter().for_each(|(what, count)| println!("{count:>12} {what}"));
     println!("ok      all totals agree in {} rounds", seed.wrapping_sub(first_seed));
-    Ok(ExitCode::SUCCESS)
+
+    // A program of its own, so that a sanitizer can run it too.
+    let mut threads = cargo();
+    threads.args(["run", "--quiet", "-p", "vm-threads", "--example", "stress"]);
+    threads.args((!cfg!(debug_assertions)).then_some("--release"));
+    hand_over(threads.arg("--").args([options.seconds, first_seed].map(|it| it.to_string())))
 }
 
 fn watched_round(seed: u64, directory: &Path) -> Result<Totals> {
