@@ -35,5 +35,6 @@ pub use self::numbers::{
 };
 pub use self::options::{Listing, Optimization, Options, Request, Target};
 pub use self::runtime::{
-    Callee, ClassField, Field, Helper, Initialization, Layout, Runtime, Thread, Use, WriteBarrier,
+    Callee, ClassField, Field, Helper, Initialization, Layout, Resolution, Resolved, Runtime,
+    Thread, Use, WriteBarrier,
 };

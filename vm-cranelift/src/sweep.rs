@@ -156,4 +156,8 @@ impl Runtime for Linked<'_, '_> {
             _ => None,
         }
     }
+
+    fn resolution(&mut self, site: Use<'_>) -> Option<Address> {
+        Some(address_for(site))
+    }
 }

@@ -1,10 +1,12 @@
 //! The installed methods.
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::{fmt, iter};
 
 use super::frames::{Frame, Landing, Position};
 use super::gate::Gate;
-use super::memory::CodeMemory;
+use super::index::Index;
+use super::memory::{CodeMemory, GRANULE};
 use super::stubs::Stubs;
 use super::upcall::Service;
 use crate::{
@@ -14,13 +16,16 @@ use crate::{
 
 /// Executable memory, with a `T` of the VM's for each method in it.
 ///
-/// No mapping is ever both writable and executable, and installing disturbs no running code. Code
-/// stays until the cache is dropped. The [module](super) has an example.
+/// Threads share it by reference. Those that install or free take a short lock, under which no code
+/// of the VM runs. Walking a stack and throwing take none, and allocate nothing.
+///
+/// No mapping is ever both writable and executable, and installing disturbs no running code. The
+/// [module](super) has an example.
 pub struct CodeCache<T> {
-    memory: CodeMemory,
+    memory: Mutex<CodeMemory>,
+    start: Address,
     stubs: Stubs,
-    /// By address.
-    methods: Vec<Installed<T>>,
+    methods: Index<Installed<T>>,
 }
 
 struct Installed<T> {
@@ -36,18 +41,67 @@ impl<T> CodeCache<T> {
     /// A cache for up to `capacity` bytes of code that is compiled for this layout. Memory is
     /// taken only as it fills.
     pub fn new(capacity: usize, layout: Layout, service: Service) -> Result<Self> {
-        let mut memory = CodeMemory::new(capacity.min(Self::MAX_CAPACITY))?;
+        let capacity = capacity.min(Self::MAX_CAPACITY);
+        let mut memory = CodeMemory::new(capacity)?;
         let stubs = Stubs::new(&mut memory, layout, service)?;
-        Ok(Self { memory, stubs, methods: Vec::new() })
+        memory.flush(0)?;
+        let (start, methods) = (memory.address(0), Index::new(capacity / GRANULE));
+        Ok(Self { memory: Mutex::new(memory), start, stubs, methods })
     }
 
     /// Relocates a method, copies it in and gives its address. The word of each
     /// [direct callee](crate::Callee::direct) must be an address in this cache.
-    pub fn install(&mut self, mut method: CompiledMethod, data: T) -> Result<Address> {
+    ///
+    /// Any thread may run the code as soon as it finds that address, as in a cell or a vtable.
+    pub fn install(&self, mut method: CompiledMethod, data: T) -> Result<Address> {
         if Some(method.target) != Target::HOST {
             return Err(Error::new(ErrorKind::Unsupported, "the code is for another processor"));
         }
-        let address = self.memory.next_address();
+        let mut memory = self.memory();
+        let granules = memory.reserve(method.bytes.len())?;
+        let (first, address) = (granules.start, memory.address(granules.start));
+        let relocated = self.relocate(&mut method, address);
+        if let Err(error) = relocated.and_then(|()| memory.write(&granules, &method.bytes)) {
+            memory.release(granules);
+            return Err(error);
+        }
+        self.methods.insert(granules, Installed { address, call_sites: method.call_sites, data });
+        // Code loads an address without ordering, so the flush must cover the entry too.
+        let flushed = memory.flush(first);
+        drop(memory);
+        // SAFETY: nobody has been given the address.
+        flushed.map(|()| address).inspect_err(|_| drop(unsafe { self.free(address) }))
+    }
+
+    /// Frees the method that [`install`](Self::install) put at this address, and gives what it was
+    /// installed with; `None` if no method starts there. Other threads may run meanwhile.
+    ///
+    /// # Safety
+    /// No thread is in the method or can get there. To know that:
+    ///
+    /// 1. Take its address out of each cell and vtable, and of all that the service gives or a
+    ///    gate is given. Code that calls it [directly](crate::Callee::direct) goes with it.
+    /// 2. Then stop each thread at a safepoint, all at once or one by one, and find no frame with
+    ///    this [`code`](Frame::code). Compiled code keeps no address across a safepoint.
+    pub unsafe fn free(&self, code: Address) -> Option<T> {
+        let (mut memory, granule) = (self.memory(), self.granule(code)?);
+        // SAFETY: methods are removed only under the lock.
+        unsafe { self.methods.get(granule) }.filter(|method| method.address == code)?;
+        // SAFETY: only a walk through the method's frames uses its entry, and it has none.
+        let (granules, method) = unsafe { self.methods.remove(granule) }?;
+        memory.release(granules);
+        Some(method.data)
+    }
+
+    fn memory(&self) -> MutexGuard<'_, CodeMemory> {
+        self.memory.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn granule(&self, address: Address) -> Option<usize> {
+        Some(address.0.checked_sub(self.start.0)? as usize / GRANULE)
+    }
+
+    fn relocate(&self, method: &mut CompiledMethod, address: Address) -> Result<()> {
         for relocation in &method.relocations {
             let destination = match relocation.symbol {
                 Symbol::Helper(helper) => self.stub(helper),
@@ -61,9 +115,7 @@ impl<T> CodeCache<T> {
                 )
             })?;
         }
-        self.memory.append(&method.bytes)?;
-        self.methods.push(Installed { address, call_sites: method.call_sites, data });
-        Ok(address)
+        Ok(())
     }
 
     /// The address of a helper's stub. That of [`Helper::Invoke`] takes any arguments, so it may
@@ -81,10 +133,13 @@ impl<T> CodeCache<T> {
     ///
     /// # Safety
     /// The position comes from an [`Upcall`](super::Upcall) to this cache's service, or from a
-    /// walk that started at one. That upcall must not return while the frame is used.
+    /// walk that started at one. That upcall, which may be another thread's, must not return
+    /// while the frame is used.
     pub unsafe fn frame(&self, position: Position) -> Option<Frame<'_, T>> {
-        let after = self.methods.partition_point(|it| it.address < position.return_address);
-        let method = &self.methods[after.checked_sub(1)?];
+        // A call may be the last instruction of its method.
+        let granule = self.granule(position.return_address.plus(-1))?;
+        // SAFETY: a method that has a frame is not freed.
+        let method = unsafe { self.methods.get(granule) }?;
         let offset = u32::try_from(position.return_address.0 - method.address.0).ok()?;
         Some(Frame {
             data: &method.data,
@@ -115,11 +170,7 @@ impl<T> CodeCache<T> {
 
 impl<T> fmt::Debug for CodeCache<T> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut cache = out.debug_struct("CodeCache");
-        cache
-            .field("methods", &self.methods.len())
-            .field("used", &self.memory.used())
-            .finish_non_exhaustive()
+        out.debug_struct("CodeCache").field("start", &self.start).finish_non_exhaustive()
     }
 }
 
@@ -134,7 +185,7 @@ mod tests {
         extern "C" fn unused(_: &mut Upcall) -> Bits {
             Bits::VOID
         }
-        let mut cache = CodeCache::new(usize::MAX, Layout::new(), unused).unwrap();
+        let cache = CodeCache::new(usize::MAX, Layout::new(), unused).unwrap();
         let mebibyte = CompiledMethod {
             target: Target::HOST.unwrap(),
             bytes: vec![0; 1 << 20],

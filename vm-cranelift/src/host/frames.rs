@@ -44,6 +44,11 @@ impl<'a, T> Frame<'a, T> {
         self.data
     }
 
+    /// The address of the method's code, which may not be [freed](super::CodeCache::free) yet.
+    pub fn code(&self) -> Address {
+        self.code
+    }
+
     /// The call that it waits for.
     pub fn site(&self) -> CallSite<'a> {
         self.site

@@ -4,17 +4,23 @@
 //! give one too, but counts against `ulimit -f`; and Valgrind refuses `mremap`'s way.
 
 use std::ffi::c_int;
+use std::ops::Range;
 use std::{io, ptr};
 
 use super::native;
+use super::space::Space;
 use crate::{Address, CompiledMethod, Error, ErrorKind, Result};
+
+/// Memory is handed out in units of this many bytes.
+pub(super) const GRANULE: usize = 2 * CompiledMethod::ALIGNMENT;
 
 pub(super) struct CodeMemory {
     segment: c_int,
     /// Keeps the segment alive.
     code: Mapping,
-    capacity: usize,
-    used: usize,
+    free: Space,
+    /// The granules from this one on have never been given back.
+    untouched: usize,
 }
 
 impl CodeMemory {
@@ -35,30 +41,50 @@ impl CodeMemory {
         // This changes nothing but for Valgrind, which overlooks `SHM_EXEC`.
         // SAFETY: the mapping is ours, and keeps its rights.
         unsafe { libc::mprotect(code.0.as_ptr(), capacity, libc::PROT_READ | libc::PROT_EXEC) };
-        Ok(Self { segment, code, capacity, used: 0 })
+        let mut free = Space::default();
+        free.give(0..capacity / GRANULE);
+        Ok(Self { segment, code, free, untouched: 0 })
     }
 
-    pub(super) fn used(&self) -> usize {
-        self.used
+    pub(super) fn address(&self, granule: usize) -> Address {
+        self.code.0.plus((granule * GRANULE) as i64)
     }
 
-    pub(super) fn next_address(&self) -> Address {
-        self.code.0.plus(self.used as i64)
+    /// Takes the granules for this many bytes.
+    pub(super) fn reserve(&mut self, bytes: usize) -> Result<Range<usize>> {
+        let granules = self.free.take(bytes.div_ceil(GRANULE));
+        granules.ok_or_else(|| Error::new(ErrorKind::Memory, "the code cache is full"))
     }
 
-    /// Gives the address of the copy.
-    pub(super) fn append(&mut self, code: &[u8]) -> Result<Address> {
-        let (address, end) = (self.next_address(), self.used + code.len());
-        if end > self.capacity {
-            return Err(Error::new(ErrorKind::Memory, "the code cache is full"));
-        }
-        let data = Mapping::new(self.segment, 0)?;
-        let copy = data.0.plus(self.used as i64).as_ptr::<u8>();
-        // SAFETY: the bytes lie in the segment, and nothing reads or runs them yet.
+    pub(super) fn release(&mut self, granules: Range<usize>) {
+        self.untouched = self.untouched.max(granules.end);
+        self.free.give(granules);
+    }
+
+    /// Fills reserved granules. Other threads may run them after a [`flush`](Self::flush).
+    pub(super) fn write(&mut self, granules: &Range<usize>, code: &[u8]) -> Result<()> {
+        assert!(code.len() <= granules.len() * GRANULE);
+        let (data, address) = (Mapping::new(self.segment, 0)?, self.address(granules.start));
+        let copy = data.0.plus((granules.start * GRANULE) as i64).as_ptr::<u8>();
+        // SAFETY: the bytes lie in the segment, and nothing reads or runs them now.
         unsafe { copy.copy_from_nonoverlapping(code.as_ptr(), code.len()) };
         native::publish(address..address.plus(code.len() as i64));
-        self.used = end.next_multiple_of(CompiledMethod::ALIGNMENT);
-        Ok(address)
+        Ok(())
+    }
+
+    /// Readies the other cores for what was written from this granule on.
+    pub(super) fn flush(&self, granule: usize) -> Result<()> {
+        native::flush_pipelines(granule < self.untouched).map_err(|cause| {
+            Error::new(ErrorKind::Unsupported, "other cores cannot be shown new code")
+                .because(cause)
+        })
+    }
+
+    /// Copies in code that stays for good, and gives its address.
+    pub(super) fn append(&mut self, code: &[u8]) -> Result<Address> {
+        let granules = self.reserve(code.len())?;
+        self.write(&granules, code)?;
+        Ok(self.address(granules.start))
     }
 }
 

@@ -17,7 +17,6 @@
 //! A VM that has no heap and no handlers, and runs `static int divide(int, int)`:
 //!
 //! ```
-//! use std::cell::RefCell;
 //! use vm_classfile::descriptor::ValueKind::Int;
 //! use vm_classfile::{AccessFlags, ClassFile, build::ClassBuilder, instruction::Opcode::*};
 //! use vm_cranelift::host::{Bits, CodeCache, Thrown, Upcall};
@@ -29,7 +28,7 @@
 //! struct Vm {
 //!     // It comes first, so that the service finds the rest.
 //!     thread: Thread,
-//!     cache: RefCell<CodeCache<()>>,
+//!     cache: CodeCache<()>,
 //! }
 //!
 //! impl Runtime for &Vm {
@@ -42,7 +41,7 @@
 //!     assert_eq!(upcall.helper(), Helper::ThrowDivisionByZero);
 //!     // SAFETY: the thread is a `Vm`, the upcall is under way, and the walk starts at its caller.
 //!     unsafe {
-//!         let cache = (*upcall.thread().cast::<Vm>()).cache.borrow();
+//!         let cache = &(*upcall.thread().cast::<Vm>()).cache;
 //!         let oldest = cache.frames(upcall.caller()).last().unwrap();
 //!         upcall.throw_to(cache.exit(oldest.caller()).unwrap());
 //!     }
@@ -57,12 +56,12 @@
 //! let class = ClassFile::parse(&bytes)?;
 //! let vm = Vm {
 //!     thread: Thread::new(Address::of(&class).plus(-(64 << 10))),
-//!     cache: CodeCache::new(1 << 20, Layout::new(), serve)?.into(),
+//!     cache: CodeCache::new(1 << 20, Layout::new(), serve)?,
 //! };
 //! let compiled = Compiler::default().compile(class.method(0).unwrap(), &mut &vm)?;
-//! let code = vm.cache.borrow_mut().install(compiled, ())?;
+//! let code = vm.cache.install(compiled, ())?;
 //!
-//! let gate = vm.cache.borrow().gate();
+//! let gate = vm.cache.gate();
 //! // SAFETY: the method would verify, and takes and gives what is said here.
 //! let divide = |a: i32, b: i32| unsafe {
 //!     gate.call((&raw const vm).cast(), code, [(Int, a.into()), (Int, b.into())], Some(Int))
@@ -77,6 +76,8 @@
 // cache that has it all.
 mod bits;
 mod native;
+mod space;
+mod index;
 mod memory;
 mod frames;
 mod upcall;

@@ -1,6 +1,7 @@
 //! What differs between the processors that code runs on.
 
 use std::arch::naked_asm;
+use std::io;
 use std::ops::Range;
 
 use vm_classfile::descriptor::ValueKind;
@@ -68,3 +69,23 @@ pub(super) fn publish(code: Range<Address>) {
 /// x86-64 keeps its caches coherent.
 #[cfg(target_arch = "x86_64")]
 pub(super) fn publish(_: Range<Address>) {}
+
+/// Makes each core that runs this process drop the instructions that it has fetched, and see all
+/// that this thread has written.
+///
+/// Arm may have fetched from any address. x86-64 needs it only where other code has run.
+pub(super) fn flush_pipelines(has_reused_memory: bool) -> io::Result<()> {
+    const FLUSH: libc::c_int = libc::MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE;
+    const REGISTER: libc::c_int = libc::MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED_SYNC_CORE;
+    // SAFETY: it touches no memory.
+    let run =
+        |command: libc::c_int| unsafe { libc::syscall(libc::SYS_membarrier, command, 0, 0) == 0 };
+    let is_needed = has_reused_memory || cfg!(target_arch = "aarch64");
+    // It is refused until the process has registered.
+    match !is_needed || run(FLUSH) || run(REGISTER) && run(FLUSH) {
+        true => Ok(()),
+        // This processor also watches for stores to what it has fetched.
+        false if cfg!(target_arch = "x86_64") => Ok(()),
+        false => Err(io::Error::last_os_error()),
+    }
+}

@@ -117,7 +117,7 @@ impl Writer<'_> {
         let address = self.memory.append(code.data())?;
         Ok(EntryStub {
             address,
-            end: self.memory.next_address(),
+            end: address.plus(code.data().len() as i64),
             handler: address.plus(i64::from(*handler)),
             frame_size: frame.frame_to_fp_offset as usize,
         })

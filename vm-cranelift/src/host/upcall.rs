@@ -21,7 +21,7 @@ use crate::{Helper, Thread};
 /// - **Who calls:** the stubs of the [`CodeCache`](super::CodeCache), on the thread that runs the
 ///   code, inside [`Gate::call`](super::Gate::call). Several threads may be in it at once. It runs
 ///   on their stacks, and may be below the [limit](Thread::new).
-/// - **It may** block, load classes, install code, call through a gate again, collect and throw,
+/// - **It may** block, load classes, install and free code, call through a gate again, collect and throw,
 ///   unless its [`Helper`] says otherwise. Before objects move, it or a thread that it waits for
 ///   must [update the roots](super::Frame::update_roots) of each frame from [`Upcall::caller`] on,
 ///   and of those below each gate. Its own arguments are in no frame.

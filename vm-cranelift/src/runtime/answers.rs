@@ -11,7 +11,8 @@ use crate::{Address, ClassWord, FieldOffset, MethodWord, VtableOffset};
 ///
 /// Only [`layout`](Self::layout) is required. Any other question may be answered with `None`:
 /// the class is not loaded yet, linking fails, or the VM has no better way. The code then calls a
-/// [`Helper`](crate::Helper) each time it gets there.
+/// [`Helper`](crate::Helper) each time it gets there, until its
+/// [`resolution`](Self::resolution) is set.
 ///
 /// # Contract
 ///
@@ -84,6 +85,13 @@ pub trait Runtime {
 
     /// The address of a root that holds the object that an `ldc` loads.
     fn constant(&mut self, site: Use<'_>) -> Option<Address> {
+        let _ = site;
+        None
+    }
+
+    /// The address of a [`Resolution`](crate::Resolution), for an instruction whose question had
+    /// no answer, or for an `invokedynamic`. Once that is set, the code calls no helper to resolve.
+    fn resolution(&mut self, site: Use<'_>) -> Option<Address> {
         let _ = site;
         None
     }

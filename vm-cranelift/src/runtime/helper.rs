@@ -10,6 +10,9 @@ macro_rules! helpers {
         /// collection keeps it in a root of its own. What an argument does not tell, the
         /// instruction at the caller's [bytecode offset](crate::CallSite::offset) does.
         ///
+        /// One that may collect may also wait while another thread does. One that may not has no
+        /// call site, and must not stop at a safepoint.
+        ///
         /// A `class` is a [`ClassWord`](crate::ClassWord), and a `method` is a
         /// [`MethodWord`](crate::MethodWord).
         ///
@@ -32,8 +35,8 @@ helpers! {
     /// `(arguments...) -> result`: makes the whole call, with its null check. It serves
     /// `invokedynamic`, method handles, unresolved calls, and methods without compiled code.
     Invoke,
-    /// `(receiver, method) -> address` of code, for a [selected](crate::Callee::selected) callee. It collects
-    /// only if it throws.
+    /// `(receiver, method) -> address` of code, for a [selected](crate::Callee::selected) callee.
+    /// No safepoint lies between its return and the call of that code.
     SelectMethod,
     /// `() -> value`: the constant of an `ldc`, in the low bits of a 64-bit word.
     LoadConstant,
@@ -57,9 +60,9 @@ helpers! {
     NewMultiArray,
     /// `(object, class) -> boolean`. It neither collects nor throws.
     InstanceOf,
-    /// `(object, class)`: throws unless the object is null or an instance. It collects only then.
+    /// `(object, class)`: throws unless the object is null or an instance.
     CheckCast,
-    /// `(value, array)`: throws unless the array may hold the value. It collects only then.
+    /// `(value, array)`: throws unless the array may hold the value.
     CheckStore,
     /// `(object)`, which is not null: enters its monitor.
     MonitorEnter,
@@ -74,7 +77,7 @@ helpers! {
     /// `(address, value, object or null)`: the [write barrier](crate::WriteBarrier::Helper),
     /// which stores with release ordering. It neither moves objects nor throws.
     StoreReference,
-    /// `()`: a loop has seen a [request](crate::Thread::request_poll). It does not throw, and its
+    /// `()`: a loop or the start of a method has seen a [request](crate::Thread::request_poll). It does not throw, and its
     /// stub keeps every register.
     Poll,
     /// `(exception)`: throws it, or a `NullPointerException` if it is null.

@@ -40,7 +40,7 @@ pub enum WriteBarrier {
 ///
 /// A reference is the 64-bit address of its object, or 0 for `null`. By default an object starts
 /// with its class word, an array has its 32-bit length at 8 and its elements from 16, there are
-/// no barriers, and loops poll.
+/// no barriers, and the code polls.
 ///
 /// ```
 /// use vm_cranelift::{Address, ClassField, HeaderOffset, Layout, WriteBarrier};
@@ -109,8 +109,8 @@ impl Layout {
         self
     }
 
-    /// Sets whether each turn of a loop looks for a [request](crate::Thread::request_poll).
-    /// A VM of one thread needs no polls.
+    /// Sets whether the code looks for a [request](crate::Thread::request_poll): at each turn of
+    /// a loop, and at the start of each method that calls another. A VM of one thread needs no polls.
     pub const fn polls(mut self, wanted: bool) -> Self {
         self.polls = wanted;
         self

@@ -16,7 +16,7 @@ use crate::sync::{AtomicU32, AtomicU64};
 /// let on_the_stack = 0u8;
 /// let thread = Thread::new(Address::of(&on_the_stack).plus(-(512 << 10)));
 ///
-/// // A collector asks. Each turn of a loop looks, and then the VM's `Poll` takes the request.
+/// // A collector asks. Compiled code looks, and then the VM's `Poll` takes the request.
 /// thread.request_poll();
 /// assert!(thread.is_poll_requested());
 /// assert!(thread.take_poll_request() && !thread.is_poll_requested());
@@ -49,8 +49,8 @@ impl Thread {
         self.stack_limit.store(address.0, Ordering::Relaxed);
     }
 
-    /// Makes each turn of a loop call [`Helper::Poll`](crate::Helper::Poll), until the request
-    /// is taken. Any thread may ask.
+    /// Makes each [poll](crate::Layout::polls) call [`Helper::Poll`](crate::Helper::Poll), until
+    /// the request is taken. Any thread may ask.
     pub fn request_poll(&self) {
         // A plain store would hide from the taker what an earlier asker has written.
         self.poll.swap(1, Ordering::Release);

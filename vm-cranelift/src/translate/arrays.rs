@@ -33,14 +33,14 @@ impl Translator<'_> {
     fn new_array(&mut self, helper: Helper, element: Value) {
         let known = self.state.operand(self.state.below(0)).known;
         let length = self.pop(ValueKind::Int);
-        let array = self.ask(helper, &[element, length]);
+        let array = self.allocate(helper, &[element, length]);
         self.state.push(Operand { known, ..Operand::not_null(array) });
     }
 
     pub(super) fn new_multi_array(&mut self, index: PoolIndex, dimensions: u8) -> Result<()> {
         let mut arguments = vec![self.class(index)?];
         self.pop_all(dimensions.into(), &mut arguments);
-        let array = self.ask(Helper::NewMultiArray, &arguments);
+        let array = self.allocate(Helper::NewMultiArray, &arguments);
         self.state.push(Operand::not_null(array));
         Ok(())
     }
@@ -58,6 +58,7 @@ impl Translator<'_> {
 
     pub(super) fn load_element(&mut self, opcode: Opcode) {
         let stored = element_type(opcode);
+        self.check_element(self.state.below(1));
         let place = self.element(self.state.below(1), stored);
         let value = self.read(place, stored);
         self.state.discard(2);
@@ -68,36 +69,44 @@ impl Translator<'_> {
         let stored = element_type(opcode);
         let slots = kind_of(stored).slots();
         let known = self.state.operand(self.state.below(slots - 1)).known;
-        let place = self.element(self.state.below(slots + 1), stored);
-        let array = self.value(self.state.below(slots + 1));
+        let slot = self.state.below(slots + 1);
+        self.check_element(slot);
+        if opcode == Opcode::Aastore {
+            // The array may move meanwhile, so its element is found afterwards.
+            let arguments = [self.value(slot + 2), self.value(slot)];
+            let site = self.safepoint();
+            self.call(Helper::CheckStore, &arguments, None, site);
+        }
+        let (place, array) = (self.element(slot, stored), self.value(slot));
         let mut value = self.pop(kind_of(stored));
         self.state.discard(2);
-        match (opcode, self.layout.boolean_array) {
-            (Opcode::Aastore, _) => {
-                let site = self.throwing_site();
-                self.call(Helper::CheckStore, &[value, array], None, site);
-            }
-            (Opcode::Bastore, Some(booleans)) if !matches!(known, Some(0 | 1)) => {
-                let class = self.ir.class_of(array, self.layout.class);
-                let is_boolean = self.ir.ins().icmp_imm_u(IntCC::Equal, class, booleans.0 as i64);
-                let bit = self.ir.ins().band_imm_u(value, 1);
-                value = self.ir.ins().select(is_boolean, bit, value);
-            }
-            _ => {}
+        if let (Opcode::Bastore, Some(booleans)) = (opcode, self.layout.boolean_array)
+            && !matches!(known, Some(0 | 1))
+        {
+            let class = self.ir.class_of(array, self.layout.class);
+            let is_boolean = self.ir.ins().icmp_imm_u(IntCC::Equal, class, booleans.0 as i64);
+            let bit = self.ir.ins().band_imm_u(value, 1);
+            value = self.ir.ins().select(is_boolean, bit, value);
         }
         self.write(place, stored, value);
     }
 
-    /// Checks the array in a slot and the index in the next, and gives the element.
-    fn element(&mut self, slot: usize, stored: Stored) -> Place {
+    /// Checks the array in a slot and the index in the next.
+    fn check_element(&mut self, slot: usize) {
         let array = self.checked_reference(slot);
-        let (start, size) = (i32::from(self.layout.array_elements.0), size_of(stored) as i32);
         let known_index = self.state.operand(slot + 1).known.filter(|&index| index >= 0);
         let known_length = self.state.operand(slot).known;
         // An array's initialiser needs no checks.
         if known_index.zip(known_length).is_none_or(|(index, length)| index >= length) {
             self.check_bounds(array, slot + 1);
         }
+    }
+
+    /// The element of the array in a slot, at the index in the next.
+    fn element(&mut self, slot: usize, stored: Stored) -> Place {
+        let array = self.value(slot);
+        let (start, size) = (i32::from(self.layout.array_elements.0), size_of(stored) as i32);
+        let known_index = self.state.operand(slot + 1).known.filter(|&index| index >= 0);
         if let Some(offset) = known_index.and_then(|it| it.checked_mul(size)?.checked_add(start)) {
             return Place::within(array, array, offset);
         }

@@ -61,7 +61,7 @@ impl Translator<'_> {
         let field = self.runtime.field(self.use_of(index), reference);
         self.initialize(field.and_then(|field| field.initialization));
 
-        let mut place = self.place_of(field.map(|field| field.position), object)?;
+        let mut place = self.place_of(index, field.map(|field| field.position), object)?;
         // A field that is not resolved yet may turn out to be volatile.
         place.is_volatile = field.is_none_or(|field| field.is_volatile);
 
@@ -81,7 +81,12 @@ impl Translator<'_> {
     }
 
     /// Checks the object in this slot, if the field has one.
-    fn place_of(&mut self, position: Option<Position>, object: Option<usize>) -> Result<Place> {
+    fn place_of(
+        &mut self,
+        index: PoolIndex,
+        position: Option<Position>,
+        object: Option<usize>,
+    ) -> Result<Place> {
         let position = match (position, object) {
             (Some(Position::Instance(FieldOffset(offset))), Some(slot)) => {
                 if let Ok(near) = i32::try_from(offset) {
@@ -91,7 +96,7 @@ impl Translator<'_> {
                 self.ir.word(offset.into())
             }
             (Some(Position::Static(address)), None) => self.ir.address(address),
-            (None, _) => self.ask(Helper::ResolveField, &[]),
+            (None, _) => self.resolve(index, Helper::ResolveField, &[], |_, word| word),
             _ => {
                 let message = "an instance field needs an offset, and a static one an address";
                 return Err(Error::new(ErrorKind::Answer, message));

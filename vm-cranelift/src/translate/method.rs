@@ -87,7 +87,21 @@ impl Translator<'_> {
             let receiver = has_receiver.then(|| self.ir.func.dfg.block_params(entry)[0]);
             self.lock_method(receiver);
         }
+        if self.layout.polls && self.may_recurse() && !self.current_block().is_loop_header() {
+            self.poll();
+        }
         self.go_to(BlockId::ENTRY, 0);
+    }
+
+    /// A method that calls none soon returns to one that has polled, or polls in its loops.
+    fn may_recurse(&self) -> bool {
+        use Opcode::*;
+        self.flow.instructions().iter().any(|it| {
+            matches!(
+                it.opcode,
+                Invokevirtual | Invokespecial | Invokestatic | Invokeinterface | Invokedynamic
+            )
+        })
     }
 
     fn lock_method(&mut self, receiver: Option<ir::Value>) {

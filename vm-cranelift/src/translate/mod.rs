@@ -16,6 +16,7 @@ mod state;
 mod translator;
 mod slots;
 mod sites;
+mod late;
 mod narrow;
 mod control;
 mod switch;

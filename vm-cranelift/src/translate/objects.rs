@@ -12,7 +12,7 @@ use super::narrow::result_type;
 use super::state::Operand;
 use super::translator::Translator;
 use crate::ir::WORD;
-use crate::{Helper, Result};
+use crate::{Helper, Result, Target};
 
 impl Translator<'_> {
     pub(super) fn load_constant(&mut self, index: PoolIndex) -> Result<()> {
@@ -45,7 +45,10 @@ impl Translator<'_> {
             let root = self.ir.address(root);
             return self.read(Place::at(root), None);
         }
-        let mut bits = self.ask(Helper::LoadConstant, &[]);
+        let mut bits = self.resolve(index, Helper::LoadConstant, &[], |this, address| {
+            let stored = (kind != ValueKind::Reference).then_some(Primitive::Long);
+            this.read(Place::at(address), stored)
+        });
         if to.bits() < WORD.bits() {
             bits = self.ir.ins().ireduce(to.as_int(), bits);
         }
@@ -59,22 +62,32 @@ impl Translator<'_> {
             (Some(word), _) => self.ir.word(word.0),
             (None, Opcode::Checkcast | Opcode::Instanceof) => {
                 let object = self.value(self.state.below(0));
-                self.ask(Helper::ResolveTestedClass, &[object])
+                self.resolve(index, Helper::ResolveTestedClass, &[object], |_, word| word)
             }
-            (None, _) => self.ask(Helper::ResolveClass, &[]),
+            (None, _) => self.resolve(index, Helper::ResolveClass, &[], |_, word| word),
         })
+    }
+
+    /// A thread that gets the object through a race must see its header and its zeros. x86-64
+    /// keeps stores in order.
+    pub(super) fn allocate(&mut self, helper: Helper, arguments: &[Value]) -> Value {
+        let object = self.ask(helper, arguments);
+        if self.target != Target::X86_64 {
+            self.ir.ins().fence();
+        }
+        object
     }
 
     pub(super) fn new_object(&mut self, index: PoolIndex) -> Result<()> {
         let class = self.class(index)?;
-        let object = self.ask(Helper::New, &[class]);
+        let object = self.allocate(Helper::New, &[class]);
         self.state.push(Operand::not_null(object));
         Ok(())
     }
 
     pub(super) fn check_cast(&mut self, index: PoolIndex) -> Result<()> {
         let class = self.class(index)?;
-        let (object, site) = (self.value(self.state.below(0)), self.throwing_site());
+        let (object, site) = (self.value(self.state.below(0)), self.safepoint());
         self.call(Helper::CheckCast, &[object, class], None, site);
         Ok(())
     }

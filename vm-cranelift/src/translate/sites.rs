@@ -16,6 +16,8 @@ use crate::ir::{WORD, trusted};
 use crate::{Helper, Initialization, MachineOffset, Symbol, Thread};
 
 /// The frame is ready for one call or check, which must be the next thing to change the state.
+/// Calls on paths that exclude each other may share it.
+#[derive(Clone)]
 #[must_use]
 pub(super) struct Ready(SourceLoc);
 
@@ -31,7 +33,7 @@ impl Translator<'_> {
         self.save_references(0..0)
     }
 
-    /// Prepares for a call that collects only if it throws. Then only a handler needs anything.
+    /// Prepares for a call that always throws, or a check. Only a handler needs anything.
     pub(super) fn throwing_site(&mut self) -> Ready {
         let (handlers, start) = (self.save_for_handlers(), self.tables.roots.len());
         if !handlers.is_empty() {

@@ -3,6 +3,7 @@
 use std::error::Error as _;
 
 use vm_classfile::OwnedClass;
+use vm_classfile::build::CodeBuilder;
 use vm_classfile::descriptor::ValueKind;
 use vm_classfile::instruction::Opcode::{self, *};
 use vm_classfile::pool::MemberRef;
@@ -80,14 +81,78 @@ fn what_is_not_loaded_goes_through_helpers() {
     for target in TARGETS {
         use Helper::*;
         let compiled = compile(&class, Options::new().target(target).verify_ir(true)).unwrap();
-        let expected =
-            [ResolveClass, New, ResolveTestedClass, CheckCast, ResolveField, LoadConstant, Invoke];
+        let expected = [
+            ResolveClass,
+            New,
+            ResolveTestedClass,
+            CheckCast,
+            ResolveField,
+            LoadConstant,
+            Invoke,
+            Poll,
+        ];
         assert_eq!(helpers(&compiled), expected);
         let sites = compiled.call_sites().iter().map(|it| (it.offset().0, it.roots().len()));
         assert_eq!(
             sites.collect::<Vec<_>>(),
-            [(0, 0), (0, 0), (3, 1), (3, 0), (6, 1), (9, 1), (11, 0)]
+            [(0, 0), (0, 0), (3, 1), (3, 1), (6, 1), (9, 1), (11, 0), (0, 0)]
         );
+    }
+}
+
+#[test]
+fn on_arm_a_fence_lies_between_an_allocation_and_what_publishes_it() {
+    let allocations: [fn(&mut CodeBuilder<'_>); 3] = [
+        |code| _ = code.op_with(New, "A"),
+        |code| _ = code.op(Iconst1).bytes([0xbc, 10]),
+        |code| _ = code.op(Iconst1).op_with(Anewarray, "A"),
+    ];
+    for allocate in allocations {
+        let class = class("()Ljava/lang/Object;", |code| {
+            allocate(code.limits(1, 0));
+            code.op(Areturn);
+        });
+        let fences = TARGETS.map(|target| {
+            let request = Request::new(class.method(0).unwrap()).listing(Listing::Clif);
+            let compiled =
+                Compiler::new(Options::new().target(target)).compile(request, &mut NothingLoaded);
+            let compiled = compiled.unwrap();
+            compiled.listing().unwrap().rsplit_once(" = call ").unwrap().1.matches("fence").count()
+        });
+        assert_eq!(fences, [0, 1]);
+    }
+}
+
+#[test]
+fn late_resolution_gives_sound_ir_for_both_targets() {
+    struct Late;
+    impl Runtime for Late {
+        fn layout(&self) -> Layout {
+            Layout::new().load_barrier(true)
+        }
+
+        fn resolution(&mut self, _: Use<'_>) -> Option<Address> {
+            Some(Address(64))
+        }
+    }
+    let class = class("(LT;)V", |code| {
+        let start = code.here();
+        code.op_with(New, "A").op_with(Checkcast, "B").field(Getfield, "B", "x", "LC;");
+        code.ldc("text").invoke(Invokeinterface, "C", "g", "(Ljava/lang/String;)D");
+        let end = code.invoke(Invokestatic, "C", "h", "(D)V").op(Return).here();
+        code.catch_all(start, end, end).ops([Aload0, Athrow]);
+    });
+    for target in TARGETS {
+        for level in [Optimization::None, Optimization::Speed] {
+            let options = Options::new().target(target).optimization(level).verify_ir(true);
+            let compiled = Compiler::new(options).compile(class.method(0).unwrap(), &mut Late);
+            let compiled = compiled.unwrap();
+            let sites = compiled.call_sites().iter().filter(|it| it.offset().0 == 11);
+            // `SelectMethod` has the call's arguments as roots; `Invoke` and the callee get them.
+            let mut roots: Vec<_> = sites.map(|it| it.roots().len()).collect();
+            roots.sort();
+            assert_eq!(roots, [1, 1, 3]);
+        }
     }
 }
 

@@ -108,4 +108,12 @@ impl Runtime for Answers<'_> {
         let &Link::Constant(Constant::Object(Global(root))) = self.link(site)? else { return None };
         Some(fixed(root))
     }
+
+    /// Any other instruction without an answer has failed to resolve, or is left to the VM.
+    fn resolution(&mut self, site: Use<'_>) -> Option<Address> {
+        matches!(site.opcode, Opcode::Invokedynamic | Opcode::Ldc | Opcode::LdcW).then(|| {
+            let site = &self.bytecode.sites_from(site.offset)[0];
+            Address::of(&raw const **self.jit.resolutions.borrow_mut().entry(site).or_default())
+        })
+    }
 }

@@ -22,7 +22,7 @@ pub struct CompiledFrames {
 
 impl CompiledFrames {
     fn with_newest<T>(self, read: impl FnOnce(Frame<'_, &'static Bytecode>) -> T) -> Option<T> {
-        let cache = self.jit.cache.borrow();
+        let cache = &self.jit.cache;
         // SAFETY: the position is that of an upcall that has not returned, or of a caller of it.
         unsafe { cache.frame(self.position) }.map(read)
     }
@@ -43,7 +43,7 @@ impl CompiledFrames {
     /// Replaces each reference in the frames with what `visit` makes of it. `arguments` are those
     /// of the newest frame's call, while the VM looks for the method; or else there are none.
     pub fn for_each_root(self, arguments: &mut [Slot], mut visit: impl FnMut(Ref) -> Ref) {
-        let cache = self.jit.cache.borrow();
+        let cache = &self.jit.cache;
         // SAFETY: as in `with_newest`.
         for frame in unsafe { cache.frames(self.position) } {
             frame.update_roots(|object| visit(object.into()).into());
@@ -102,6 +102,6 @@ impl Vm {
         if let Unwind::Exit(status) = why {
             frames.jit.exit.set(Some(status));
         }
-        frames.jit.cache.borrow().exit(frames.position).expect("the VM called the oldest frame")
+        frames.jit.cache.exit(frames.position).expect("the VM called the oldest frame")
     }
 }

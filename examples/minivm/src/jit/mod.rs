@@ -11,17 +11,18 @@ mod service;
 mod words;
 
 use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
 use std::ptr;
 
 use vm_classfile::descriptor::{MethodDescriptor, ValueKind};
 use vm_cranelift::host::{CodeCache, Thrown};
-use vm_cranelift::{Compiler, Helper, Optimization, Options, Thread};
+use vm_cranelift::{Compiler, Helper, Optimization, Options, Resolution, Resolved, Thread};
 
 use self::answers::Answers;
 pub use self::frames::CompiledFrames;
 use self::records::{InterfaceCall, Records};
 use self::words::fixed;
-use crate::classes::{Body, Bytecode, MethodRef};
+use crate::classes::{Body, Bytecode, MethodRef, Site};
 use crate::memory::{Address, Heap, Slot};
 use crate::runtime::{Activity, Frame};
 use crate::vm::{Result, Unwind, Vm};
@@ -41,9 +42,11 @@ pub struct Jit {
     exit: Cell<Option<u8>>,
     stack_start: Address,
     compiler: RefCell<Compiler>,
-    cache: RefCell<Cache>,
+    cache: Cache,
     records: Records,
     interface_calls: RefCell<Vec<InterfaceCall>>,
+    /// For the instructions that are resolved only when they first run.
+    resolutions: RefCell<HashMap<*const Site, Box<Resolution>>>,
 }
 
 impl Jit {
@@ -58,15 +61,23 @@ impl Jit {
             exit: Cell::new(None),
             stack_start,
             compiler: Compiler::new(Options::new().optimization(level)).into(),
-            cache: cache.into(),
+            cache,
             records,
             interface_calls: RefCell::default(),
+            resolutions: RefCell::default(),
         })))
+    }
+
+    /// Spares an instruction its helper from now on.
+    fn set_resolved(&self, site: &'static Site, resolved: Resolved) {
+        if let Some(resolution) = self.resolutions.borrow().get(&ptr::from_ref(site)) {
+            resolution.set(resolved);
+        }
     }
 
     /// Where a call goes while its method has no code.
     fn call_into_vm(&self) -> Address {
-        self.cache.borrow().stub(Helper::Invoke).0 as Address
+        self.cache.stub(Helper::Invoke).0 as Address
     }
 }
 
@@ -85,7 +96,7 @@ impl Vm {
             |vm| {
                 let mut answers = Answers { vm, jit, bytecode, booleans };
                 let compiled = jit.compiler.borrow_mut().compile(method.file, &mut answers)?;
-                jit.cache.borrow_mut().install(compiled, bytecode)
+                jit.cache.install(compiled, bytecode)
             },
         );
         let (class, name) =
@@ -119,8 +130,7 @@ pub fn run(vm: &mut Vm, jit: &'static Jit, code: Address) -> Result<Slot> {
     let room = if vm.reserves.stack_is_open { 2 * STACK_SIZE } else { STACK_SIZE };
     let (outer_limit, outer_vm) = (jit.thread.stack_limit(), jit.vm.replace(vm));
     jit.thread.set_stack_limit(fixed(jit.stack_start - room));
-    let (gate, result) =
-        (jit.cache.borrow().gate(), method.descriptor.result().map(|it| it.kind()));
+    let (gate, result) = (jit.cache.gate(), method.descriptor.result().map(|it| it.kind()));
     // SAFETY: `jit` lives for good, and `code` is this method's. It is verified or the JDK's, and
     // its arguments are those of its descriptor. `answers` and `service` follow the heap's layout.
     let result = unsafe { gate.call(ptr::from_ref(jit).cast(), fixed(code), arguments, result) };

@@ -7,14 +7,14 @@ use vm_classfile::descriptor::ValueKind;
 use vm_classfile::instruction::{Opcode, Operands};
 use vm_classfile::link::Dispatch;
 use vm_cranelift::host::{Bits, Upcall};
-use vm_cranelift::{FieldOffset, Helper, MethodWord};
+use vm_cranelift::{FieldOffset, Helper, MethodWord, Resolved};
 use vm_loader::State;
 
 use super::frames::argument_kinds;
 use super::words::fixed;
 use super::{CompiledFrames, Jit};
-use crate::classes::{ClassRef, Link, Site};
-use crate::memory::{Ref, Slot};
+use crate::classes::{ClassRef, Constant, Link, Site};
+use crate::memory::{Global, Ref, Slot};
 use crate::runtime::Activity;
 use crate::vm::{Result, Vm};
 
@@ -118,7 +118,11 @@ impl Vm {
         }
         let call = match self.resolve(site)? {
             Link::Call(call) => call,
-            Link::Dynamic(method) => return self.invoke(method).map(Bits::from),
+            Link::Dynamic(method) => {
+                let cell = fixed(frames.jit.records.cell(&self.heap, method));
+                frames.jit.set_resolved(site, Resolved::Cell(cell));
+                return self.invoke(method).map(Bits::from);
+            }
             _ => unreachable!("the instruction is a call"),
         };
         let method = self.dispatch(call)?;
@@ -143,7 +147,12 @@ impl Vm {
     /// Resolves what could not be when the method was compiled.
     fn resolve_late(&mut self, jit: &Jit, site: &'static Site) -> Result<Bits> {
         Ok(match (self.resolve(site)?, site.instruction.opcode) {
-            (Link::Constant(constant), _) => constant.value(self).into(),
+            (Link::Constant(constant), _) => {
+                if let Constant::Object(Global(root)) = constant {
+                    jit.set_resolved(site, Resolved::Constant(fixed(*root)));
+                }
+                constant.value(self).into()
+            }
             (Link::Class(class), _) => jit.records.word(&self.heap, class).into(),
             (Link::Field(_, field), Opcode::Getfield | Opcode::Putfield) => {
                 FieldOffset(field.offset as u32).into()

@@ -2,9 +2,11 @@
 
 mod toy;
 
+mod late;
 mod memory;
 mod narrow;
 mod stores;
+mod threads;
 
 use vm_classfile::AccessFlags;
 use vm_classfile::build::CodeBuilder;
@@ -248,12 +250,19 @@ fn a_cache_refuses_foreign_code_and_more_than_it_holds() {
     let (class, [toy, _]) = (class("()V", |code| _ = code.op(Return)), Toy::all(Layout::new()));
     let compile =
         |options| Compiler::new(options).compile(class.method(0).unwrap(), &mut &toy).unwrap();
-    let mut cache = CodeCache::new(32 << 10, Layout::new(), unused).unwrap();
+    let cache = CodeCache::new(32 << 10, Layout::new(), unused).unwrap();
     let foreign =
         if Target::HOST == Some(Target::X86_64) { Target::Aarch64 } else { Target::X86_64 };
     let refused = cache.install(compile(Options::new().target(foreign)), ());
     assert_eq!(refused.unwrap_err().kind(), ErrorKind::Unsupported);
     let method = compile(Options::new());
-    let full = (0..1000).find_map(|_| cache.install(method.clone(), ()).err());
-    assert_eq!(full.unwrap().kind(), ErrorKind::Memory);
+    let last = (0..1000).map_while(|_| cache.install(method.clone(), ()).ok()).last().unwrap();
+    assert_eq!(cache.install(method.clone(), ()).unwrap_err().kind(), ErrorKind::Memory);
+
+    #[allow(unsafe_code)]
+    // SAFETY: no code runs.
+    let free = |code| unsafe { cache.free(code) };
+    let addresses = [Address(0), cache.stub(Helper::Poll), last.plus(4), last, last];
+    assert_eq!(addresses.map(free), [None, None, None, Some(()), None]);
+    assert_eq!(cache.install(method, ()).unwrap(), last);
 }

@@ -10,7 +10,7 @@ use vm_classfile::{JavaStr, OwnedClass};
 use vm_cranelift::host::{Bits, CodeCache, Thrown, Upcall};
 use vm_cranelift::{
     Address, Callee, ClassWord, Compiler, Field, Helper, Initialization, Layout, Optimization,
-    Options, Reference, Runtime, Thread, Use,
+    Options, Reference, Resolution, Runtime, Thread, Use,
 };
 
 /// How far each collection moves each object.
@@ -29,11 +29,13 @@ pub(super) struct Toy {
     pub layout: Layout,
     /// The address of the byte that says whether the class of all statics is initialised.
     pub flag: Option<Address>,
+    /// If there is one, nothing is resolved when it is compiled.
+    pub resolution: Option<Resolution>,
     level: Optimization,
-    cache: RefCell<CodeCache<OwnedClass>>,
+    cache: CodeCache<OwnedClass>,
     /// The code that `invokestatic f` calls: see `set_callee`.
     callee: RefCell<Address>,
-    /// Unless it is 0, what `Invoke`, `InstanceOf` and `LoadConstant` give.
+    /// Unless it is 0, what the helpers give that call, test, select, or resolve a member.
     pub answer: u64,
     /// The address of a word whose value is noted in `seen` at each helper call.
     pub watched: Option<Address>,
@@ -49,8 +51,9 @@ impl Toy {
             thread: Thread::new(Address::of(&level).plus(-(512 << 10))),
             layout,
             flag: None,
+            resolution: None,
             level,
-            cache: CodeCache::new(1 << 20, layout, serve).unwrap().into(),
+            cache: CodeCache::new(1 << 20, layout, serve).unwrap(),
             callee: RefCell::new(Address(0)),
             answer: 0,
             watched: None,
@@ -63,7 +66,7 @@ impl Toy {
     pub fn install(&self, class: &OwnedClass) -> Address {
         let mut compiler = Compiler::new(Options::new().optimization(self.level).verify_ir(true));
         let compiled = compiler.compile(class.method(0).unwrap(), &mut &*self).unwrap();
-        self.cache.borrow_mut().install(compiled, class.clone()).unwrap()
+        self.cache.install(compiled, class.clone()).unwrap()
     }
 
     pub fn set_callee(&self, class: &OwnedClass) {
@@ -78,7 +81,7 @@ impl Toy {
         let descriptor = MethodDescriptor::parse(class.method(0).unwrap().descriptor()).unwrap();
         let this = (!class.method(0).unwrap().flags().is_static()).then_some(ValueKind::Reference);
         let kinds = this.into_iter().chain(descriptor.parameters().map(|it| it.kind()));
-        let (code, gate) = (self.install(class), self.cache.borrow().gate());
+        let (code, gate) = (self.install(class), self.cache.gate());
         let (thread, result) =
             (ptr::from_ref(self).cast(), descriptor.result().map(|it| it.kind()));
         // SAFETY: each test passes real memory for the objects that its code looks into.
@@ -93,7 +96,7 @@ impl Toy {
     }
 
     fn collect(&self, upcall: &Upcall) {
-        let cache = self.cache.borrow();
+        let cache = &self.cache;
         // SAFETY: the upcall is under way.
         for frame in unsafe { cache.frames(upcall.caller()) } {
             frame.update_roots(|object| Reference(object.0 + MOVE));
@@ -103,7 +106,7 @@ impl Toy {
     /// Every handler catches everything. Making the exception collects.
     fn throw(&self, upcall: &mut Upcall) {
         self.collect(upcall);
-        let (cache, mut position) = (self.cache.borrow(), upcall.caller());
+        let (cache, mut position) = (&self.cache, upcall.caller());
         let landing = loop {
             // SAFETY: the upcall is under way.
             let Some(frame) = (unsafe { cache.frame(position) }) else {
@@ -131,10 +134,12 @@ unsafe extern "C" fn serve(upcall: &mut Upcall) -> Bits {
     // SAFETY: the test that sets the address keeps the word alive.
     toy.seen.borrow_mut().extend(toy.watched.map(|word| unsafe { *word.as_ptr::<u64>() }));
     Bits(match helper {
-        Invoke | InstanceOf | LoadConstant if toy.answer != 0 => toy.answer,
+        Invoke | InstanceOf | LoadConstant | ResolveField | SelectMethod if toy.answer != 0 => {
+            toy.answer
+        }
         // A test of an endless loop ends at its second poll, which no real VM may throw from.
         Poll if toy.seen.borrow().len() > 1 => {
-            let cache = toy.cache.borrow();
+            let cache = &toy.cache;
             // SAFETY: the upcall is under way.
             let frame = unsafe { cache.frame(upcall.caller()) }.unwrap();
             // SAFETY: the walk started at the caller. The gate expects no register to be kept.
@@ -173,7 +178,9 @@ impl Runtime for &Toy {
 
     fn field(&mut self, _: Use<'_>, field: MemberRef<'_>) -> Option<Field> {
         let offset = if field.name == "count" { 16 } else { 8 };
-        Some(Field::at_offset(offset).volatile(field.name == "volatile"))
+        self.resolution
+            .is_none()
+            .then(|| Field::at_offset(offset).volatile(field.name == "volatile"))
     }
 
     fn callee(&mut self, _: Use<'_>, method: MemberRef<'_>) -> Option<Callee> {
@@ -184,6 +191,10 @@ impl Runtime for &Toy {
     }
 
     fn class(&mut self, _: Use<'_>, _: JavaStr<'_>) -> Option<ClassWord> {
-        Some(ClassWord(5))
+        self.resolution.is_none().then_some(ClassWord(5))
+    }
+
+    fn resolution(&mut self, _: Use<'_>) -> Option<Address> {
+        self.resolution.as_ref().map(|it| Address::of(it))
     }
 }
