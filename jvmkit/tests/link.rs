@@ -1,12 +1,13 @@
 //! `jvmkit link`, on two versions of one library and a machine without a JDK.
 
 use std::fs;
+use std::io::Write;
 use std::process::Command;
 
 use serde_json::Value;
 use tempfile::TempDir;
 use vm_classfile::build::{ClassBuilder, CodeBuilder, Const};
-use vm_classfile::instruction::Opcode::*;
+use vm_classfile::instruction::Opcode::{self, *};
 use vm_classfile::pool::HandleKind;
 use vm_classfile::{AccessFlags, ClassFile};
 
@@ -132,11 +133,19 @@ fn findings_are_grouped_and_name_the_shadowed_copy_that_has_the_member() {
     machine.add_user("A", call("gone"));
     machine.add_user("B", |code| (0..2).for_each(|_| call("gone")(code)));
     let expected = "\
+app needs lib/Api.gone()V from new
+  two versions of one library: old is shadowed; keep only the one that it was built against
+
 NoSuchMethodError: there is no method lib/Api.gone()V
   lib/Api is in new
   the shadowed copy of lib/Api in old has it
   from A in run()V at offset 0 (invokestatic) (app)
   from B in run()V at offset 0 (invokestatic) (app)
+copies differ: new wins over old
+  lib/Api
+    only the shadowed copy has the supertype lib/Base
+    only the shadowed copy has count:I
+2 findings fail the run
 2 classes, 0 methods: 0 ok, 2 failed, 0 unresolved, 0 shadowed
 ";
     assert_eq!(machine.link("--cp new:old"), (1, expected.to_owned()));
@@ -187,4 +196,289 @@ fn a_target_with_a_missing_circular_or_broken_supertype_gives_that_error() {
         "C failed ClassFormatError",
     ];
     assert_eq!(problems, expected);
+}
+
+impl Machine {
+    /// Adds the class `Main`, with this code in `main`.
+    fn add_main(&self, write: impl FnOnce(&mut CodeBuilder<'_>)) {
+        let mut main = ClassBuilder::new("Main");
+        main.method(PUBLIC | STATIC, "main", "([Ljava/lang/String;)V", |code| {
+            write(code);
+            code.op(Return);
+        });
+        self.add("app", &main);
+    }
+
+    fn add_to_jdk(&self, class: &ClassBuilder) {
+        let bytes = class.clone().release(8).build().unwrap();
+        let name = format!("{}.class", ClassFile::parse(&bytes).unwrap().name());
+        self.write_jar("jdk/lib/resources.jar", &[(&name, &bytes)]);
+    }
+
+    fn write_jar(&self, path: &str, files: &[(&str, &[u8])]) {
+        let mut jar = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+        for (name, bytes) in files {
+            jar.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+            jar.write_all(bytes).unwrap();
+        }
+        self.write(path, jar.finish().unwrap().get_ref());
+    }
+
+    fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.0.path().join(path)).unwrap()
+    }
+}
+
+fn run(class: &'static str) -> impl Fn(&mut CodeBuilder<'_>) {
+    move |code| _ = code.invoke(Invokestatic, class, "run", "()V")
+}
+
+/// Code under a handler that ends with `end`.
+fn catching(
+    class: &'static str,
+    end: Opcode,
+    body: impl Fn(&mut CodeBuilder<'_>),
+) -> impl Fn(&mut CodeBuilder<'_>) {
+    move |code| {
+        let (start, after) = (code.here(), code.label());
+        body(code);
+        let stop = code.here();
+        code.jump(Goto, after);
+        let handler = code.here();
+        code.catch(start, stop, handler, class).op(end).place(after);
+    }
+}
+
+const THROWABLE: &str = "java/lang/Throwable";
+const NO_SUCH_METHOD: &str = "java/lang/NoSuchMethodError";
+
+#[test]
+fn a_reference_is_guarded_only_by_a_handler_that_catches_its_error_and_goes_on() {
+    for (class, end, status) in
+        [(THROWABLE, Pop, 0), (THROWABLE, Athrow, 1), ("java/lang/Exception", Pop, 1)]
+    {
+        let machine = Machine::new();
+        machine.add_user("A", catching(class, end, call("gone")));
+        let (found, output) = machine.link("--cp new");
+        assert_eq!(
+            (found, output.contains("guarded: NoSuchMethodError")),
+            (status, status == 0),
+            "{output}"
+        );
+    }
+}
+
+#[test]
+fn a_caller_guards_by_naming_the_error_and_not_by_catching_everything() {
+    for (class, status) in [(NO_SUCH_METHOD, 0), (THROWABLE, 1)] {
+        let machine = Machine::new();
+        let mut error = ClassBuilder::new(NO_SUCH_METHOD);
+        machine.add_to_jdk(error.superclass(THROWABLE));
+        machine.add_user("A", call("gone"));
+        machine.add_main(catching(class, Pop, run("A")));
+        assert_eq!(machine.link("--cp new --main Main").0, status, "{class}");
+    }
+}
+
+#[test]
+fn main_reports_only_what_it_reaches_with_a_chain_and_fails_on_a_missing_class() {
+    let machine = Machine::new();
+    machine.add_user("Unused", call("gone"));
+    machine.add_user("A", run("Lib"));
+    machine.add(
+        "more",
+        ClassBuilder::new("Lib").method(PUBLIC | STATIC, "run", "()V", |code| {
+            code.op_with(New, "opt/Gone").op(Return);
+        }),
+    );
+    machine.add_main(run("A"));
+    let expected = "\
+more needs 1 class that no entry has, in opt
+  add the jar that has them, or --ignore them if that part is never used
+
+NoClassDefFoundError: opt/Gone is not on the class path
+  from Lib in run()V at offset 0 (new) (more)
+    reached from A.run()V
+    reached from Main.main([Ljava/lang/String;)V
+Reflection is not followed: add a --main for each class that is loaded by its name.
+1 finding fails the run
+3 classes, 3 methods: 2 ok, 0 failed, 1 unresolved, 0 shadowed
+";
+    assert_eq!(machine.link("--cp new:more --main Main"), (1, expected.to_owned()));
+    for (more, status) in [
+        ("--ignore opt", 0),
+        ("--ignore Lib", 0),
+        ("--ignore op", 1),
+        ("--main Unused --ignore opt", 1),
+        ("--main Typo", 2),
+    ] {
+        assert_eq!(machine.link(&format!("--cp new:more --main Main {more}")).0, status, "{more}");
+    }
+}
+
+#[test]
+fn a_test_for_an_optional_class_guards_what_comes_after_it() {
+    for (is_asked, status) in [(true, 0), (false, 1)] {
+        let machine = Machine::new();
+        machine.add(
+            "app",
+            ClassBuilder::new("Probe").method(STATIC, "has", "()Z", |code| {
+                catching(THROWABLE, Pop, |code| _ = code.ldc("opt.Gone").op(Pop))(code);
+                code.ops([Iconst0, Ireturn]);
+            }),
+        );
+        machine.add_user("A", |code| _ = code.op_with(New, "opt/deeper/Gone"));
+        machine.add_main(|code| {
+            if is_asked {
+                code.invoke(Invokestatic, "Probe", "has", "()Z").op(Pop);
+            }
+            run("A")(code);
+        });
+        assert_eq!(machine.link("--main Main").0, status);
+    }
+}
+
+#[test]
+fn a_virtual_call_reaches_only_the_classes_that_are_instantiated() {
+    for (made, status) in [("Sound", 0), ("Broken", 1)] {
+        let machine = Machine::new();
+        let mut sound = ClassBuilder::new("Sound");
+        machine
+            .add("app", sound.default_constructor().declare_method(PUBLIC | NATIVE, "go", "()V"));
+        let mut broken = ClassBuilder::new("Broken");
+        broken.superclass("Sound").default_constructor().method(PUBLIC, "go", "()V", |code| {
+            call("gone")(code);
+            code.op(Return);
+        });
+        machine.add("app", &broken);
+        machine.add_main(|code| {
+            code.op_with(New, made).op(Dup).invoke(Invokespecial, made, "<init>", "()V");
+            code.invoke(Invokevirtual, "Sound", "go", "()V");
+        });
+        assert_eq!(machine.link("--cp new --main Main").0, status, "{made}");
+    }
+}
+
+#[test]
+fn a_baseline_accepts_old_findings_wherever_they_move_and_names_those_that_are_gone() {
+    let machine = Machine::new();
+    machine.add_user("A", call("gone"));
+    machine.add_user("B", |code| _ = code.op_with(New, "odd name"));
+    assert_eq!(machine.link("--cp new --write-baseline known").0, 0);
+    let text = "\
+jvmkit-link-baseline 1
+NoClassDefFoundError B -> odd\\u{20}name
+NoSuchMethodError A.run()V -> lib/Api.gone()V
+";
+    assert_eq!(machine.read("known"), text);
+
+    machine.write("known", format!("\u{feff}# ours\n{text}").replace('\n', "\r\n").as_bytes());
+    machine.add_user("A", |code| call("gone")(code.op(Nop)));
+    assert_eq!(machine.link("--cp ./new --baseline known").0, 0);
+
+    machine.add_user("B", |code| _ = code.op_with(New, "Other"));
+    let (status, output) = machine.link("--cp new --baseline known");
+    assert!(status == 1 && output.contains("Other") && !output.contains("gone"), "{output}");
+    assert!(
+        output.contains("no longer applies; --write-baseline renews it\n  NoClassDefFoundError B")
+    );
+
+    for text in ["", "jvmkit-link-baseline 2\n", "jvmkit-link-baseline 1\n<<<<<<< a b\n"] {
+        machine.write("known", text.as_bytes());
+        assert_eq!(machine.link("--cp new --baseline known").0, 2, "{text}");
+    }
+    assert_eq!(machine.link("--cp new --write-baseline app/A.class").0, 2);
+}
+
+#[test]
+fn a_lambda_must_fit_its_interface() {
+    let factory = Const::method("java/lang/invoke/LambdaMetafactory", "metafactory", "()V");
+    for (interface, name, expected) in [
+        ("lib/Service", "added", None),
+        ("lib/Service", "renamed", Some("A failed AbstractMethodError")),
+        ("lib/Api", "added", Some("A failed BootstrapMethodError")),
+    ] {
+        let machine = Machine::new();
+        let mut class = ClassBuilder::new("java/lang/invoke/LambdaMetafactory");
+        machine.add_to_jdk(class.declare_method(PUBLIC | STATIC | NATIVE, "metafactory", "()V"));
+        let handle = |method| Const::method_handle(HandleKind::InvokeStatic, method);
+        let arguments = [
+            Const::method_type("()V"),
+            handle(Const::method("A", "run", "()V")),
+            Const::method_type("()V"),
+        ];
+        let site =
+            Const::call_site(handle(factory.clone()), arguments, name, format!("()L{interface};"));
+        machine.add_user("A", |code| _ = code.op_with(Invokedynamic, site));
+        assert_eq!(machine.problems("new"), Vec::from_iter(expected));
+    }
+}
+
+#[test]
+fn a_service_file_must_name_a_fit_provider() {
+    let machine = Machine::new();
+    machine.add("app", ClassBuilder::new("Good").interface("lib/Service").default_constructor());
+    machine.add("app", ClassBuilder::new("Stranger").default_constructor());
+    machine.write("app/META-INF/services/no.Such", b"Gone");
+    for (text, failures) in [("# ours\r\n Good # it\r\n", 0), ("Gone\nGood\nStranger", 2)] {
+        machine.write("app/META-INF/services/lib.Service", text.as_bytes());
+        let problem = "META-INF/services/lib.Service failed ServiceConfigurationError";
+        assert_eq!(machine.problems("old"), vec![problem; failures]);
+    }
+}
+
+#[test]
+fn an_abstract_class_may_bridge_to_its_own_abstract_method() {
+    for (flags, status) in
+        [(AccessFlags::BRIDGE | AccessFlags::SYNTHETIC, 0), (AccessFlags::NONE, 1)]
+    {
+        let machine = Machine::new();
+        let mut class = ClassBuilder::new("A");
+        class.flags(PUBLIC | ABSTRACT).declare_method(PUBLIC | ABSTRACT, "get", "()V");
+        class.method(flags, "bridge", "()V", |code| {
+            code.op(Aload0).invoke(Invokespecial, "A", "get", "()V").op(Return);
+        });
+        machine.add("app", &class);
+        assert_eq!(machine.link("--cp new").0, status);
+    }
+}
+
+fn plain(name: &str) -> Vec<u8> {
+    ClassBuilder::new(name).release(8).build().unwrap()
+}
+
+#[test]
+fn a_sealed_package_and_a_signature_must_cover_what_is_loaded() {
+    let (class, manifest) = (plain("p/Lib"), "META-INF/MANIFEST.MF");
+    // The SHA-256 of no bytes.
+    let stale =
+        "SHA-256-Digest-Manifest-Main-Attributes: 47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU=\n";
+    for (main, signature, expected) in [
+        ("Sealed: false\n", "", None),
+        ("Sealed: true\n", "", Some("p/Patch failed SecurityException")),
+        ("Sealed: false\n", stale, Some("META-INF/A.SF failed SecurityException")),
+    ] {
+        let machine = Machine::new();
+        machine.add_user("p/Patch", |code| _ = code.op_with(New, "p/Lib"));
+        let files = [
+            (manifest, main.as_bytes()),
+            ("META-INF/A.SF", signature.as_bytes()),
+            ("META-INF/A.RSA", b""),
+            ("p/Lib.class", &class),
+        ];
+        machine.write_jar("lib.jar", &files);
+        assert_eq!(machine.problems("lib.jar"), Vec::from_iter(expected));
+    }
+}
+
+#[test]
+fn a_jar_on_the_module_path_is_seen_only_once_it_is_resolved() {
+    let machine = Machine::new();
+    machine.write_jar("mods/my-lib-1.0.jar", &[("p/Lib.class", &plain("p/Lib"))]);
+    machine.add_main(|code| _ = code.op_with(New, "p/Lib"));
+    for (added, status) in [("ALL-DEFAULT", 1), ("my.lib", 0), ("ALL-MODULE-PATH", 0), ("typo", 2)]
+    {
+        let options = format!("--main Main --module-path mods --add-modules {added}");
+        assert_eq!(machine.link(&options).0, status, "{added}");
+    }
 }

@@ -28,6 +28,8 @@ pub enum ErrorKind {
     Instantiation,
     /// `AbstractMethodError`
     AbstractMethod,
+    /// `BootstrapMethodError`
+    BootstrapMethod,
     /// `LinkageError` itself, as for a violated loader constraint.
     Linkage,
 }
@@ -47,6 +49,7 @@ impl ErrorKind {
             Self::NoSuchMethod => "java/lang/NoSuchMethodError",
             Self::Instantiation => "java/lang/InstantiationError",
             Self::AbstractMethod => "java/lang/AbstractMethodError",
+            Self::BootstrapMethod => "java/lang/BootstrapMethodError",
             Self::Linkage => "java/lang/LinkageError",
         }
     }

@@ -49,6 +49,8 @@ pub enum Reason {
     SealedInOtherPackage,
     /// The class is a sealed supertype that does not list its subtype.
     NotPermitted,
+    /// A lambda cannot implement the class, or cannot pass it to its method.
+    UnfitForLambda,
     /// Two loaders disagree about the class.
     LoaderConstraint,
     /// The class neither declares nor inherits the member, whose flags are therefore empty.

@@ -87,6 +87,18 @@ impl Jdk {
         }))
     }
 
+    /// This JDK with the API of an older release in place of its own classes, as
+    /// `javac --release` has it. `None` if its `lib/ct.sym` does not describe that release.
+    ///
+    /// The classes have no real code, and cannot be listed. Those outside the API stay this JDK's.
+    #[cfg(feature = "sweep")]
+    pub fn with_api_of(&self, release: u16) -> Result<Option<Self>> {
+        let Some(image) = self.image.clone() else { return Ok(None) };
+        let api = crate::older_api::OlderApi::open(&self.home, image, release)?;
+        let image = self.image.clone().filter(|_| release > 8);
+        Ok(api.map(|api| Self { boot: vec![Arc::new(api)], image, ..self.clone() }))
+    }
+
     /// The home directory.
     pub fn home(&self) -> &Path {
         &self.home

@@ -21,6 +21,8 @@ mod zip;
 mod jar;
 mod meta_index;
 mod lazy;
+#[cfg(feature = "sweep")]
+mod older_api;
 mod jdk;
 mod list;
 mod open;

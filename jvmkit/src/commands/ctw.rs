@@ -1,10 +1,10 @@
 //! `jvmkit ctw`, and its short forms for single backends.
 
 use anyhow::Result;
-use vm_classpath::sweep::{Link, VerifyOnly};
+use vm_classpath::sweep::VerifyOnly;
 
 use crate::outcome::Outcome;
-use crate::sweep::{self, SweepOptions};
+use crate::sweep::{self, GateOptions, SweepOptions};
 
 /// Compile the world: verify every class in parallel, and hand it to a backend.
 #[derive(clap::Args)]
@@ -44,7 +44,7 @@ pub(crate) fn run(args: Args) -> Result<Outcome> {
     );
     match args.backend {
         BackendName::Verify => sweep::run(&args.sweep, &VerifyOnly),
-        BackendName::Link => sweep::run(&args.sweep, &Link::new()),
+        BackendName::Link => sweep::link(&args.sweep, &GateOptions::default()),
         #[cfg(feature = "cranelift")]
         BackendName::Cranelift => sweep::run(&args.sweep, &args.cranelift.backend()),
     }
@@ -68,12 +68,15 @@ pub(crate) fn verify(args: VerifyArgs) -> Result<Outcome> {
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   jvmkit link app.jar --cp 'lib/*'
-  jvmkit link lib/*.jar --format json      the libraries against each other")]
+  jvmkit link lib/*.jar --format json      the libraries against each other
+  jvmkit link app.jar --cp 'lib/*' --main app.Main --baseline link-baseline.txt")]
 pub(crate) struct LinkArgs {
     #[command(flatten)]
     sweep: SweepOptions,
+    #[command(flatten)]
+    gate: GateOptions,
 }
 
 pub(crate) fn link(args: LinkArgs) -> Result<Outcome> {
-    sweep::run(&args.sweep, &Link::new())
+    sweep::link(&args.sweep, &args.gate)
 }

@@ -5,6 +5,8 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use vm_classpath::sweep::Baseline;
+
 /// How much of a file is searched for the marks of its kind.
 const HEAD: u64 = 64 << 10;
 
@@ -16,6 +18,7 @@ pub(crate) enum FileKind {
     Jar,
     Image,
     SharedArchive,
+    Baseline,
     Counters,
     Trace,
     Tracepoints,
@@ -50,6 +53,7 @@ impl FileKind {
             [0xca, 0xfe, 0xc0, 0xc0, ..] => Self::Counters,
             // In ASCII or EBCDIC.
             [b'U', b'T', b'T', b'H', ..] | [0xe4, 0xe3, 0xe3, 0xc8, ..] => Self::Trace,
+            _ if head.starts_with(Baseline::HEADER.as_bytes()) => Self::Baseline,
             _ if head.starts_with(b"JVMKITCP") => Self::SharedArchive,
             _ => return None,
         })
@@ -113,6 +117,7 @@ impl Display for FileKind {
             Self::Jar => "a jar",
             Self::Image => "a jimage",
             Self::SharedArchive => "a shared archive",
+            Self::Baseline => "a baseline",
             Self::Counters => "saved counters",
             Self::Trace => "a trace",
             Self::Tracepoints => "a .tdf file",

@@ -17,7 +17,7 @@ pub(super) struct Group {
     pub places: Vec<String>,
     pub problems: usize,
     pub classes: usize,
-    last_class: usize,
+    last_class: Option<usize>,
 }
 
 impl Groups {
@@ -38,8 +38,8 @@ impl Groups {
             ..Group::default()
         });
         group.problems += 1;
-        group.classes += usize::from(group.last_class != class);
-        group.last_class = class;
+        group.classes += usize::from(group.last_class != Some(class));
+        group.last_class = Some(class);
         if group.places.len() < self.places_kept {
             group.places.push(place());
         }

@@ -83,10 +83,14 @@ impl Human {
         problem.details.iter().try_for_each(|line| writeln!(out, "    {}", Escaped(line)))
     }
 
-    pub(super) fn summary(&self, out: &mut impl Write, totals: &Totals) -> io::Result<()> {
+    /// The problems that were kept for the end.
+    pub(super) fn shared(&self, out: &mut impl Write) -> io::Result<()> {
         self.alike(out)?;
         self.causes(out)?;
-        self.missing_classes(out)?;
+        self.missing_classes(out)
+    }
+
+    pub(super) fn summary(&self, out: &mut impl Write, totals: &Totals) -> io::Result<()> {
         let classes = counted(totals.classes, "class", "classes");
         write!(out, "{classes}, {}", counted(totals.methods, "method", "methods"))?;
         for (separator, status, count) in [
@@ -183,7 +187,7 @@ impl Human {
 }
 
 /// Where in its class a problem is, after a space; or nothing.
-struct Place<'a>(&'a Problem<'a>);
+pub(super) struct Place<'a>(pub &'a Problem<'a>);
 
 impl Display for Place<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {

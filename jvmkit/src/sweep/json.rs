@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
+use super::gate::GateTotals;
 use super::record::{Problem, Record, Totals};
 use super::repeat;
 
@@ -14,6 +15,10 @@ struct ClassLine<'a> {
     source: &'a str,
     status: &'a str,
     problems: &'a [Problem<'a>],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    guarded: &'a [Problem<'a>],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    notes: &'a [Problem<'a>],
     #[serde(skip_serializing_if = "Option::is_none")]
     module: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -24,7 +29,15 @@ struct ClassLine<'a> {
 
 #[derive(Serialize)]
 struct SummaryLine<'a> {
-    summary: &'a Totals,
+    summary: Summary<'a>,
+}
+
+#[derive(Serialize)]
+struct Summary<'a> {
+    #[serde(flatten)]
+    totals: &'a Totals,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    findings: Option<&'a GateTotals>,
 }
 
 pub(super) fn class(out: &mut impl Write, record: &Record<'_>) -> io::Result<()> {
@@ -34,6 +47,8 @@ pub(super) fn class(out: &mut impl Write, record: &Record<'_>) -> io::Result<()>
         source: &record.source,
         status: record.status.name(),
         problems: &record.problems,
+        guarded: &record.guarded,
+        notes: &record.notes,
         module: record.module.as_deref(),
         repeat: record.blames_backend().then(|| repeat::command(record.index)),
         output: &record.output,
@@ -41,8 +56,12 @@ pub(super) fn class(out: &mut impl Write, record: &Record<'_>) -> io::Result<()>
     line(out, &class)
 }
 
-pub(super) fn summary(out: &mut impl Write, summary: &Totals) -> io::Result<()> {
-    line(out, &SummaryLine { summary })
+pub(super) fn summary(
+    out: &mut impl Write,
+    totals: &Totals,
+    findings: Option<&GateTotals>,
+) -> io::Result<()> {
+    line(out, &SummaryLine { summary: Summary { totals, findings } })
 }
 
 pub(super) fn line(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {

@@ -9,6 +9,7 @@ mod repeat;
 mod groups;
 mod alike;
 mod human;
+mod gate;
 mod json;
 mod report;
 mod coverage;
@@ -17,5 +18,6 @@ mod run;
 mod custom;
 
 pub use custom::{BackendOptions, SweepCommand};
+pub(crate) use gate::GateOptions;
 pub(crate) use options::SweepOptions;
-pub(crate) use run::run;
+pub(crate) use run::{link, run};

@@ -1,4 +1,4 @@
-//! The patterns of `--method`.
+//! The patterns of `--method` and `--ignore`.
 
 use vm_classfile::Method;
 
@@ -27,6 +27,23 @@ impl MethodPattern {
     }
 }
 
+/// A class with its nested classes, or a package with those below it. `*` stands for any text.
+#[derive(Clone, Debug)]
+pub(crate) struct ClassPattern(String);
+
+impl From<&str> for ClassPattern {
+    fn from(text: &str) -> Self {
+        Self(text.replace('.', "/").trim_end_matches('/').into())
+    }
+}
+
+impl ClassPattern {
+    pub(super) fn matches(&self, class: &str) -> bool {
+        let mut starts = class.match_indices(['/', '$']).map(|(at, _)| &class[..at]);
+        fits(&self.0, class) || starts.any(|start| fits(&self.0, start))
+    }
+}
+
 fn fits(pattern: &str, text: &str) -> bool {
     let Some((start, pattern)) = pattern.split_once('*') else { return pattern == text };
     let (middle, end) = pattern.rsplit_once('*').unwrap_or(("", pattern));
@@ -47,6 +64,14 @@ mod tests {
         for pattern in ["", "ab", "b*", "*a", "abc*cab", "a*c*c*"] {
             assert!(!fits(pattern, "abcab"), "{pattern}");
         }
+    }
+
+    #[test]
+    fn a_class_pattern_covers_what_lies_below_it_and_no_longer_name() {
+        let patterns =
+            ["a.b", "a/b/", "a.b.*", "a.b.C", "*.C", "a.b.C$D", "a.b.C$", "a.bb", "b", ""];
+        let matching = patterns.map(|it| ClassPattern::from(it).matches("a/b/C$D"));
+        assert_eq!(matching, [true, true, true, true, true, true, false, false, false, false]);
     }
 
     #[test]

@@ -5,7 +5,9 @@ use std::ops::ControlFlow;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use vm_classpath::sweep::{self, Backend, Plan, PlannedClass, Status, Summary, Verdict};
+use vm_classpath::sweep::{
+    self, Backend, Judged, Plan, PlannedClass, Severity, Status, Summary, Verdict,
+};
 
 type Text<'a> = Cow<'a, str>;
 
@@ -33,6 +35,8 @@ pub(super) struct Record<'a> {
     #[serde(with = "StatusName")]
     pub status: Status,
     pub problems: Vec<Problem<'a>>,
+    pub guarded: Vec<Problem<'a>>,
+    pub notes: Vec<Problem<'a>>,
     pub methods: usize,
     pub compiled: usize,
     pub code_bytes: u64,
@@ -72,6 +76,14 @@ pub(super) struct Problem<'a> {
     pub cause: Option<Text<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub details: Vec<Text<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target: Option<Text<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub provider: Option<Text<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub remedy: Option<Text<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub chain: Vec<Text<'a>>,
 }
 
 impl<'a> Record<'a> {
@@ -85,6 +97,8 @@ impl<'a> Record<'a> {
             rival_module: class.rival_module().map(Text::from),
             status,
             problems: Vec::new(),
+            guarded: Vec::new(),
+            notes: Vec::new(),
             methods: 0,
             compiled: 0,
             code_bytes: 0,
@@ -99,6 +113,11 @@ impl<'a> Record<'a> {
 }
 
 impl Problem<'_> {
+    /// What was asked for, whichever field names it.
+    pub(super) fn asked_for(&self) -> Option<&str> {
+        self.missing.as_deref().or(self.target.as_deref()).or(self.supertype.as_deref())
+    }
+
     /// Whether it names a missing class or a cause, which other problems may name too.
     pub(super) fn is_shared(&self) -> bool {
         self.missing.is_some() || self.cause.is_some()
@@ -108,7 +127,9 @@ impl Problem<'_> {
 impl<'a> From<Verdict<'a>> for Record<'a> {
     fn from(verdict: Verdict<'a>) -> Self {
         Self {
-            problems: verdict.problems().iter().map(Problem::from).collect(),
+            problems: of_severity(verdict.problems(), Severity::Error),
+            guarded: of_severity(verdict.problems(), Severity::Guarded),
+            notes: of_severity(verdict.problems(), Severity::Note),
             methods: verdict.methods(),
             compiled: verdict.compiled(),
             code_bytes: verdict.code_bytes(),
@@ -116,6 +137,31 @@ impl<'a> From<Verdict<'a>> for Record<'a> {
             ..Self::new(verdict.class(), verdict.status())
         }
     }
+}
+
+impl<'a> Record<'a> {
+    /// `index` is 0 for what is no class of the run.
+    pub(super) fn of_judged(judged: &'a Judged, index: usize) -> Self {
+        Self {
+            class: judged.name().into(),
+            index,
+            source: judged.source().to_string_lossy(),
+            module: None,
+            rival_module: None,
+            status: judged.status(),
+            problems: of_severity(judged.problems(), Severity::Error),
+            guarded: of_severity(judged.problems(), Severity::Guarded),
+            notes: of_severity(judged.problems(), Severity::Note),
+            methods: judged.methods().unwrap_or(0),
+            compiled: 0,
+            code_bytes: 0,
+            output: Text::default(),
+        }
+    }
+}
+
+fn of_severity(problems: &[sweep::Problem], severity: Severity) -> Vec<Problem<'_>> {
+    problems.iter().filter(|it| it.severity() == severity).map(Problem::from).collect()
 }
 
 impl<'a> From<&'a sweep::Problem> for Problem<'a> {
@@ -132,6 +178,13 @@ impl<'a> From<&'a sweep::Problem> for Problem<'a> {
             supertype: problem.supertype().map(Text::from),
             cause: problem.cause().map(Text::from),
             details: problem.details().map(Text::from).collect(),
+            target: problem
+                .target()
+                .filter(|&it| Some(it) != problem.missing_class().or(problem.supertype()))
+                .map(Text::from),
+            provider: problem.provider().map(|it| it.to_string_lossy()),
+            remedy: problem.remedy().map(Text::from),
+            chain: problem.chain().map(Text::from).collect(),
         }
     }
 }

@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 use vm_classpath::sweep::{MethodTime, Status};
 
+use super::gate::Gate;
 use super::human::{Human, counted};
 use super::options::Format;
 use super::record::{Record, Totals};
@@ -25,6 +26,8 @@ pub(super) struct Report<'a> {
     out: BufWriter<io::Stdout>,
     /// `None` for JSON.
     human: Option<Human>,
+    /// For `link`, with the text that must wait until the causes are told.
+    gate: Option<(Gate<'a>, Vec<u8>)>,
     totals: Totals,
     /// For each JDK module, the first of the judged classes in its packages, and their number.
     intruders: BTreeMap<String, (String, usize)>,
@@ -39,11 +42,16 @@ impl<'a> Report<'a> {
             options,
             out: BufWriter::with_capacity(64 << 10, io::stdout()),
             human: (options.format == Format::Human).then(|| Human::new(options.all, colored)),
+            gate: None,
             totals: Totals { code: compiles.then(Default::default), ..Totals::default() },
             intruders: BTreeMap::new(),
             progress: ProgressBar::hidden(),
             start: Instant::now(),
         }
+    }
+
+    pub(super) fn sift_with(&mut self, gate: Gate<'a>) {
+        self.gate = Some((gate, Vec::new()));
     }
 
     /// Starts the progress bar, if standard error is a terminal.
@@ -53,17 +61,27 @@ impl<'a> Report<'a> {
         self.progress = bar.with_finish(ProgressFinish::AndClear);
     }
 
-    pub(super) fn add(&mut self, record: Record<'_>) -> Result<()> {
-        self.totals.add(&record);
-        self.progress.inc(1);
+    pub(super) fn add(&mut self, mut record: Record<'_>) -> Result<()> {
+        self.gate.iter_mut().for_each(|(gate, _)| gate.sift(&mut record));
+        if record.index > 0 {
+            self.totals.add(&record);
+            self.progress.inc(1);
+        }
         if let Some(module) = &record.rival_module
             && record.status != Status::Shadowed
         {
             let first = || (record.class.to_string(), 0);
             self.intruders.entry(module.to_string()).or_insert_with(first).1 += 1;
         }
-        if record.problems.is_empty() && record.output.is_empty() && !self.options.all {
+        let has_findings =
+            [&record.problems, &record.guarded, &record.notes].iter().any(|it| !it.is_empty());
+        if !has_findings && record.output.is_empty() && (!self.options.all || record.index == 0) {
             return Ok(());
+        }
+        if let (Some(human), Some((gate, held))) = (&mut self.human, &mut self.gate) {
+            gate.tell(&mut record);
+            let is_told = record.problems.is_empty() && record.index == 0;
+            return if is_told { Ok(()) } else { Ok(human.class(held, &record)?) };
         }
         // What has failed is shown at once, as the backend may yet take the process down.
         let is_urgent = record.status == Status::Failed || !self.progress.is_hidden();
@@ -80,16 +98,31 @@ impl<'a> Report<'a> {
     pub(super) fn finish(&mut self, slowest: &[MethodTime]) -> Result<()> {
         self.progress.finish_and_clear();
         self.warn();
-        let written = match &self.human {
-            Some(human) => human.summary(&mut self.out, &self.totals),
-            None => json::summary(&mut self.out, &self.totals),
-        };
-        written.and_then(|()| self.out.flush()).context(CANNOT_WRITE)?;
+        self.write_end().and_then(|()| self.out.flush()).context(CANNOT_WRITE)?;
         if self.human.is_some() {
             // With standard error closed there is nobody left to tell.
             let _ = self.times(&mut io::stderr().lock(), slowest);
         }
         Ok(())
+    }
+
+    /// Writes the baseline, once all records are in.
+    pub(super) fn close_gate(&mut self) -> Result<()> {
+        self.gate.iter_mut().try_for_each(|(gate, _)| gate.close())
+    }
+
+    fn write_end(&mut self) -> io::Result<()> {
+        let (out, gate) = (&mut self.out, &mut self.gate);
+        let Some(human) = &self.human else {
+            return json::summary(out, &self.totals, gate.as_ref().map(|it| it.0.totals()));
+        };
+        if let Some((gate, held)) = gate {
+            gate.write_head(out)?;
+            out.write_all(held)?;
+        }
+        human.shared(out)?;
+        gate.iter_mut().try_for_each(|(gate, _)| gate.write_tail(out))?;
+        human.summary(out, &self.totals)
     }
 
     pub(super) fn totals(&self) -> &Totals {
@@ -99,7 +132,10 @@ impl<'a> Report<'a> {
     /// By the classes that have been added so far.
     pub(super) fn outcome(&self) -> Outcome {
         let Totals { failed, unresolved, .. } = self.totals;
-        let has_failed = failed > 0 || (self.options.strict && unresolved > 0);
+        let has_failed = match &self.gate {
+            Some((gate, _)) => gate.totals().failing > 0,
+            None => failed > 0 || (self.options.strict && unresolved > 0),
+        };
         if has_failed { Outcome::Failed } else { Outcome::Fine }
     }
 

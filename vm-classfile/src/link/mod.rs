@@ -9,6 +9,7 @@
 //! | An instruction first runs | [`resolve_class`], [`link_new`], [`link_field`], [`link_call`] |
 //! | The same, for any instruction | [`link_constant`], with a [`Site`] |
 //! | A constant is first loaded | [`resolve_method_handle`], [`resolve_descriptor`] |
+//! | A lambda is made | [`Lambda::link`], [`functional_methods`] |
 //! | A compiler meets an instruction | the same, on [`LoadedOnly`] |
 //! | A call has its receiver | [`Tables::select`], or [`select`] in a VM without tables |
 //! | A class is first used | [`initialized_before`], [`initialization_order`] |
@@ -85,6 +86,7 @@ mod hotspot;
 mod select;
 mod instruction;
 mod constant;
+mod lambda;
 mod tables;
 mod layout;
 mod initialize;
@@ -100,13 +102,14 @@ pub use self::initialize::{initialization_order, initialized_before};
 pub use self::instruction::{
     Handle, WritableFinals, admits_field, link_call, link_field, link_new, resolve_method_handle,
 };
+pub use self::lambda::{Lambda, functional_methods};
 pub use self::layout::{Area, ClassLayout, LayoutOptions};
 pub use self::loaded_only::{LoadedOnly, NotLoaded};
 pub use self::lookup::is_subtype;
 pub use self::member::Member;
 pub use self::members::Members;
 pub use self::resolve::{Type, resolve_class, resolve_descriptor, resolve_field, resolve_method};
-pub use self::select::select;
+pub use self::select::{implementation, select};
 pub use self::tables::Tables;
 pub use self::target::Target;
 pub use crate::declaration::Declaration;

@@ -23,14 +23,26 @@ pub fn select<V: Members>(
     }
     let target = match call.dispatch {
         Dispatch::Virtual => overrider(vm, &call.method, receiver),
-        Dispatch::Interface => implementation(vm, &call.method, receiver),
+        Dispatch::Interface => through_itable(vm, &call.method, receiver),
         _ => return Ok(call.method.clone()),
     };
     target.called_by(vm, &call.caller, receiver).cloned()
 }
 
+/// The method that overrides or implements `method` in `receiver`, or is it, unless that is abstract.
+pub fn implementation<V: Members>(
+    vm: &V,
+    method: &Member<V::Class>,
+    receiver: &V::Class,
+) -> Option<Member<V::Class>> {
+    match overrider(vm, method, receiver) {
+        Target::Method(method) => Some(method),
+        _ => None,
+    }
+}
+
 /// What `invokeinterface` arrives at.
-fn implementation<V: Members>(
+fn through_itable<V: Members>(
     vm: &V,
     resolved: &Member<V::Class>,
     receiver: &V::Class,
@@ -82,7 +94,7 @@ impl<C: Clone + Eq + Hash> Ancestry<C> {
                 false => Target::Abstract(method.clone()),
             });
         let in_interfaces = doubtful.iter().filter(|it| vm.flags(it.class()).is_interface());
-        failing(in_vtable.chain(in_interfaces.map(|method| implementation(vm, method, class))))
+        failing(in_vtable.chain(in_interfaces.map(|method| through_itable(vm, method, class))))
     }
 }
 

@@ -100,6 +100,27 @@ fn find(zip: &Zip) -> Result<Option<&ZipMember>> {
     }
 }
 
+/// A section of a manifest or of a signature file.
+#[cfg(feature = "sweep")]
+#[derive(Default)]
+pub(super) struct Section<'a> {
+    pub attributes: MainAttributes,
+    /// With the blank line that ends it, as a digest covers it.
+    pub bytes: &'a [u8],
+}
+
+/// The sections up to the first syntax error.
+#[cfg(feature = "sweep")]
+pub(super) fn sections(text: &[u8]) -> impl Iterator<Item = Section<'_>> {
+    let mut lines = Lines::new(text);
+    std::iter::from_fn(move || {
+        let (start, mut attributes) =
+            (Some(lines.rest).filter(|it| !it.is_empty())?, MainAttributes::default());
+        lines.section(|name, value| attributes.push(name, value)).ok()?;
+        Some(Section { attributes, bytes: &start[..start.len() - lines.rest.len()] })
+    })
+}
+
 /// Shows what an editor would hide, such as a mark in front of the first line.
 fn quoted_start(text: &[u8]) -> String {
     format!("\"{}\"", text[..text.len().min(40)].escape_ascii())

@@ -45,7 +45,7 @@ pub(super) struct Scratch {
     pub checker: FormatChecker,
     pub listeners: Listeners,
     /// For each loader, the classes whose names this worker has looked up.
-    names: [KnownNames; Loader::COUNT],
+    pub names: [KnownNames; Loader::COUNT],
     /// For classes that are read ahead of their turn.
     buffer: ReadBuffer,
 }
@@ -144,7 +144,7 @@ impl<'a> Classes<'a> {
         Ok(())
     }
 
-    fn file_for_now(&self, class: ClassId) -> Result<OwnedClass, Problem> {
+    pub(super) fn file_for_now(&self, class: ClassId) -> Result<OwnedClass, Problem> {
         match self.world.slot(class).kept_file() {
             Some(file) => Ok(file),
             None => Ok(OwnedClass::parse(read(self.world, class)?)?),

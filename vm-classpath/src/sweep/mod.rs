@@ -25,6 +25,8 @@
 //! |---|---|
 //! | Compile or inspect each verified method | [`Backend`], which sees the other classes as [`Classes`] |
 //! | Find the references that would not link | [`Link`] |
+//! | Link only what a program reaches, as `java` would start it | [`Launch`], [`Plan::reach`] |
+//! | Check services, seals and copies; accept known findings | [`Plan::check_path`], [`Baseline`] |
 //! | Count or trace what the workers do | [`Observer`] |
 
 // Lowest first: a module uses only those above it. What is reported, what is known of a class,
@@ -37,6 +39,8 @@ mod inherited;
 mod members;
 mod modules;
 mod linked;
+mod module_path;
+mod launch;
 mod slot;
 mod world;
 mod known_names;
@@ -51,6 +55,7 @@ mod judge;
 mod schedule;
 mod plan;
 mod link;
+mod gate;
 #[cfg(feature = "perf")]
 mod counters;
 
@@ -58,12 +63,14 @@ pub use backend::{Backend, BackendError, Context, VerifyOnly};
 pub use classes::Classes;
 #[cfg(feature = "perf")]
 pub use counters::Counters;
+pub use gate::{Baseline, Judged};
 pub use id::ClassId;
+pub use launch::{Launch, Launched};
 pub use link::{Link, LinkWorker};
 pub use observe::{Event, Listener, Observer};
 pub use options::{Shard, Sweep};
 pub use outcome::Status;
 pub use plan::Plan;
 pub use planned::PlannedClass;
-pub use problem::{Problem, ProblemKind};
+pub use problem::{Problem, ProblemKind, Severity};
 pub use verdict::{MethodTime, Summary, Verdict};

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use vm_classfile::Method;
 
+use super::launch::Launched;
 use super::observe::Observer;
 use crate::Opened;
 
@@ -25,6 +26,7 @@ use crate::Opened;
 #[must_use]
 pub struct Sweep<'a> {
     pub(super) opened: &'a Opened,
+    pub(super) launched: Option<&'a Launched>,
     pub(super) threads: usize,
     pub(super) modules: Vec<String>,
     start_at: usize,
@@ -39,6 +41,7 @@ impl<'a> Sweep<'a> {
     pub fn new(opened: &'a Opened) -> Self {
         Self {
             opened,
+            launched: None,
             threads: 1,
             modules: Vec::new(),
             start_at: 1,
@@ -52,6 +55,11 @@ impl<'a> Sweep<'a> {
     /// Works on this many new threads. With 1, which is the default, it starts none.
     pub fn threads(self, threads: usize) -> Self {
         Self { threads: threads.max(1), ..self }
+    }
+
+    /// Loads classes as `java` would with these options, which were prepared for this class path.
+    pub fn launched(self, launched: &'a Launched) -> Self {
+        Self { launched: Some(launched), ..self }
     }
 
     /// Covers only the modules that are named this way. Other classes get no number.

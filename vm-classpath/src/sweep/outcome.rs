@@ -1,11 +1,11 @@
 //! What a worker finds out about one class.
 
-use super::problem::Problem;
+use super::problem::{Problem, Severity};
 
 /// How a class has fared.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Status {
-    /// It has no problem.
+    /// It has no problem that counts.
     #[default]
     Ok,
     /// It has a problem other than a missing class.
@@ -17,6 +17,15 @@ pub enum Status {
 }
 
 impl Status {
+    pub(super) fn of(problems: &[Problem]) -> Self {
+        let errors = problems.iter().filter(|it| it.severity() == Severity::Error);
+        match errors.map(|it| it.missing_class().is_some()).min() {
+            None => Self::Ok,
+            Some(true) => Self::Unresolved,
+            Some(false) => Self::Failed,
+        }
+    }
+
     /// Its name in reports, such as `ok`.
     pub const fn name(self) -> &'static str {
         match self {
@@ -41,11 +50,6 @@ pub(super) struct Outcome {
 
 impl Outcome {
     pub(super) fn status(&self) -> Status {
-        match self.problems.as_slice() {
-            [] if self.is_shadowed => Status::Shadowed,
-            [] => Status::Ok,
-            all if all.iter().all(|it| it.missing_class().is_some()) => Status::Unresolved,
-            _ => Status::Failed,
-        }
+        if self.is_shadowed { Status::Shadowed } else { Status::of(&self.problems) }
     }
 }

@@ -41,10 +41,10 @@ const MAX_THREADS: usize = 512;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Plan<'a> {
-    sweep: Sweep<'a>,
-    world: World<'a>,
-    jobs: Vec<Job>,
-    pool: Option<ThreadPool>,
+    pub(super) sweep: Sweep<'a>,
+    pub(super) world: World<'a>,
+    pub(super) jobs: Vec<Job>,
+    pub(super) pool: Option<ThreadPool>,
 }
 
 impl<'a> Sweep<'a> {
@@ -59,7 +59,8 @@ impl<'a> Plan<'a> {
     fn new(sweep: Sweep<'a>) -> Result<Self> {
         // If the system has no threads to spare, the caller's does the work.
         let pool = (sweep.threads > 1).then(|| start_pool(sweep.threads)).flatten();
-        let world = World::new(sweep.opened, list(sweep.opened, pool.as_ref())?)?;
+        let modules = sweep.launched.map(|launched| launched.modules.clone());
+        let world = World::new(sweep.opened, modules, list(sweep.opened, pool.as_ref())?)?;
         check_modules(&sweep, &world)?;
 
         let is_wanted = |&class: &ClassId| {

@@ -3,6 +3,7 @@
 use std::error::Error;
 use std::fmt::{self, Display};
 use std::iter::successors;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use vm_classfile::instruction::Opcode;
@@ -14,8 +15,14 @@ use vm_classfile::{CodeOffset, ErrorKind, JavaStr, Method};
 pub enum ProblemKind {
     /// A `LinkageError` of this kind.
     Linkage(ErrorKind),
-    /// `SecurityException`: a class under `java/` that is not the JDK's.
+    /// `SecurityException`: a class under `java/` that is not the JDK's, or a broken seal or signature.
     Security,
+    /// `ServiceConfigurationError`: a provider is missing or unfit.
+    ServiceConfiguration,
+    /// `FindException`: a module that is required is nowhere.
+    ModuleNotFound,
+    /// `ResolutionException`: two modules have one package.
+    ModuleConflict,
     /// `ClassNotFoundException`: the file is there, but cannot be read.
     Unreadable,
     /// The backend returned an error.
@@ -30,6 +37,9 @@ impl ProblemKind {
         match self {
             Self::Linkage(kind) => kind.simple_name(),
             Self::Security => "SecurityException",
+            Self::ServiceConfiguration => "ServiceConfigurationError",
+            Self::ModuleNotFound => "FindException",
+            Self::ModuleConflict => "ResolutionException",
             Self::Unreadable => "ClassNotFoundException",
             Self::BackendError => "BackendError",
             Self::BackendPanic => "BackendPanic",
@@ -41,6 +51,18 @@ impl From<ErrorKind> for ProblemKind {
     fn from(kind: ErrorKind) -> Self {
         Self::Linkage(kind)
     }
+}
+
+/// Whether a [`Problem`] counts against its class.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Severity {
+    /// It does.
+    #[default]
+    Error,
+    /// The program catches the error, and goes on.
+    Guarded,
+    /// Nothing is thrown, but it is worth knowing.
+    Note,
 }
 
 /// One thing that is wrong with a class. Names in its text come from class files as they are:
@@ -73,6 +95,11 @@ struct Facts {
     supertype: Option<String>,
     cause: Option<String>,
     details: Vec<String>,
+    severity: Severity,
+    target: Option<String>,
+    provider: Option<PathBuf>,
+    remedy: Option<String>,
+    chain: Vec<String>,
     origin: Origin,
 }
 
@@ -102,6 +129,11 @@ impl Problem {
             supertype: None,
             cause: None,
             details: Vec::new(),
+            severity: Severity::Error,
+            target: None,
+            provider: None,
+            remedy: None,
+            chain: Vec::new(),
             origin: Origin(None),
         }))
     }
@@ -148,6 +180,32 @@ impl Problem {
         self
     }
 
+    /// Says whether it counts against its class.
+    pub fn with_severity(mut self, severity: Severity) -> Self {
+        self.0.severity = severity;
+        self
+    }
+
+    pub(super) fn about(mut self, target: impl Display) -> Self {
+        self.0.target = Some(target.to_string());
+        self
+    }
+
+    pub(super) fn provided_by(mut self, entry: &Path) -> Self {
+        self.0.provider = Some(entry.into());
+        self
+    }
+
+    pub(super) fn with_remedy(mut self, remedy: impl Display) -> Self {
+        self.0.remedy = Some(remedy.to_string());
+        self
+    }
+
+    pub(super) fn with_chain(mut self, chain: Vec<String>) -> Self {
+        self.0.chain = chain;
+        self
+    }
+
     /// This problem of `supertype`, as one of a subtype.
     pub(super) fn inherited_from(&self, supertype: JavaStr<'_>) -> Self {
         let mut problem = self.passed_on(format_args!("in its supertype {supertype}"));
@@ -160,6 +218,7 @@ impl Problem {
         let method = self.method().map(|method| format!(".{method}")).unwrap_or_default();
         let mut problem = self.passed_on(format_args!("while loading {class}{method}"));
         (problem.0.method, problem.0.instruction) = (None, None);
+        problem.0.target.get_or_insert_with(|| class.to_string());
         problem
     }
 
@@ -221,6 +280,31 @@ impl Problem {
     /// What [`with_cause`](Self::with_cause) was given.
     pub fn cause(&self) -> Option<&str> {
         self.0.cause.as_deref()
+    }
+
+    /// Whether it counts against its class.
+    pub fn severity(&self) -> Severity {
+        self.0.severity
+    }
+
+    /// What was asked for: a class, `class.method()V`, `class.field:I`, a package or a module.
+    pub fn target(&self) -> Option<&str> {
+        self.missing_class().or(self.0.target.as_deref()).or(self.supertype())
+    }
+
+    /// The entry that has the target, or its class.
+    pub fn provider(&self) -> Option<&Path> {
+        self.0.provider.as_deref()
+    }
+
+    /// What is likely to mend it.
+    pub fn remedy(&self) -> Option<&str> {
+        self.0.remedy.as_deref()
+    }
+
+    /// The steps from a main class to it, if it comes from [`Plan::reach`](super::Plan::reach).
+    pub fn chain(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.0.chain.iter().map(String::as_str)
     }
 
     /// The lines of explanation.

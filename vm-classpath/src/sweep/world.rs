@@ -62,7 +62,11 @@ pub(super) struct World<'p> {
 
 impl<'p> World<'p> {
     /// `lists` has the position and the classes of each entry that is swept.
-    pub(super) fn new(opened: &'p Opened, lists: Vec<(usize, ClassList)>) -> Result<Self> {
+    pub(super) fn new(
+        opened: &'p Opened,
+        modules: Option<Modules>,
+        lists: Vec<(usize, ClassList)>,
+    ) -> Result<Self> {
         let jdk = opened.jdk.as_ref();
         let extensions_end =
             opened.jdk_positions.end + jdk.map_or(0, |jdk| jdk.extension_entries().len());
@@ -97,7 +101,12 @@ impl<'p> World<'p> {
         Ok(Self {
             path: Snapshot::new(&opened.path),
             jdk,
-            modules: Modules::new(&jdk.map(Jdk::declared_modules).transpose()?.unwrap_or_default()),
+            modules: match modules {
+                Some(modules) => modules,
+                None => {
+                    Modules::new(&jdk.map(Jdk::declared_modules).transpose()?.unwrap_or_default())
+                }
+            },
             horizons: [opened.jdk_positions.end, extensions_end, sources.len()],
             sources,
             listed,
@@ -111,6 +120,20 @@ impl<'p> World<'p> {
     /// The classes of the entries that are swept, entry by entry and sorted within each.
     pub(super) fn listed_classes(&self) -> impl Iterator<Item = ClassId> + use<> {
         (0..self.listed.len() as u32).map(ClassId)
+    }
+
+    /// Those, and the others that have been asked for so far.
+    pub(super) fn known_classes(&self) -> impl Iterator<Item = ClassId> + use<> {
+        (0..(self.listed.len() + self.needed.len()) as u32).map(ClassId)
+    }
+
+    pub(super) fn sources(&self) -> &[Source<'p>] {
+        &self.sources
+    }
+
+    /// That of a class's entry among the [`sources`](Self::sources).
+    pub(super) fn position(&self, class: ClassId) -> usize {
+        self.slot(class).position as usize
     }
 
     #[inline]
@@ -150,7 +173,7 @@ impl<'p> World<'p> {
     pub(super) fn module(&self, class: ClassId) -> Module {
         let source = self.source(class);
         match source.loader {
-            Loader::Application | Loader::Extension => self.modules.get(None),
+            Loader::Application | Loader::Extension => self.modules.at(self.position(class)),
             Loader::Jdk if !source.is_jdk => Module::Unchecked,
             Loader::Jdk => {
                 let listed = self.listing(class).and_then(ListedClass::module);
@@ -219,7 +242,9 @@ impl<'p> World<'p> {
                     && self.sources[position].is_jdk
                     && self.module_of_package(name).is_some_and(|it| !self.modules.is_resolved(it))
             };
-            position < self.horizons[loader as usize] && !is_unresolved()
+            position < self.horizons[loader as usize]
+                && !is_unresolved()
+                && self.modules.may_supply(position, name)
         };
         match self.path.locate_class(name)? {
             Some(first) if !sees(&first) => {

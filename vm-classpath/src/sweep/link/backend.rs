@@ -69,7 +69,7 @@ fn report_uncallable(copies: &mut Copies, class: &mut Context<'_>) {
     };
     for target in targets {
         if let Err(error) = target.method_or_error(class.classes(), &id) {
-            let problem = explain::uncallable(copies, class.classes(), &error, target.member());
+            let problem = explain::uncallable(copies, class.classes(), id, &error);
             class.report(problem);
         }
     }

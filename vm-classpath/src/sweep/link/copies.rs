@@ -15,7 +15,7 @@ const WALKED: usize = 256;
 
 /// What one worker has learnt about the copies of classes.
 #[derive(Debug, Default)]
-pub(super) struct Copies {
+pub(in crate::sweep) struct Copies {
     by_name: HashMap<JavaString, Arc<[ClassId]>>,
     /// The classes in use whose shadowed copies, and those of their supertypes, are indexed.
     indexed: HashSet<ClassId>,

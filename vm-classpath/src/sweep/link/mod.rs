@@ -3,9 +3,13 @@
 // Lowest first: the classes as the linker sees them, the words for its errors, then the backend.
 mod classes;
 mod copies;
-mod explain;
+pub(super) mod explain;
+mod guards;
 mod references;
 mod backend;
 
 pub use self::backend::Link;
+pub(super) use self::copies::Copies;
+pub(super) use self::guards::{Caught, Guards, is_tried, live};
 pub use self::references::LinkWorker;
+pub(super) use self::references::{bootstrap_rows, lambda_at};

@@ -1,26 +1,30 @@
 //! Resolves the constants that a method's code uses.
 
 use hashbrown::{HashMap, HashSet};
-use vm_classfile::link::{self, Site, Use};
+use vm_classfile::attribute::Code;
+use vm_classfile::instruction::Opcode;
+use vm_classfile::link::{self, Lambda, Member, Members, Site, Use};
 use vm_classfile::pool::Tag;
-use vm_classfile::{ClassFile, Failure, Method, PoolIndex};
+use vm_classfile::{ClassFile, ErrorKind, Method, PoolIndex};
 
 use super::copies::Copies;
 use super::explain;
-use crate::sweep::{Context, Problem};
+use super::guards::{self, Guards};
+use crate::sweep::{ClassId, Context, Problem, ProblemKind, Severity};
 
 /// What one thread of the [`Link`](super::Link) backend knows about its current class.
 #[derive(Debug, Default)]
 pub struct LinkWorker {
-    /// For each constant, the [`Use::manner`]s that have linked.
+    /// For each constant, a bit for each [`Use::manner`] that has linked.
     linked: Vec<u16>,
-    /// Each use that has failed, with the last method for which that was reported.
-    failed: HashMap<Use, (Problem, Option<usize>)>,
-    missing: HashSet<String>,
-    /// The handle and the arguments of each bootstrap method, once one is needed.
+    failed: HashMap<Use, Problem>,
+    /// The missing classes that have been reported.
+    missing: HashSet<(String, Severity)>,
+    /// The [`bootstrap_rows`], once one is needed.
     bootstrap_methods: Vec<Vec<PoolIndex>>,
-    /// Kept from class to class.
+    /// These two are kept from class to class.
     pub(super) copies: Copies,
+    functional_methods: HashMap<ClassId, Vec<Member<ClassId>>>,
 }
 
 impl LinkWorker {
@@ -38,23 +42,47 @@ impl LinkWorker {
         method: Method<'_>,
     ) -> Result<(), Problem> {
         let Some(code) = method.code() else { return Ok(()) };
-        Site::all(method, &code).try_for_each(|site| {
+        let mut failing = Vec::new();
+        for site in Site::all(method, &code) {
             let site = site?;
             if !self.links(class, site.used) {
-                self.report(class, method, site);
+                failing.push(site);
             }
-            Ok(())
-        })
+        }
+        if !failing.is_empty() {
+            self.report(class, method, &code, failing);
+        }
+        Ok(())
     }
 
     /// Names a missing class once for the class, and any other problem once for each method.
-    fn report(&mut self, class: &mut Context<'_>, method: Method<'_>, site: Site) {
-        let Site { offset, opcode, used, .. } = site;
-        let Some((problem, reported_in)) = self.failed.get_mut(&used) else { return };
-        if reported_in.replace(method.position()) != Some(method.position())
-            && problem.missing_class().is_none_or(|name| self.missing.insert(name.to_owned()))
-        {
-            class.report(problem.clone().at(offset, opcode));
+    #[cold]
+    fn report(
+        &mut self,
+        class: &mut Context<'_>,
+        method: Method<'_>,
+        code: &Code<'_>,
+        mut failing: Vec<Site>,
+    ) {
+        failing.retain(|site| !cannot_happen(method, site, &self.failed[&site.used]));
+        let guards = Guards::of(code, class.file().pool());
+        let is_caught =
+            |site: &&Site| guards.at(site.offset).includes(self.failed[&site.used].kind());
+        let caught: HashSet<_> = failing.iter().filter(is_caught).map(|site| site.offset).collect();
+        let live = (!caught.is_empty()).then(|| guards::live(code, &caught));
+        let mut reported = HashSet::new();
+        for Site { offset, opcode, used, .. } in failing {
+            let is_guarded =
+                caught.contains(&offset) || live.as_ref().is_some_and(|it| !it.contains(&offset));
+            let severity = if is_guarded { Severity::Guarded } else { Severity::Error };
+            let problem = &self.failed[&used];
+            if reported.insert((used, severity))
+                && problem
+                    .missing_class()
+                    .is_none_or(|it| self.missing.insert((it.to_owned(), severity)))
+            {
+                class.report(problem.clone().at(offset, opcode).with_severity(severity));
+            }
         }
     }
 
@@ -78,11 +106,11 @@ impl LinkWorker {
     fn try_link(&mut self, class: &mut Context<'_>, used: Use) -> bool {
         let result = match class.file().pool().tag(used.index()) {
             Some(Tag::Dynamic | Tag::InvokeDynamic) => self.link_dynamic(class, used.index()),
-            _ => link(&mut self.copies, class, used),
+            _ => self.link(class, used),
         };
         match result {
             Ok(()) => self.mark_linked(used),
-            Err(problem) => drop(self.failed.insert(used, (problem, None))),
+            Err(problem) => drop(self.failed.insert(used, problem)),
         }
         self.has_linked(used)
     }
@@ -91,9 +119,7 @@ impl LinkWorker {
     fn link_dynamic(&mut self, class: &mut Context<'_>, root: PoolIndex) -> Result<(), Problem> {
         let file = class.file();
         if self.bootstrap_methods.is_empty() {
-            let rows = file.bootstrap_methods();
-            let constants = rows.map(|row| [row.method].into_iter().chain(row.arguments).collect());
-            self.bootstrap_methods.extend(constants);
+            self.bootstrap_methods = bootstrap_rows(file);
         }
         let (mut pending, mut seen) = (vec![root], HashSet::new());
         while let Some(index) = pending.pop() {
@@ -101,25 +127,79 @@ impl LinkWorker {
             if self.has_linked(used) || !seen.insert(used) {
                 continue;
             }
-            if let Some((problem, _)) = self.failed.get(&used) {
+            if let Some(problem) = self.failed.get(&used) {
                 return Err(problem.clone());
             }
-            link(&mut self.copies, class, used)?;
+            self.link(class, used)?;
             if let Some(Tag::Dynamic | Tag::InvokeDynamic) = file.pool().tag(index) {
                 let row = usize::from(file.pool().dynamic(index)?.bootstrap_method);
                 pending.extend(self.bootstrap_methods.get(row).into_iter().flatten().rev());
             }
         }
+        if let Some(lambda) = lambda_at(file, &self.bootstrap_methods, root) {
+            self.link_lambda(class, &lambda)?;
+        }
         seen.into_iter().for_each(|used| self.mark_linked(used));
         Ok(())
     }
+
+    fn link_lambda(&mut self, class: &mut Context<'_>, lambda: &Lambda<'_>) -> Result<(), Problem> {
+        let (from, classes) = (class.id(), class.classes());
+        let linked = lambda.link(classes, &from);
+        for interface in
+            linked.map_err(|it| explain::failure(&mut self.copies, classes, from, it))?
+        {
+            let find = || link::functional_methods(classes, &interface);
+            for method in self.functional_methods.entry(interface).or_insert_with(find) {
+                let declared =
+                    classes.method(method.class(), method.position()).unwrap_or_default();
+                if declared.name != lambda.name()
+                    || !lambda.descriptors().contains(&declared.descriptor)
+                {
+                    return Err(explain::unimplemented(
+                        &mut self.copies,
+                        classes,
+                        lambda.name(),
+                        method,
+                    ));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn link(&mut self, class: &mut Context<'_>, used: Use) -> Result<(), Problem> {
+        let (from, pool, classes) = (class.id(), class.file().pool(), class.classes());
+        let linked = link::link_constant(classes, &from, pool, used);
+        linked
+            .map(drop)
+            .map_err(|failure| explain::failure(&mut self.copies, classes, from, failure))
+    }
 }
 
-fn link(copies: &mut Copies, class: &mut Context<'_>, used: Use) -> Result<(), Problem> {
-    let (from, pool) = (class.id(), class.file().pool());
-    match link::link_constant(class.classes(), &from, pool, used) {
-        Ok(_) => Ok(()),
-        Err(Failure::Java(error)) => Err(explain::reference(copies, class, &error)),
-        Err(Failure::Vm(problem)) => Err(problem),
-    }
+/// The handle and the arguments of each bootstrap method.
+pub(in crate::sweep) fn bootstrap_rows(file: &ClassFile<'_>) -> Vec<Vec<PoolIndex>> {
+    file.bootstrap_methods()
+        .map(|row| [row.method].into_iter().chain(row.arguments).collect())
+        .collect()
+}
+
+/// The lambda that a call site makes.
+pub(in crate::sweep) fn lambda_at<'a>(
+    file: &'a ClassFile<'_>,
+    rows: &[Vec<PoolIndex>],
+    index: PoolIndex,
+) -> Option<Lambda<'a>> {
+    let site = file.pool().dynamic(index).ok()?;
+    let (bootstrap, arguments) = rows.get(usize::from(site.bootstrap_method))?.split_first()?;
+    Lambda::of(file.pool(), site, *bootstrap, arguments.iter().copied())
+}
+
+/// Compilers give an abstract class bridges to its abstract methods. A concrete subclass has its
+/// own, or else it lacks the method, which is reported there.
+fn cannot_happen(method: Method<'_>, site: &Site, problem: &Problem) -> bool {
+    site.opcode == Some(Opcode::Invokespecial)
+        && problem.kind() == ProblemKind::Linkage(ErrorKind::AbstractMethod)
+        && method.flags().is_synthetic()
+        && method.class().flags().is_abstract()
 }

@@ -7,6 +7,8 @@ mod dispatch;
 mod maps;
 mod findings;
 mod versions;
+mod programs;
+mod gate;
 mod speed;
 
 use anyhow::Result;
@@ -27,6 +29,9 @@ pub fn conformance(context: &Context, report: &mut Report) -> Result<()> {
         report.check(&name("frames against StackMapTable"), maps::compare(context, &java));
         let jvmkit = context.jvmkit()?;
         report.check(&name("library versions"), versions::compare(context, &java, &jvmkit));
+        report.check(&name("programs under --main"), gate::compare(context, jdk, &jvmkit));
+        report.check(&name("modules under --main"), gate::compare_modules(context, jdk, &jvmkit));
+        report.check(&name("the API of Java 8"), gate::compare_release(context, jdk, &jvmkit));
         if context.quick {
             continue;
         }

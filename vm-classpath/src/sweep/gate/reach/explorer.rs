@@ -1,0 +1,63 @@
+//! One thread's means to expand nodes.
+
+use hashbrown::HashMap;
+use vm_classfile::link::{Declaration, Member, Members};
+use vm_classfile::verify::Verifier;
+use vm_classfile::{Hierarchy, JavaString, PoolIndex};
+
+use crate::sweep::gate::services::Providers;
+use crate::sweep::link::Copies;
+use crate::sweep::verify::all_problems;
+use crate::sweep::{ClassId, Classes, Problem};
+
+/// What a thread keeps from node to node.
+#[derive(Default)]
+pub(super) struct Memory {
+    verifier: Verifier,
+    pub copies: Copies,
+    /// The bootstrap methods of the class that was last asked about.
+    pub rows: Option<(ClassId, Vec<Vec<PoolIndex>>)>,
+    /// For a type of the JDK, the methods that the JDK can call on an object of the program.
+    pub callbacks: HashMap<ClassId, Vec<Member<ClassId>>>,
+    /// For a method, the absent packages that it tries.
+    pub probes: HashMap<(ClassId, usize), Vec<JavaString>>,
+}
+
+pub(super) struct Explorer<'a> {
+    pub classes: Classes<'a>,
+    pub memory: &'a mut Memory,
+    pub providers: &'a Providers,
+}
+
+impl Explorer<'_> {
+    /// Verifies a class, as `java` does before it runs any of its code.
+    pub(super) fn prepare(&mut self, class: ClassId) -> Result<(), Problem> {
+        let world = self.classes.world;
+        let verified = match world.slot(class).verified.get() {
+            _ if self.classes.is_from_jdk(class) => None,
+            Some(known) => known.as_deref(),
+            None => {
+                let file = self.classes.file(class)?;
+                self.classes.verify(&mut self.memory.verifier, class, file)
+            }
+        };
+        let first = verified.and_then(|it| all_problems(world, class, it).into_iter().next());
+        first.map_or(Ok(()), |problem| Err(problem.met_in(world.name(class))))
+    }
+
+    pub(super) fn methods<'s>(
+        &'s self,
+        class: &'s ClassId,
+    ) -> impl Iterator<Item = (Member<ClassId>, Declaration<'s>)> {
+        (0..).map_while(|position| {
+            let method = self.classes.method(class, position)?;
+            Some((Member::new(*class, position, method.flags), method))
+        })
+    }
+
+    /// The class and its superclasses, as far as they are the program's.
+    pub(super) fn own_lineage(&self, class: ClassId) -> impl Iterator<Item = ClassId> {
+        std::iter::successors(Some(class), |it| self.classes.superclass(it))
+            .take_while(|&it| !self.classes.is_from_jdk(it))
+    }
+}

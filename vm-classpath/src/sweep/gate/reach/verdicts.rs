@@ -1,0 +1,166 @@
+//! From the graph to a result for each class that it reaches.
+
+use hashbrown::{HashMap, HashSet};
+use vm_classfile::link::Members;
+
+use super::chains::Ways;
+use super::graph::{Edge, Graph, Holder, Met, Node, NodeId};
+use super::rounds::Rounds;
+use crate::sweep::classes::Scratch;
+use crate::sweep::gate::judged::{Judged, Ledger};
+use crate::sweep::gate::services;
+use crate::sweep::world::Loader;
+use crate::sweep::{ClassId, Classes, Plan, ProblemKind, Severity};
+use crate::{Error, ErrorKind, Result};
+
+/// A longer chain loses its start.
+const MAX_CHAIN: usize = 200;
+
+impl Plan<'_> {
+    /// Links only what the main classes of the [`Launch`](crate::sweep::Launch) can reach, in any
+    /// entry. It gives each class that is reached, sorted by name, and with them what
+    /// [`check_path`](Self::check_path) would find about those.
+    ///
+    /// Reach is by method. A virtual call reaches the classes that are instantiated, and lambdas and
+    /// service files are followed. Reflection is not. It fails if a main class is not on the path.
+    pub fn reach(&self) -> Result<Vec<Judged>> {
+        let (world, mut scratch, mut ledger) = (&self.world, Scratch::default(), Ledger::default());
+        let (classes, mut graph) = (&mut Classes::new(world, &mut scratch), Graph::default());
+        for name in self.sweep.launched.iter().flat_map(|it| &it.mains).map(|it| it.as_java_str()) {
+            let found =
+                world.find(Loader::Application, name)?.filter(|&it| !classes.is_from_jdk(it));
+            let absent = || {
+                Error::new(
+                    ErrorKind::NotFound,
+                    name.to_dotted(),
+                    "the application has no such main class",
+                )
+            };
+            let source = world.source(found.ok_or_else(absent)?).entry.path();
+            ledger.entry(name, source).methods = Some(0);
+            match services::load(classes, name) {
+                Ok(class) => _ = graph.add(Node::Start(class)),
+                Err(problem) => ledger.add(name, source, problem),
+            }
+        }
+        let is_application = |it: &usize| world.sources()[*it].loader == Loader::Application;
+        let providers =
+            services::find(world, (0..world.sources().len()).filter(is_application), false)?;
+        Rounds::new(world, self.pool.as_ref(), &providers).grow(&mut graph);
+
+        count_methods(&graph, classes, &mut ledger);
+        report(&graph, classes, &mut ledger);
+        self.check_used(classes, Vec::new(), &mut ledger)?;
+        world.lost_file.get().cloned().map_or_else(|| Ok(ledger.finish()), Err)
+    }
+}
+
+fn count_methods(graph: &Graph, classes: &Classes<'_>, ledger: &mut Ledger) {
+    let mut counts = HashMap::<ClassId, usize>::new();
+    for node in &graph.nodes {
+        if let Node::Method(class, _) | Node::Initialize(class) = *node {
+            *counts.entry(class).or_default() += usize::from(matches!(node, Node::Method(..)));
+        }
+    }
+    for (class, count) in counts {
+        ledger.entry(classes.world.name(class), classes.source(class).path()).methods = Some(count);
+    }
+}
+
+fn report(graph: &Graph, classes: &Classes<'_>, ledger: &mut Ledger) {
+    let (all, doomed) = (Ways::along(graph, |_| true), doomed(graph, classes));
+    let (mut by_kind, mut reported) = (HashMap::new(), HashSet::new());
+    for (at, Met { holder, problem, is_probed, receiver }) in &graph.problems {
+        let kind = problem.kind();
+        let has_flag = problem.missing_class().is_some_and(|name| {
+            name.match_indices('/').any(|(end, _)| graph.probed.contains(&name.as_bytes()[..end]))
+        });
+        let (unguarded, excused) = by_kind
+            .entry((kind, has_flag))
+            .or_insert_with(|| unguarded(graph, kind, has_flag, &doomed));
+        let fails = problem.severity() == Severity::Error
+            && !(has_flag && *is_probed)
+            && unguarded.reaches(*at)
+            && receiver.is_none_or(|it| !excused.contains(&it));
+        let (ways, severity) =
+            if fails { (&*unguarded, Severity::Error) } else { (&all, Severity::Guarded) };
+        let of_class =
+            |class| (classes.world.name(class).to_string(), classes.source(class).path());
+        let (name, source) = match holder {
+            Holder::Class(class) => of_class(*class),
+            Holder::File(name, position) => {
+                (name.clone(), classes.world.sources()[*position].entry.path())
+            }
+            Holder::Maker(lambda) => {
+                match all.back_from(*lambda).nth(1).map(|it| &graph.nodes[it.index()]) {
+                    Some(Node::Method(class, _)) => of_class(*class),
+                    _ => continue,
+                }
+            }
+        };
+        // A missing class is named once for a class, and anything else once for a method.
+        let method = problem.method().filter(|_| problem.missing_class().is_none());
+        if reported.insert((
+            name.clone(),
+            method,
+            problem.missing_class().unwrap_or(problem.message()),
+            severity,
+        )) {
+            let mut chain = Vec::from_iter(
+                ways.back_from(*at).filter_map(|it| step(graph, classes, it)).take(MAX_CHAIN),
+            );
+            chain.reverse();
+            ledger.add(name, source, problem.clone().with_severity(severity).with_chain(chain));
+        }
+    }
+}
+
+/// The objects whose constructor or class initialiser meets a problem.
+fn doomed(graph: &Graph, classes: &Classes<'_>) -> HashSet<NodeId> {
+    let failing = graph.problems.iter().filter(|it| it.1.problem.severity() == Severity::Error);
+    let instance = |(at, _): &(NodeId, Met)| match &graph.nodes[at.index()] {
+        Node::Method(class, position)
+            if classes.method(class, *position)?.name.as_bytes().starts_with(b"<") =>
+        {
+            graph.find(&Node::Instance(*class))
+        }
+        _ => None,
+    };
+    failing.filter_map(instance).collect()
+}
+
+/// The ways on which nothing catches this error. With them come the doomed objects that are made
+/// only under a guard: the program tries them and does without, so no call arrives at them.
+fn unguarded(
+    graph: &Graph,
+    kind: ProblemKind,
+    has_flag: bool,
+    doomed: &HashSet<NodeId>,
+) -> (Ways, HashSet<NodeId>) {
+    let is_open =
+        |edge: &Edge| !(edge.caught.includes(kind) || has_flag && edge.caught.is_probed());
+    let ways = Ways::along(graph, is_open);
+    let excused: HashSet<_> = doomed.iter().copied().filter(|&it| !ways.reaches(it)).collect();
+    if excused.is_empty() {
+        return (ways, excused);
+    }
+    (
+        Ways::along(graph, |edge| {
+            is_open(edge) && edge.receiver.is_none_or(|it| !excused.contains(&it))
+        }),
+        excused,
+    )
+}
+
+fn step(graph: &Graph, classes: &Classes<'_>, node: NodeId) -> Option<String> {
+    let name = |class: &ClassId| classes.world.name(*class);
+    Some(match &graph.nodes[node.index()] {
+        Node::Method(class, position) => {
+            let method = classes.method(class, *position)?;
+            format!("{}.{}{}", name(class), method.name, method.descriptor)
+        }
+        Node::Instance(class) => format!("an instance of {}, which the JDK may call", name(class)),
+        Node::Service(class) => format!("the service {}", name(class)),
+        _ => return None,
+    })
+}
