@@ -5,6 +5,7 @@ mod toy;
 mod late;
 mod memory;
 mod narrow;
+mod safepoints;
 mod stores;
 mod threads;
 
