@@ -2,7 +2,6 @@
 #![no_main]
 
 use std::convert::Infallible;
-use std::ops::ControlFlow;
 
 use vm_classfile::build::ClassBuilder;
 use vm_classfile::format::FormatChecker;
@@ -59,7 +58,7 @@ fn verify(class: &ClassFile<'_>) {
     let (this, vm) = (class.name().into(), &mut AnyClass(class));
     let _ = Verifier::new().verify_each(class, &this, vm, OPTIONS, |method, _| {
         refused.push(method.position());
-        ControlFlow::<()>::Continue(())
+        std::ops::ControlFlow::<()>::Continue(())
     });
     let verified = class.methods().filter(|method| !refused.contains(&method.position()));
     for method in verified.filter(|method| method.code().is_some()) {
