@@ -322,3 +322,39 @@ fn a_folder_of_jars_is_judged_and_an_unreadable_one_fails_the_run() {
     write(dir.path().join("lib/cut.jar"), "PK");
     assert_eq!(verify("lib"), (2, json!(2)));
 }
+
+#[test]
+fn the_jars_in_a_class_folder_are_its_resources() {
+    let dir = machine();
+    write(dir.path().join("out/A.class"), class("A", "B"));
+    Zip::new().file("B.class", class("B", "java/lang/Object")).write(dir.path().join("out/b.jar"));
+    write(dir.path().join("out/junk.jar"), "PK");
+    let (status, out, _) = jvmkit(&dir, "link --strict --jdk jdk out");
+    assert_eq!(status, 1);
+    assert!(out.contains("B, needed by A"), "{out}");
+}
+
+#[test]
+fn each_war_has_its_own_classes_and_sees_what_the_ear_shares() {
+    let dir = machine();
+    let add = |war: &str, name: &str, bytes: Vec<u8>| {
+        write(dir.path().join(format!("shop.ear/{war}.war/WEB-INF/classes/{name}.class")), bytes)
+    };
+    let shared = Zip::new().file("Shared.class", class("Shared", "java/lang/Object"));
+    shared.write(dir.path().join("shop.ear/lib/shared.jar"));
+    add("a", "Both", class("Both", "Shared"));
+    add("b", "Both", class("Both", "Shared"));
+    add("a", "OnlyInA", class("OnlyInA", "Both"));
+    let verify = |targets: &str| {
+        let (status, out, _) =
+            jvmkit(&dir, &format!("verify --strict --jdk jdk --format json {targets}"));
+        (status, summary(&out)["ok"].clone())
+    };
+    assert_eq!(verify("shop.ear"), (0, json!(4)));
+    add("b", "Nosy", class("Nosy", "OnlyInA"));
+    assert_eq!(verify("shop.ear"), (1, json!(4)));
+
+    // Named one by one, they are one class path: `Nosy` loads, and the second `Both` is shadowed.
+    let parts = "shop.ear/a.war/WEB-INF/classes shop.ear/b.war/WEB-INF/classes shop.ear/lib";
+    assert_eq!(verify(parts), (0, json!(4)));
+}

@@ -47,6 +47,7 @@ pub mod verify;
 pub mod link;
 #[cfg(feature = "link")]
 pub mod frames;
+mod class_source;
 mod loader;
 #[cfg(feature = "link")]
 mod loader_link;
@@ -60,6 +61,7 @@ pub mod print;
 pub use bytes::Bytes;
 
 pub use self::class::{ClassFile, Field, Method, OwnedClass};
+pub use self::class_source::{ClassSource, Reading};
 pub use self::declaration::Declaration;
 pub use self::define::check_supertypes;
 pub use self::error::{Error, Failure, Result};

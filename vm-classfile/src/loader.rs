@@ -7,6 +7,7 @@ use core::fmt;
 use bytes::Bytes;
 use hashbrown::{HashMap, HashSet};
 
+use crate::class_source::{ClassSource, Reading};
 use crate::define::{Definition, Outline, circularity};
 use crate::error::error;
 use crate::format::FormatChecker;
@@ -65,6 +66,25 @@ impl Loader<ClassFiles> {
 impl<S: FnMut(JavaStr<'_>) -> Option<Bytes>> Loader<S> {
     /// `source` gives the class file for an internal name such as `java/lang/Object`.
     pub fn new(source: S) -> Self {
+        Self::with_source(source)
+    }
+}
+
+impl<F> Loader<Reading<F>> {
+    /// For a source that can fail, such as a class path. As with `java`, a class that cannot be
+    /// read is a `NoClassDefFoundError`, whose message also gives the cause.
+    pub fn reading<B, E>(read: F) -> Self
+    where
+        F: FnMut(JavaStr<'_>) -> core::result::Result<Option<B>, E>,
+        B: Into<Bytes>,
+        E: fmt::Display,
+    {
+        Self::with_source(Reading(read))
+    }
+}
+
+impl<S: ClassSource> Loader<S> {
+    fn with_source(source: S) -> Self {
         let (options, checker) = Default::default();
         Self { source, options, checker, classes: Vec::new(), by_name: HashMap::new() }
     }
@@ -104,7 +124,8 @@ impl<S: FnMut(JavaStr<'_>) -> Option<Bytes>> Loader<S> {
     }
 
     fn start(&mut self, name: JavaStr<'_>) -> Result<Definition<'static, ClassId>> {
-        let bytes = (self.source)(name).ok_or_else(|| error!(NoClassDefFound, "{name}"))?;
+        let bytes =
+            self.source.class_file(name)?.ok_or_else(|| error!(NoClassDefFound, "{name}"))?;
         Ok(Definition::start_owned(&mut self.checker, bytes, Some(name), self.options))
     }
 
@@ -151,7 +172,7 @@ impl<S> Loader<S> {
     }
 }
 
-impl<S: FnMut(JavaStr<'_>) -> Option<Bytes>> Hierarchy for Loader<S> {
+impl<S: ClassSource> Hierarchy for Loader<S> {
     type Class = ClassId;
     type Error = Error;
 

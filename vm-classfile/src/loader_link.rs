@@ -2,15 +2,15 @@
 
 use alloc::vec::Vec;
 
-use bytes::Bytes;
 use hashbrown::HashSet;
 
+use crate::class_source::ClassSource;
 use crate::link::{self, ClassLayout, Declaration, LayoutOptions, Members, Site, Tables, Use};
 use crate::loader::{ClassId, Loader};
 use crate::pool::Tag;
 use crate::{Error, JavaStr, Method, Result, superclasses};
 
-impl<S: FnMut(JavaStr<'_>) -> Option<Bytes>> Loader<S> {
+impl<S: ClassSource> Loader<S> {
     /// Every linkage error that a class would meet if all of its code ran: first the inherited
     /// methods that it cannot be called on, and then each failing use of a constant, once for
     /// each method. The class need not be verified. The example is in [`link`].
@@ -79,7 +79,7 @@ impl<S: FnMut(JavaStr<'_>) -> Option<Bytes>> Loader<S> {
     }
 }
 
-impl<S: FnMut(JavaStr<'_>) -> Option<Bytes>> Members for Loader<S> {
+impl<S: ClassSource> Members for Loader<S> {
     fn loaded(&self, _: &ClassId, name: JavaStr<'_>) -> Option<ClassId> {
         self.loaded_class(name)
     }

@@ -6,6 +6,8 @@ use hashbrown::HashSet;
 use crate::names::{CLASS_SUFFIX, split_package};
 
 const CLASS_FOLDERS: [&[u8]; 3] = [b"BOOT-INF/classes/", b"WEB-INF/classes/", b"APP-INF/classes/"];
+/// An ear's `APP-INF/classes` is shared by its modules.
+const WEB_CLASS_FOLDERS: [&[u8]; 2] = [CLASS_FOLDERS[0], CLASS_FOLDERS[1]];
 const LIBRARY_FOLDERS: [&[u8]; 3] = [b"BOOT-INF/lib/", b"WEB-INF/lib/", b"WEB-INF/lib-provided/"];
 const ARCHIVE_SUFFIXES: [&[u8]; 4] = [b".jar", b".war", b".ear", b".rar"];
 
@@ -32,6 +34,15 @@ impl Layout {
             || !names.clone().any(is_own_class)
             || names.any(|name| name == b"META-INF/application.xml");
         if is_bundle { Self::Bundle } else { Self::Application }
+    }
+
+    /// The classes of an unpacked application below a folder are not the folder's own.
+    pub(crate) fn of_folder<'a>(
+        path: &[u8],
+        names: impl Iterator<Item = &'a [u8]> + Clone,
+    ) -> Self {
+        let roots = Self::Bundle.roots(names.clone());
+        Self::of_archive(path, names.filter(|name| roots.of(name).is_empty()))
     }
 
     /// Whether a file is an archive whose classes count.
@@ -91,6 +102,13 @@ impl Roots<'_> {
         roots.sort_unstable();
         roots
     }
+}
+
+/// `shop.war!/` for `shop.war!/WEB-INF/lib/a.jar` and for `shop.war!/WEB-INF/classes`.
+pub(crate) fn application_of(part: &[u8]) -> Option<&[u8]> {
+    let has_classes = |kind: &&[u8]| part.strip_suffix(&kind[..kind.len() - 1]);
+    let of_classes = || WEB_CLASS_FOLDERS.iter().find_map(has_classes);
+    owner_of(split_package(part).0, &LIBRARY_FOLDERS).or_else(of_classes)
 }
 
 /// `a/` and `a/b/` for `a/b/c`.

@@ -38,10 +38,13 @@ impl Process {
 
     /// The process with this id.
     pub fn find(pid: u32) -> Result<Self, Error> {
+        let mut search = Search::everywhere();
         let why = if procfs::is_known_to_be_gone(pid) {
             "is not running"
-        } else if let Some(process) = Search::everywhere().find(pid) {
+        } else if let Some(process) = search.find(pid) {
             return Ok(process);
+        } else if search.ours.by_pid.contains_key(&pid) {
+            "publishes no counters: it has not mapped the hsperfdata file that has its id"
         } else if DirectoryId::of(&procfs::temp_dir_of(pid)).is_none() {
             "publishes no counters that we can see: it is not a JVM, or is another user's"
         } else {

@@ -75,3 +75,12 @@ fn the_vms_own_error_comes_back_untouched() {
     let finished = definition.finish(&mut Loader::new(anything), |_, _| Err(thrown.clone()));
     assert_eq!(finished, Err(Failure::Vm(thrown)));
 }
+
+#[test]
+fn a_class_that_cannot_be_read_is_told_from_a_missing_one() {
+    let read = |name: JavaStr<'_>| if name == "Cut" { Err("a cut jar") } else { Ok(None::<Bytes>) };
+    let mut loader = Loader::reading(read);
+    let messages =
+        ["Cut", "Gone"].map(|it| loader.load_class(it).unwrap_err().message().to_owned());
+    assert_eq!(messages, ["Cut: a cut jar", "Gone"]);
+}

@@ -21,6 +21,12 @@ pub struct Found<'a> {
     pub position: usize,
 }
 
+impl From<Found<'_>> for Bytes {
+    fn from(found: Found<'_>) -> Self {
+        found.bytes
+    }
+}
+
 impl ClassPath {
     /// Reads a class, named in modified UTF-8 with slashes: `java/lang/String`. As with `java`, a
     /// first copy that cannot be read is an error, and no later one is tried.

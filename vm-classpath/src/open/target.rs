@@ -38,9 +38,11 @@ fn parts_of(folder: &Path) -> Result<Vec<PathBuf>> {
     for_each_file(folder, |name, _| names.push(name))?;
     names.sort_unstable();
     let names = || names.iter().map(Vec::as_slice);
-    let roots = Layout::Bundle.roots(names()).with_classes(names());
+    let layout = Layout::of_folder(path_bytes(folder), names());
+    let roots = layout.roots(names()).with_classes(names());
     let roots = roots.into_iter().map(|root| &root[..root.len() - 1]);
-    let archives = names().filter(|it| Layout::Bundle.includes(it) || has_suffix(it, b".jmod"));
+    let is_module = |name| layout == Layout::Bundle && has_suffix(name, b".jmod");
+    let archives = names().filter(|it| layout.includes(it) || is_module(it));
     Ok(roots.chain(archives).map(|name| folder.join(path_from_bytes(name))).collect())
 }
 

@@ -45,7 +45,7 @@ pub(super) struct Scratch {
     pub checker: FormatChecker,
     pub listeners: Listeners,
     /// For each loader, the classes whose names this worker has looked up.
-    pub names: [KnownNames; Loader::COUNT],
+    pub names: Vec<KnownNames>,
     /// For classes that are read ahead of their turn.
     buffer: ReadBuffer,
 }
@@ -89,12 +89,15 @@ impl<'a> Classes<'a> {
 
     /// The class that `name` means to `from`, not loaded yet.
     pub(super) fn find(&mut self, from: ClassId, name: JavaStr<'_>) -> Result<ClassId, Problem> {
-        let (world, loader) = (self.world, self.world.source(from).loader);
-        let known = &mut self.scratch.names[loader as usize];
+        let (world, loader) = (self.world, self.world.source(from).loader_number());
+        if self.scratch.names.len() <= loader {
+            self.scratch.names.resize_with(loader + 1, KnownNames::default);
+        }
+        let known = &mut self.scratch.names[loader];
         if let Some(class) = known.get(name) {
             return Ok(class);
         }
-        let class = match world.find(loader, name) {
+        let class = match world.find_for(from, name) {
             Ok(class) => class.ok_or_else(|| Problem::missing(name))?,
             Err(error) => return Err(Problem::from(error).met_in(name)),
         };

@@ -214,7 +214,7 @@ impl Hierarchy for Classes<'_> {
     }
 
     fn same_package(&self, a: &ClassId, b: &ClassId) -> bool {
-        self.world.source(*a).loader == self.world.source(*b).loader
+        self.world.source(*a).loader_number() == self.world.source(*b).loader_number()
             && self.name(a).package() == self.name(b).package()
     }
 
@@ -242,7 +242,7 @@ impl Hierarchy for Classes<'_> {
 
     fn same_module(&self, a: &ClassId, b: &ClassId) -> bool {
         let modules = [a, b].map(|class| self.world.shape(*class).module);
-        self.world.source(*a).loader == self.world.source(*b).loader
+        self.world.source(*a).loader_number() == self.world.source(*b).loader_number()
             && (modules[0] == modules[1] || modules.contains(&Module::Unchecked))
     }
 

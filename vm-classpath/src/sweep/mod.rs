@@ -42,6 +42,7 @@ mod linked;
 mod module_path;
 mod launch;
 mod slot;
+mod applications;
 mod world;
 mod known_names;
 mod classes;

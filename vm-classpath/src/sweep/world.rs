@@ -9,6 +9,7 @@ use hashbrown::HashMap;
 use vm_classfile::link::Ancestries;
 use vm_classfile::{ClassFile, JavaStr, JavaString, Options};
 
+use super::applications::{self, Application};
 use super::id::ClassId;
 use super::inherited::{Blamed, Inherited};
 use super::modules::{Module, Modules};
@@ -28,19 +29,29 @@ pub(super) enum Loader {
 }
 
 impl Loader {
-    pub(super) const COUNT: usize = 3;
+    const COUNT: usize = 3;
 }
 
 /// One entry of the class path.
 pub(super) struct Source<'p> {
     pub entry: &'p dyn Entry,
     pub loader: Loader,
+    /// `None` if every application sees it.
+    pub application: Option<Application>,
     pub options: Options,
     /// Whether it is the JDK itself, and not a target that stands in for a part of it.
     is_jdk: bool,
     /// Empty unless the entry is swept.
     classes: ClassList,
     first_class: u32,
+}
+
+impl Source<'_> {
+    /// Small, and the same for two entries only if one loader defines the classes of both.
+    #[inline]
+    pub(super) fn loader_number(&self) -> usize {
+        self.application.map_or(self.loader as usize, |it| Loader::COUNT + it.0)
+    }
 }
 
 pub(super) struct World<'p> {
@@ -50,6 +61,7 @@ pub(super) struct World<'p> {
     sources: Vec<Source<'p>>,
     /// For each loader, the first position that it does not see.
     horizons: [usize; Loader::COUNT],
+    has_applications: bool,
     /// The classes of the entries that are swept.
     listed: Vec<Slot>,
     /// Other entries are never listed. Their classes come here when they are first needed.
@@ -70,7 +82,7 @@ impl<'p> World<'p> {
         let jdk = opened.jdk.as_ref();
         let extensions_end =
             opened.jdk_positions.end + jdk.map_or(0, |jdk| jdk.extension_entries().len());
-        let mut sources = Vec::new();
+        let (mut sources, applications) = (Vec::new(), applications::find(opened));
         for (position, entry) in opened.path.entries().enumerate() {
             let is_jdk = (opened.jdk_positions.start..extensions_end).contains(&position);
             let loader = match position {
@@ -88,7 +100,16 @@ impl<'p> World<'p> {
                 _ => Options::new().release(release_of_stand_in(&**entry)?).preview(true),
             };
             let (entry, classes) = (&**entry, ClassList::default());
-            sources.push(Source { entry, loader, options, is_jdk, classes, first_class: 0 });
+            let application = applications.get(&position).copied();
+            sources.push(Source {
+                entry,
+                loader,
+                application,
+                options,
+                is_jdk,
+                classes,
+                first_class: 0,
+            });
         }
 
         let mut listed = Vec::with_capacity(lists.iter().map(|(_, classes)| classes.len()).sum());
@@ -108,6 +129,7 @@ impl<'p> World<'p> {
                 }
             },
             horizons: [opened.jdk_positions.end, extensions_end, sources.len()],
+            has_applications: !applications.is_empty(),
             sources,
             listed,
             needed: AppendList::new(),
@@ -206,11 +228,16 @@ impl<'p> World<'p> {
         if position == 0 || !self.path.has_class_before(self.name(class).as_bytes(), position)? {
             return Ok(false);
         }
-        let supplier = self.supplier(self.source(class).loader, self.name(class))?;
+        let supplier = self.supplier_for(self.source(class), self.name(class))?;
         Ok(supplier.is_some_and(|supplier| supplier < position))
     }
 
-    /// The copy that a name means to a loader. Workers remember the answer.
+    /// The copy that a name means to a class. Workers remember the answer.
+    pub(super) fn find_for(&self, from: ClassId, name: JavaStr<'_>) -> Result<Option<ClassId>> {
+        Ok(self.supplier_for(self.source(from), name)?.map(|position| self.copy_at(position, name)))
+    }
+
+    /// The first copy that a loader sees, in whichever application.
     pub(super) fn find(&self, loader: Loader, name: JavaStr<'_>) -> Result<Option<ClassId>> {
         Ok(self.supplier(loader, name)?.map(|position| self.copy_at(position, name)))
     }
@@ -235,23 +262,41 @@ impl<'p> World<'p> {
         inherited.iter().map(word).collect()
     }
 
-    fn supplier(&self, loader: Loader, name: JavaStr<'_>) -> Result<Option<usize>> {
-        let sees = |&position: &usize| {
-            let is_unresolved = || {
-                loader == Loader::Application
-                    && self.sources[position].is_jdk
-                    && self.module_of_package(name).is_some_and(|it| !self.modules.is_resolved(it))
-            };
-            position < self.horizons[loader as usize]
-                && !is_unresolved()
-                && self.modules.may_supply(position, name)
+    /// As in a servlet container: the JDK, then the application's own, then what all share.
+    fn supplier_for(&self, user: &Source<'_>, name: JavaStr<'_>) -> Result<Option<usize>> {
+        if !self.has_applications {
+            return self.supplier(user.loader, name);
+        }
+        let is_visible = |&position: &usize| {
+            self.sees(user.loader, position, name)
+                && self.sources[position].application.is_none_or(|it| Some(it) == user.application)
         };
+        let is_shared = |&position: &usize| {
+            let source = &self.sources[position];
+            source.loader == Loader::Application && source.application.is_none()
+        };
+        Ok(self.path.class_copies(name)?.into_iter().filter(is_visible).min_by_key(is_shared))
+    }
+
+    fn supplier(&self, loader: Loader, name: JavaStr<'_>) -> Result<Option<usize>> {
+        let sees = |&position: &usize| self.sees(loader, position, name);
         match self.path.locate_class(name)? {
             Some(first) if !sees(&first) => {
                 Ok(self.path.class_copies(name)?.into_iter().find(sees))
             }
             first => Ok(first),
         }
+    }
+
+    fn sees(&self, loader: Loader, position: usize, name: JavaStr<'_>) -> bool {
+        let is_unresolved = || {
+            loader == Loader::Application
+                && self.sources[position].is_jdk
+                && self.module_of_package(name).is_some_and(|it| !self.modules.is_resolved(it))
+        };
+        position < self.horizons[loader as usize]
+            && !is_unresolved()
+            && self.modules.may_supply(position, name)
     }
 
     fn copy_at(&self, position: usize, name: JavaStr<'_>) -> ClassId {

@@ -15,7 +15,8 @@ pub(super) fn check(classes: &Classes<'_>, used: &[ClassId], ledger: &mut Ledger
     for &winner in used {
         let name = classes.world.name(winner);
         let mut losers = classes.world.copies(name)?;
-        losers.retain(|&copy| copy != winner && !classes.is_from_jdk(copy));
+        let loses = |copy| classes.world.find_for(copy, name).is_ok_and(|it| it == Some(winner));
+        losers.retain(|&copy| copy != winner && !classes.is_from_jdk(copy) && loses(copy));
         let Some(file) = losers.first().and_then(|_| classes.file_for_now(winner).ok()) else {
             continue;
         };

@@ -21,7 +21,7 @@ impl Plan<'_> {
             planned.extend(if is_loaded {
                 None
             } else {
-                world.find(Loader::Application, world.name(class))?
+                world.find_for(class, world.name(class))?
             });
         }
         self.check_used(classes, planned, &mut ledger)?;

@@ -98,7 +98,7 @@ impl<'a> Classes<'a> {
 
     /// The class that `name` means to `from`, if a worker has loaded it.
     fn already_loaded(&self, from: &ClassId, name: JavaStr<'_>) -> Option<ClassId> {
-        let class = self.world.find(self.world.source(*from).loader, name).ok()??;
+        let class = self.world.find_for(*from, name).ok()??;
         self.world.slot(class).defined.get()?.first().is_none().then_some(class)
     }
 }

@@ -13,7 +13,7 @@ use crate::sweep::classes::Scratch;
 use crate::sweep::gate::services::Providers;
 use crate::sweep::known_names::KnownNames;
 use crate::sweep::link::Caught;
-use crate::sweep::world::{Loader, World};
+use crate::sweep::world::World;
 use crate::sweep::{ClassId, Classes};
 
 /// The jobs that a thread takes at once, and those whose results wait to be added to the graph.
@@ -25,7 +25,7 @@ pub(super) struct Rounds<'a> {
     pool: Option<&'a ThreadPool>,
     providers: &'a Providers,
     /// The state of the threads that are not at work.
-    idle: Mutex<Vec<([KnownNames; Loader::COUNT], Memory)>>,
+    idle: Mutex<Vec<(Vec<KnownNames>, Memory)>>,
 }
 
 /// The objects that have one type, and the calls that name it.
