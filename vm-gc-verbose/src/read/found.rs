@@ -119,7 +119,7 @@ impl Found {
     }
 
     pub fn begin_file(&mut self, path: Option<&Path>) {
-        self.file = path.map(Path::to_owned);
+        (self.file, self.line) = (path.map(Path::to_owned), 1);
         self.first_warning = self.warnings.len();
     }
 

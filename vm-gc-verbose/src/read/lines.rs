@@ -1,16 +1,17 @@
-//! Splits a source into lines, in a buffer of fixed size.
+//! Splits a source into blocks of whole lines, in a buffer of bounded size.
 
 use std::io::{self, ErrorKind, Read};
 
-use memchr::{memchr2, memrchr};
+use memchr::{memrchr, memrchr2};
 
 use super::input::{Source, decode};
 
 const MAX_LINE: usize = 1 << 20;
 /// Small enough to be parsed while it is still in the processor's cache.
-const READ_SIZE: usize = 128 << 10;
+const READ_SIZE: usize = 16 << 10;
 
-pub(super) enum Line<'a> {
+pub(super) enum Block<'a> {
+    /// Only the last line of a source lacks its break, or XML that has none.
     Text(&'a [u8]),
     TooLong,
     BadGzip,
@@ -25,31 +26,23 @@ pub(super) struct Lines<'a> {
     start: usize,
     searched: usize,
     end: usize,
-    number: u64,
     was_empty: bool,
 }
 
 impl<'a> Lines<'a> {
     pub fn new(source: impl Read + 'a) -> io::Result<Self> {
-        let (source, buffer) = (Some(decode(source)?), vec![0; MAX_LINE]);
-        Ok(Self { source, buffer, start: 0, searched: 0, end: 0, number: 1, was_empty: true })
-    }
-
-    /// The number of the next line.
-    pub fn number(&self) -> u64 {
-        self.number
+        let (source, buffer) = (Some(decode(source)?), Vec::new());
+        Ok(Self { source, buffer, start: 0, searched: 0, end: 0, was_empty: true })
     }
 
     pub fn was_empty(&self) -> bool {
         self.was_empty
     }
 
-    pub fn next(&mut self) -> io::Result<Line<'_>> {
+    pub fn next(&mut self) -> io::Result<Block<'_>> {
         loop {
-            if let Some(offset) = memchr2(b'\n', b'\r', &self.buffer[self.searched..self.end]) {
-                let at = self.searched + offset;
-                self.number += u64::from(self.buffer[at] == b'\n');
-                return Ok(self.take(at + 1));
+            if let Some(offset) = memrchr2(b'\n', b'\r', &self.buffer[self.searched..self.end]) {
+                return Ok(self.take(self.searched + offset + 1));
             }
             self.searched = self.end;
             if self.end - self.start == MAX_LINE {
@@ -58,10 +51,10 @@ impl<'a> Lines<'a> {
                     return Ok(self.take(tag));
                 }
                 self.start = self.end;
-                return Ok(Line::TooLong);
+                return Ok(Block::TooLong);
             }
             if self.source.is_none() {
-                return Ok(if self.start == self.end { Line::End } else { self.take(self.end) });
+                return Ok(if self.start == self.end { Block::End } else { self.take(self.end) });
             }
             match self.fill() {
                 Ok(0) => self.source = None,
@@ -69,17 +62,17 @@ impl<'a> Lines<'a> {
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
                 Err(error) if is_bad_gzip(&error) => {
                     self.source = None;
-                    return Ok(Line::BadGzip);
+                    return Ok(Block::BadGzip);
                 }
                 Err(error) => return Err(error),
             }
         }
     }
 
-    fn take(&mut self, end: usize) -> Line<'_> {
+    fn take(&mut self, end: usize) -> Block<'_> {
         let line = &self.buffer[self.start..end];
         (self.start, self.searched) = (end, end);
-        Line::Text(line)
+        Block::Text(line)
     }
 
     fn fill(&mut self) -> io::Result<usize> {
@@ -89,7 +82,9 @@ impl<'a> Lines<'a> {
             self.end -= self.start;
             (self.start, self.searched) = (0, self.end);
         }
-        let length = source.read(&mut self.buffer[self.end..MAX_LINE.min(self.end + READ_SIZE)])?;
+        let limit = MAX_LINE.min(self.end + READ_SIZE);
+        self.buffer.resize(self.buffer.len().max(limit), 0);
+        let length = source.read(&mut self.buffer[self.end..limit])?;
         self.end += length;
         Ok(length)
     }

@@ -6,6 +6,7 @@ use chrono::{NaiveDate, NaiveDateTime, Offset, Utc};
 
 use crate::time::Date;
 
+#[inline]
 pub(super) fn integer(digits: &str) -> Option<u64> {
     digits.parse().ok()
 }
@@ -13,14 +14,20 @@ pub(super) fn integer(digits: &str) -> Option<u64> {
 /// A number with a decimal point or comma, times ten to the power of `places`.
 #[inline]
 pub(super) fn scaled(text: &str, places: u32) -> Option<u64> {
-    let point = text.bytes().position(|byte| matches!(byte, b'.' | b','));
-    let whole = integer(&text[..point.unwrap_or(text.len())])?.checked_mul(10u64.pow(places))?;
-    let Some(fraction) = point.map(|point| &text[point + 1..]) else { return Some(whole) };
-    if !fraction.bytes().all(|byte| byte.is_ascii_digit()) {
-        return None;
+    let (mut value, mut decimals) = (0u64, None);
+    for byte in text.bytes() {
+        match (byte, &mut decimals) {
+            (b'0'..=b'9', Some(count)) if *count == places => {}
+            (b'0'..=b'9', _) => {
+                value = value.checked_mul(10)?.checked_add((byte - b'0').into())?;
+                decimals = decimals.map(|count| count + 1);
+            }
+            (b'.' | b',', None) => decimals = Some(0),
+            _ => return None,
+        }
     }
-    let kept = &fraction[..fraction.len().min(places as usize)];
-    whole.checked_add(integer(kept)? * 10u64.pow(places - kept.len() as u32))
+    let is_whole = !text.is_empty() && decimals != Some(0);
+    value.checked_mul(10u64.pow(places - decimals.unwrap_or(0))).filter(|_| is_whole)
 }
 
 pub(super) fn millis(text: &str) -> Option<Duration> {

@@ -1,7 +1,8 @@
 //! Decides line by line which format speaks, so that joined and mixed logs need no special case.
 
 use std::borrow::Cow;
-use std::mem;
+
+use memchr::memchr2_iter;
 
 use super::entry::Fact;
 use super::found::{Found, Nature};
@@ -27,11 +28,32 @@ pub(super) struct Parser {
 }
 
 impl Parser {
-    pub fn line(&mut self, line: &[u8]) {
-        self.found.is_cut_off = !matches!(line.last(), Some(b'\n' | b'\r'));
+    pub fn lines(&mut self, block: &[u8]) {
         // The strict check is several times faster than the lossy one.
-        let line = str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::from);
-        let line = wrapper::plain(&line);
+        let text = str::from_utf8(block).map_or_else(|_| String::from_utf8_lossy(block), Cow::from);
+        let is_plain = wrapper::is_plain(&text);
+        let breaks = memchr2_iter(b'\n', b'\r', text.as_bytes()).map(|at| at + 1);
+        let mut start = 0;
+        self.found.is_cut_off = false;
+        for end in breaks.filter(|&end| !text[end - 1..].starts_with("\r\n")) {
+            self.line(&text[start..end], is_plain);
+            self.found.line += u64::from(text.as_bytes()[end - 1] == b'\n');
+            start = end;
+        }
+        self.found.is_cut_off = start < text.len();
+        if self.found.is_cut_off {
+            self.line(&text[start..], is_plain);
+        }
+    }
+
+    fn line(&mut self, line: &str, is_plain: bool) {
+        // No wrapper's line begins so, and most of the longest logs' lines do.
+        if let (true, [b' ' | b'\n', ..] | [b'[', b'0'..=b'9', ..]) =
+            (is_plain && self.pieces.is_none(), line.as_bytes())
+        {
+            return self.whole_line("", line);
+        }
+        let line = if is_plain { line.into() } else { wrapper::plain(line) };
         let unwrapped = wrapper::unwrap(&line);
         match Envelope::parse(unwrapped.text) {
             None => self.piece(unwrapped),
@@ -67,7 +89,7 @@ impl Parser {
         let (source, mut line) = self.pieces.take().unwrap_or((source.to_owned(), String::new()));
         line += if is_partial { text.trim_end_matches(['\r', '\n']) } else { text };
         if is_partial && line.len() < MAX_PIECES {
-            self.pieces = Some((source, mem::take(&mut line)));
+            self.pieces = Some((source, line));
         } else {
             self.whole_line(&source, &line);
         }
@@ -93,8 +115,14 @@ impl Parser {
             return stream.xml.tags(tags, true, found);
         }
         let text = text.trim_ascii_end();
-        // Most lines of Java 8's details are indented, which those of other formats never are.
-        if stream.java8.is_speaking && line.starts_with(' ') {
+        // Its details are indented and its stamps end with a colon, unlike any other format's lines.
+        let is_detail = line.starts_with(' ')
+            && !matches!(text.as_bytes(), [b'[', b'0'..=b'9', ..] | [b'G', b'C', b'(', ..]);
+        let is_stamped = || {
+            text.starts_with(|c: char| c.is_ascii_digit())
+                && text.split(' ').next().is_some_and(|it| it.ends_with(':'))
+        };
+        if stream.java8.is_speaking && (is_detail || is_stamped()) {
             stream.java8.line(text, &mut stream.shenandoah, found);
             return;
         }
@@ -142,7 +170,10 @@ impl Parser {
         }
         found.is_related |= line.is_plainly_hotspot();
         let is_taken = stream.java8.line(text, &mut stream.shenandoah, found);
-        if !is_taken && !text.contains('<') && hotspot::looks_like_pause(text) {
+        if (!is_taken || text.contains("GC("))
+            && !text.contains('<')
+            && hotspot::looks_like_pause(text)
+        {
             found.unread(text);
             return true;
         }

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use super::entry::Entry;
 use super::found::Nature;
 use super::input::Source;
-use super::lines::{Line, Lines};
+use super::lines::{Block, Lines};
 use super::order::{self, Beginning};
 use super::parser::Parser;
 use super::queue::Queue;
@@ -145,7 +145,9 @@ impl<'a> Reader<'a> {
 
     fn in_order(inputs: impl IntoIterator<Item = Input<'a>>) -> Self {
         let waiting = inputs.into_iter().collect();
-        Self { current: None, waiting, parser: Parser::default(), found_a_log: false }
+        let mut parser = Parser::default();
+        parser.found.begin_file(None);
+        Self { current: None, waiting, parser, found_a_log: false }
     }
 
     fn next_entry(&mut self) -> Result<Option<Entry>, Error> {
@@ -160,12 +162,11 @@ impl<'a> Reader<'a> {
                 self.current = Some(input.open().and_then(Lines::new).map_err(unreadable)?);
                 continue;
             };
-            self.parser.found.line = lines.number();
             match lines.next().map_err(unreadable)? {
-                Line::Text(text) => self.parser.line(text),
-                Line::TooLong => self.parser.found.warn(WarningKind::LongLine),
-                Line::BadGzip => self.parser.found.warn(WarningKind::BadGzip),
-                Line::End => self.end_file()?,
+                Block::Text(text) => self.parser.lines(text),
+                Block::TooLong => self.parser.found.warn(WarningKind::LongLine),
+                Block::BadGzip => self.parser.found.warn(WarningKind::BadGzip),
+                Block::End => self.end_file()?,
             }
         }
     }

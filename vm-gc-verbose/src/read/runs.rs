@@ -26,11 +26,11 @@ pub(super) struct Runs {
 }
 
 impl Runs {
-    pub fn add(&mut self, sighting: Sighting, queue: &mut Queue, found: &mut Found) {
-        let time = Time::of(&sighting);
+    pub fn add(&mut self, sighting: &mut Sighting, queue: &mut Queue, found: &mut Found) {
+        let time = Time::of(sighting);
         let current = self.tracks.len().checked_sub(1);
-        let fits = |track: &Track| track.leads_to(&sighting, time);
-        let is_known = |track: &Track| track.recognises(&sighting, time) == Some(true);
+        let fits = |track: &Track| track.leads_to(sighting, time);
+        let is_known = |track: &Track| track.recognises(sighting, time) == Some(true);
         let known = self.tracks.iter().rposition(|track| is_known(track) && fits(track));
         // Any later time fits a run, so only a number can show that an earlier one goes on.
         let mut candidates = self.tracks.iter().enumerate().rev();
@@ -39,17 +39,17 @@ impl Runs {
             candidates.find(|(index, track)| may_resume(*index) && fits(track)).map(|(at, _)| at)
         });
         let is_sign = match chosen {
-            Some(index) if self.tracks[index].overlaps(&sighting, time) => true,
+            Some(index) if self.tracks[index].overlaps(sighting, time) => true,
             Some(_) if known.is_some() => false,
-            Some(_) if chosen == current => self.leaps_to_earlier_run(&sighting, time),
+            Some(_) if chosen == current => self.leaps_to_earlier_run(sighting, time),
             Some(_) => true,
             None => self.tracks.last().is_some_and(|track| {
-                track.recognises(&sighting, time).is_none() && track.overlaps(&sighting, time)
+                track.recognises(sighting, time).is_none() && track.overlaps(sighting, time)
             }),
         };
         match chosen {
             Some(index) => self.tracks[index..].rotate_left(1),
-            None => self.begin_run(&sighting, time, queue, found),
+            None => self.begin_run(sighting, time, queue, found),
         }
         let Some((track, earlier)) = self.tracks.split_last_mut() else { return };
         if let (None, Some(time)) = (track.covered, time) {

@@ -49,11 +49,9 @@ pub(super) enum Id {
 impl Stream {
     /// Passes on what the readers have found.
     fn deliver(&mut self, queue: &mut Queue, found: &mut Found) {
-        if found.sightings.is_empty() {
-            return;
-        }
         let mut sightings = mem::take(&mut found.sightings);
-        sightings.drain(..).for_each(|sighting| self.runs.add(sighting, queue, found));
+        sightings.iter_mut().for_each(|sighting| self.runs.add(sighting, queue, found));
+        sightings.clear();
         found.sightings = sightings;
     }
 
@@ -85,7 +83,17 @@ impl Stream {
 pub(super) struct Streams(Vec<Box<Stream>>);
 
 impl Streams {
+    #[inline]
     pub fn of(&mut self, writer: Writer<'_>, queue: &mut Queue, found: &mut Found) -> &mut Stream {
+        let is_nameless = writer.source.is_empty() && writer.host.is_none() && writer.id.is_none();
+        if !(is_nameless && self.0.last().is_some_and(|last| last.runs.jvm.is_none())) {
+            self.turn_to(writer, queue, found);
+        }
+        let last = self.0.len() - 1;
+        &mut self.0[last]
+    }
+
+    fn turn_to(&mut self, writer: Writer<'_>, queue: &mut Queue, found: &mut Found) {
         let id = writer.id.map(|(Id::Sure(id) | Id::First(id) | Id::Unsure(id))| id);
         let is_near = |stream: &Stream| {
             stream.source == writer.source && stream.host.as_deref() == writer.host
@@ -114,12 +122,12 @@ impl Streams {
         if index.is_none() || !stream.is_settled && matches!(writer.id, Some(Id::Sure(_))) {
             stream.take_name(writer);
         }
-        stream
     }
 
     /// Passes on what the readers of the last stream have found.
+    #[inline]
     pub fn deliver(&mut self, queue: &mut Queue, found: &mut Found) {
-        if let Some(stream) = self.0.last_mut() {
+        if let (false, Some(stream)) = (found.sightings.is_empty(), self.0.last_mut()) {
             stream.deliver(queue, found);
         }
     }

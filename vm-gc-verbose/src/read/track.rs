@@ -142,7 +142,9 @@ impl Track {
         else {
             return false;
         };
-        if outer.duration() < inner.duration {
+        let follows =
+            |(around, within): (Time, Time)| number > inner_number && around.start > within.end;
+        if outer.duration() < inner.duration || time.zip(inner.time).is_some_and(follows) {
             return false;
         }
         let is_young = outer.kind.starts_with(kind::YOUNG);
@@ -165,10 +167,11 @@ impl Track {
                 && inner_number <= number.saturating_add(MAX_STEP)
     }
 
-    pub fn add(&mut self, sighting: Sighting, time: Option<Time>, queue: &mut Queue) {
-        let is_around = self.is_around_last_pause(&sighting, time);
-        let Sighting { mut fact, number, prefix, .. } = sighting;
-        self.prefix = prefix.or(self.prefix.take());
+    /// Takes the fact out of the sighting.
+    pub fn add(&mut self, sighting: &mut Sighting, time: Option<Time>, queue: &mut Queue) {
+        let is_around = self.is_around_last_pause(sighting, time);
+        let (fact, number) = (&mut sighting.fact, sighting.number);
+        self.prefix = sighting.prefix.take().or(self.prefix.take());
         if let Some((time, period)) = time.zip(fact.period_mut()) {
             let covered = self.covered.get_or_insert(time);
             covered.end = covered.end.max(time.end);
@@ -182,10 +185,10 @@ impl Track {
         if let Some(Number::Opening(number) | Number::Id(number)) = number {
             self.last_opening = self.last_opening.max(Some(number));
         }
-        if let (Fact::Cycle(cycle), Some(number)) = (&mut fact, number) {
+        if let (Fact::Cycle(cycle), Some(number)) = (&mut *fact, number) {
             cycle.collections = self.remember(number.value()).into();
         }
-        if let Fact::Pause(pause) = &mut fact {
+        if let Fact::Pause(pause) = fact {
             if let Some(Number::Opening(number) | Number::Any(number) | Number::Ours(number)) =
                 number
             {
@@ -200,7 +203,7 @@ impl Track {
                 last.time = earlier.and_then(|earlier| earlier.time);
             }
         }
-        queue.push(&self.run, fact);
+        queue.push(&self.run, std::mem::replace(fact, Fact::Collection));
     }
 
     /// Returns whether the number is new.

@@ -16,6 +16,10 @@ pub(super) struct Unwrapped<'a> {
     pub is_partial: bool,
 }
 
+pub(super) fn is_plain(text: &str) -> bool {
+    text.is_ascii() && memchr(0x1b, text.as_bytes()).is_none()
+}
+
 /// The line without colour codes, and with the no-break spaces of web pages made plain.
 pub(super) fn plain(line: &str) -> Cow<'_, str> {
     let mut line = Cow::from(line);
@@ -107,7 +111,7 @@ type Parts<'a> = Option<(&'a str, &'a str)>;
 
 /// The first word, and what follows the space after it.
 fn word(text: &str) -> Parts<'_> {
-    let end = text.bytes().take(256).position(|byte| byte == b' ')?;
+    let end = memchr(b' ', &text.as_bytes()[..text.len().min(256)])?;
     Some((&text[..end], &text[end + 1..]))
 }
 

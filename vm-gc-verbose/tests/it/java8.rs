@@ -154,3 +154,11 @@ fn a_pause_that_never_ends_is_named_or_else_cut_off() {
     );
     assert_eq!(read([whole, "9K->4K(60K), 0.0010000 secs]\n"].concat()).0.unread_pauses(), 1);
 }
+
+#[test]
+fn a_last_pause_of_unknown_form_is_not_taken_for_a_cut() {
+    let whole = "0.100: [GC (Allocation Failure)  9K->4K(60K), 0.0010000 secs]\n";
+    for odd in ["0.200: [GC 9K->4K(60K), 3 furlongs]\n", "said: GC(1) Pause Full 3.000ms\n"] {
+        assert_eq!(read([whole, odd].concat()).0.unread_pauses(), 1, "{odd}");
+    }
+}

@@ -49,6 +49,8 @@ struct OpenPause {
     parts: Vec<Part>,
     has_parts: bool,
     has_inner_pause: bool,
+    /// Whether a bracket has closed without a length, which may have been a stray one.
+    has_odd_end: bool,
     is_g1: bool,
     young: Option<(Heap, Heap)>,
 }
@@ -62,9 +64,12 @@ enum Part {
 impl Java8 {
     /// Returns whether the line can be one of this format.
     pub fn line(&mut self, line: &str, shenandoah: &mut Shenandoah, found: &mut Found) -> bool {
-        if HEADERS.iter().any(|it| line.starts_with(it))
+        // Most lines of the details are of this sort.
+        if self.is_speaking && line.starts_with('[') && line.ends_with(']') {
+            self.brackets(line, shenandoah, found);
+        } else if HEADERS.iter().any(|it| line.starts_with(it))
             && (has(line, "JRE (") || has(line, "-XX:"))
-            || line.starts_with("20") && has(line, "GC log file ")
+            || line.get(20..).is_some_and(|rest| rest.starts_with("GC log file "))
         {
             self.finish(true, found);
             shenandoah.finish(found);
@@ -89,7 +94,7 @@ impl Java8 {
                 if !self.is_speaking
                     && open.pause.start().is_none()
                     && open.pause.cause.is_empty() => {}
-            Some(_) if is_cut_off => found.cut_off(),
+            Some(open) if is_cut_off && !open.has_odd_end => found.cut_off(),
             Some(open) => found.unread_at(open.line, &open.title),
             None => {}
         }
@@ -151,6 +156,7 @@ impl Java8 {
                     parts,
                     has_parts,
                     has_inner_pause,
+                    has_odd_end: false,
                     is_g1,
                     young,
                 });
@@ -185,6 +191,7 @@ impl Java8 {
             // Shenandoah announces its pauses, and other programs say `[GC]` too.
             let is_empty =
                 is_whole && open.pause.heap_after.is_none() && open.pause.start().is_none();
+            open.has_odd_end = true;
             self.open.take_if(|_| text.ends_with(", start") || is_empty);
             return;
         };

@@ -5,7 +5,7 @@ use std::time::Duration;
 use memchr::{memchr_iter, memrchr};
 
 use crate::event::Heap;
-use crate::read::number::{millis, scaled};
+use crate::read::number::{integer, millis, scaled};
 
 /// Where `mark` occurs. On text this short, setting up `str`'s own search costs more than it saves.
 pub(super) fn positions(text: &str, mark: &str) -> impl Iterator<Item = usize> {
@@ -41,7 +41,9 @@ pub(super) fn split_duration(text: &str) -> Option<(&str, Duration)> {
 pub(super) fn bytes(text: &str) -> Option<u64> {
     let (unit, number) = text.as_bytes().split_last()?;
     let power = b"BKMGT".iter().position(|known| known == unit)?;
-    Some(scaled(&text[..number.len()], 1)?.checked_mul(1 << (10 * power))? / 10)
+    let number = &text[..number.len()];
+    let tenths = integer(number).map_or_else(|| scaled(number, 1), |it| it.checked_mul(10))?;
+    Some(tenths.checked_mul(1 << (10 * power))? / 10)
 }
 
 /// `2M(46M)` as its two parts, or `2M` alone.

@@ -37,9 +37,9 @@ impl Modern {
         match (tag.name, &mut self.pause) {
             ("exclusive-start", _) => {
                 self.abandon(false, found);
-                let date = tag.get("timestamp").and_then(iso_date);
+                let [date, interval] = tag.all(["timestamp", "intervalms"]);
+                let (date, interval) = (date.and_then(iso_date), interval.and_then(millis));
                 found.is_log |= date.is_some();
-                let interval = tag.get("intervalms").and_then(millis);
                 self.follows_gap = match (self.last_start, interval, date) {
                     (Some(last), Some(interval), Some(date)) => {
                         self.zone.follow(last, interval, date)
@@ -91,6 +91,10 @@ impl Modern {
             (_, Some(pause)) if pause.cause.is_empty() => pause.cause = cause_of(tag),
             _ => {}
         }
+    }
+
+    pub fn is_in_pause(&self) -> bool {
+        self.pause.is_some()
     }
 
     fn end(&mut self, tag: &Tag<'_>, found: &mut Found) {

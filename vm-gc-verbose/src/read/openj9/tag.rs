@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use quick_xml::escape::unescape;
-use quick_xml::events::attributes::Attributes;
+use quick_xml::events::attributes::{Attribute, Attributes};
 use quick_xml::parser::{ElementParser, Parser};
 
 use crate::read::number::integer;
@@ -39,18 +39,27 @@ impl<'a> Tag<'a> {
 
     /// An attribute's value, as it is written.
     pub fn get(&self, name: &str) -> Option<&'a str> {
-        let mut attributes = Attributes::new(self.rest, 0);
-        let mut whole = attributes.with_checks(false).map_while(Result::ok);
-        match whole.find(|attribute| attribute.key.0 == name)?.value {
-            Cow::Borrowed(value) => Some(value),
-            Cow::Owned(_) => None,
+        self.all([name])[0]
+    }
+
+    /// The values of several, in one pass.
+    pub fn all<const N: usize>(&self, names: [&str; N]) -> [Option<&'a str>; N] {
+        let (mut values, mut attributes) = ([None; N], Attributes::new(self.rest, 0));
+        attributes.with_checks(false);
+        while values.contains(&None)
+            && let Some(Ok(Attribute { key, value: Cow::Borrowed(value) })) = attributes.next()
+        {
+            if let Some(index) = names.iter().position(|name| *name == key.0) {
+                values[index] = Some(value);
+            }
         }
+        values
     }
 
     /// The bytes in use, and all bytes, from the attributes of these names.
     pub fn occupancy(&self, free: &str, total: &str) -> Option<(u64, u64)> {
-        let total = integer(self.get(total)?)?;
-        Some((total.saturating_sub(integer(self.get(free)?)?), total))
+        let [free, total] = self.all([free, total]).map(|value| integer(value?));
+        Some((total?.saturating_sub(free?), total?))
     }
 
     /// An attribute's value, with its entities resolved. Older VMs do not escape a name's `&`.

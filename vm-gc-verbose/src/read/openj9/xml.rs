@@ -49,10 +49,12 @@ impl Xml {
     }
 
     /// Adds a line to the split tag. Returns whether it belonged there.
+    #[inline]
     pub fn continue_tag(&mut self, line: &str, found: &mut Found) -> bool {
-        if self.split_tag.is_empty() {
-            return false;
-        }
+        !self.split_tag.is_empty() && self.extend_tag(line, found)
+    }
+
+    fn extend_tag(&mut self, line: &str, found: &mut Found) -> bool {
         let has_room = self.split_tag.len() + line.len() <= MAX_SPLIT_TAG;
         let is_log_line = line.contains('<')
             || json::find_start(line).is_some()
@@ -93,6 +95,8 @@ impl Xml {
                 self.abandon_records(found);
                 self.awaits_footer = false;
             }
+            // No other record lies inside one of these.
+            _ if self.modern.is_in_pause() => self.modern.tag(&tag, found),
             _ => {
                 self.modern.tag(&tag, found);
                 self.old.tag(&tag, found);

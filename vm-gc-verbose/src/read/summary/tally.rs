@@ -1,13 +1,13 @@
 //! Counts and lengths, in memory that does not grow with their number.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::time::Duration;
 
 use crate::text::shortened;
 
 /// Further names are tallied together.
 const MAX_NAMES: usize = 256;
-const SIGNIFICANT_DIGITS: u32 = 5;
 
 /// The number and length of some pauses, stalls or the like.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -34,7 +34,11 @@ impl Tally {
     }
 
     pub(super) fn of(length: Duration, times: u64) -> Self {
-        let total = length.saturating_mul(times.try_into().unwrap_or(u32::MAX));
+        let total = if times == 1 {
+            length
+        } else {
+            length.saturating_mul(times.try_into().unwrap_or(u32::MAX))
+        };
         Self { count: times, total, max: length }
     }
 
@@ -81,26 +85,42 @@ impl Tallies {
     }
 }
 
-/// How many there were of each length, in microseconds cut to some digits.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Lengths(foldhash::HashMap<u64, u64>);
+/// How many there were of each length, in microseconds cut to five digits: a row for each number of
+/// digits that were cut off.
+#[derive(Clone, Default)]
+pub(super) struct Lengths(Vec<Vec<u64>>);
 
 impl Lengths {
     pub fn add(&mut self, length: Duration, times: u64) {
-        let micros = u64::try_from(length.as_micros()).unwrap_or(u64::MAX);
-        let digits = micros.checked_ilog10().unwrap_or(0) + 1;
-        let cut = micros - micros % 10u64.pow(digits.saturating_sub(SIGNIFICANT_DIGITS));
-        *self.0.entry(cut).or_default() += times;
+        let (mut kept, mut cut) = (u64::try_from(length.as_micros()).unwrap_or(u64::MAX), 0);
+        while kept >= 100_000 {
+            (kept, cut) = (kept / 10, cut + 1);
+        }
+        if self.0.len() <= cut {
+            self.0.resize(cut + 1, Vec::new());
+        }
+        let (row, kept) = (&mut self.0[cut], kept as usize);
+        if row.len() <= kept {
+            row.resize(kept + 1, 0);
+        }
+        row[kept] += times;
     }
 
     /// The length at this rank, from 1.
     pub fn at(&self, rank: u64) -> Option<Duration> {
-        let mut lengths: Vec<_> = self.0.iter().collect();
-        lengths.sort_unstable();
         let mut seen = 0;
-        lengths.into_iter().find_map(|(&micros, &count)| {
-            seen += count;
-            (seen >= rank).then(|| Duration::from_micros(micros))
+        (0..).zip(&self.0).find_map(|(cut, row)| {
+            let kept = row.iter().position(|count| {
+                seen += count;
+                seen >= rank
+            })?;
+            Some(Duration::from_micros(kept as u64 * 10u64.pow(cut)))
         })
+    }
+}
+
+impl fmt::Debug for Lengths {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Lengths").finish_non_exhaustive()
     }
 }
