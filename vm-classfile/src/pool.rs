@@ -14,7 +14,7 @@
 use core::fmt;
 
 use crate::flaw::{self, FormatFlaw, Usage};
-use crate::reader::{array_at, u16_at};
+use crate::reader::{array_at, padded_at};
 pub use crate::tag::{HandleKind, Tag};
 use crate::text::Text;
 use crate::{Error, ErrorKind, JavaStr, PoolIndex, Result};
@@ -71,48 +71,77 @@ pub struct DynamicRef<'a> {
     pub descriptor: JavaStr<'a>,
 }
 
-/// A constant's tag and the position of its body, in one word. Zero is an unusable index.
+/// What the index holds of a constant. The default is that of an unusable index.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Slot(u32);
+pub(crate) struct Slot {
+    /// The position of what follows the tag.
+    body: u32,
+    /// The first four bytes of the body: two indices, or the length and the start of a text.
+    head: u32,
+    /// The nearest constant of the same kind before it, or 0.
+    pub previous: PoolIndex,
+    tag: u8,
+}
 
 impl Slot {
+    /// The constant whose tag is at this position.
     #[inline]
-    pub(crate) const fn new(tag: u8, body: usize) -> Self {
-        Self((body as u32) << 5 | tag as u32)
+    pub(crate) fn at(bytes: &[u8], position: usize) -> Self {
+        Self::new(&padded_at(bytes, position), position)
+    }
+
+    /// `start` is what the file has at `position`.
+    #[inline(always)]
+    pub(crate) fn new(start: &[u8; 5], position: usize) -> Self {
+        let head = u32::from_be_bytes(array_at(start, 1));
+        Self { body: position as u32 + 1, head, previous: PoolIndex(0), tag: start[0] }
     }
 
     #[inline]
     pub(crate) const fn tag_byte(self) -> u8 {
-        self.0 as u8 & 31
+        self.tag
     }
 
     #[inline]
     pub(crate) const fn is(self, tag: Tag) -> bool {
-        self.tag_byte() == tag as u8
+        self.tag == tag as u8
     }
 
     /// `tags` comes from [`tag_set`].
     #[inline]
     pub(crate) const fn is_any(self, tags: u32) -> bool {
-        tags >> self.tag_byte() & 1 != 0
+        tags.wrapping_shr(self.tag as u32) & 1 != 0
     }
 
     #[inline]
     pub(crate) const fn body(self) -> usize {
-        (self.0 >> 5) as usize
+        self.body as usize
+    }
+
+    /// The index with which its body starts.
+    #[inline]
+    pub(crate) const fn first(self) -> PoolIndex {
+        PoolIndex((self.head >> 16) as u16)
+    }
+
+    /// The two indices that make up its body.
+    #[inline]
+    pub(crate) const fn pair(self) -> (PoolIndex, PoolIndex) {
+        (self.first(), PoolIndex(self.head as u16))
+    }
+
+    /// The length of a `Utf8` constant's text.
+    #[inline]
+    pub(crate) const fn text_length(self) -> usize {
+        (self.head >> 16) as usize
     }
 }
 
 /// The size of a constant, its tag included, apart from a `Utf8`'s text. 0 for an unknown tag.
 #[inline]
 pub(crate) const fn fixed_size(tag: u8) -> usize {
-    static SIZES: [u8; 256] = {
-        let known = [0, 3, 0, 5, 5, 9, 9, 3, 3, 5, 5, 5, 5, 0, 0, 4, 3, 5, 5, 3, 3];
-        let mut sizes = [0; 256];
-        sizes.split_at_mut(known.len()).0.copy_from_slice(&known);
-        sizes
-    };
-    SIZES[tag as usize] as usize
+    const SIZES: [u8; 21] = [0, 3, 0, 5, 5, 9, 9, 3, 3, 5, 5, 5, 5, 0, 0, 4, 3, 5, 5, 3, 3];
+    if (tag as usize) < SIZES.len() { SIZES[tag as usize] as usize } else { 0 }
 }
 
 /// One bit for each of these tags.
@@ -151,8 +180,7 @@ impl<'a> Pool<'a> {
 
     /// All constants, in order.
     pub fn iter(self) -> impl Iterator<Item = (PoolIndex, Constant<'a>)> + use<'a> {
-        let numbered = self.slots.iter().zip((0..=u16::MAX).map(PoolIndex));
-        numbered.filter_map(move |(&slot, index)| Some((index, self.decode(slot)?)))
+        self.slots().filter_map(move |(index, slot, _)| Some((index, self.decode(slot)?)))
     }
 
     /// The text of a `Utf8` constant.
@@ -190,7 +218,7 @@ impl<'a> Pool<'a> {
     /// The name and the descriptor of a `NameAndType` constant.
     #[inline]
     pub fn name_and_type(self, index: PoolIndex) -> Result<(JavaStr<'a>, JavaStr<'a>)> {
-        let (name, descriptor) = self.pair(self.expect(index, Tag::NameAndType)?);
+        let (name, descriptor) = self.expect(index, Tag::NameAndType)?.pair();
         Ok((self.utf8(name)?, self.utf8(descriptor)?))
     }
 
@@ -202,7 +230,7 @@ impl<'a> Pool<'a> {
         else {
             return Err(self.wrong(index, "a field or method reference"));
         };
-        let (class_index, name_and_type) = self.pair(self.slot(index));
+        let (class_index, name_and_type) = self.slot(index).pair();
         let (name, descriptor) = self.name_and_type(name_and_type)?;
         Ok(MemberRef { tag, class_index, class: self.class_name(class_index)?, name, descriptor })
     }
@@ -213,7 +241,8 @@ impl<'a> Pool<'a> {
             return Err(self.wrong(index, "MethodHandle"));
         };
         Ok((
-            HandleKind::from_byte(kind).ok_or(FormatFlaw::UnknownHandle(index, kind))?,
+            HandleKind::from_byte(kind)
+                .ok_or_else(|| Error::from(FormatFlaw::UnknownHandle(index, kind)))?,
             self.member(member)?,
         ))
     }
@@ -223,9 +252,15 @@ impl<'a> Pool<'a> {
         if !matches!(self.tag(index), Some(Tag::Dynamic | Tag::InvokeDynamic)) {
             return Err(self.wrong(index, "Dynamic or InvokeDynamic"));
         }
-        let (PoolIndex(bootstrap_method), name_and_type) = self.pair(self.slot(index));
+        let (PoolIndex(bootstrap_method), name_and_type) = self.slot(index).pair();
         let (name, descriptor) = self.name_and_type(name_and_type)?;
         Ok(DynamicRef { bootstrap_method, name, descriptor })
+    }
+
+    /// All constants, in order and undecoded.
+    pub(crate) fn slots(self) -> impl Iterator<Item = (PoolIndex, Slot, Tag)> + use<'a> {
+        let numbered = self.slots.iter().zip((0..=u16::MAX).map(PoolIndex));
+        numbered.filter_map(|(&slot, index)| Some((index, slot, Tag::from_byte(slot.tag)?)))
     }
 
     #[inline]
@@ -241,7 +276,7 @@ impl<'a> Pool<'a> {
     #[inline]
     pub(crate) fn expect_as(self, index: PoolIndex, tag: Tag, usage: Usage) -> Result<Slot> {
         let slot = self.slot(index);
-        if slot.is(tag) { Ok(slot) } else { Err(self.wrong_tag(index, tag, usage)) }
+        if slot.is(tag) { Ok(slot) } else { Err(wrong_tag(index, slot.tag, tag, usage)) }
     }
 
     /// The text at an index that the parser has checked; empty in a class that it refused.
@@ -254,39 +289,20 @@ impl<'a> Pool<'a> {
     #[inline]
     pub(crate) fn text_of(self, utf8: Slot) -> JavaStr<'a> {
         let start = utf8.body() + 2;
-        let length = usize::from(u16_at(self.bytes, utf8.body()));
-        JavaStr::new(self.bytes.get(start..start + length).unwrap_or_default())
+        JavaStr::new(self.bytes.get(start..start + utf8.text_length()).unwrap_or_default())
     }
 
-    /// The same text, for searching.
+    /// The same text in a class file, for searching.
     #[inline]
     pub(crate) fn searchable(self, utf8: Slot) -> Text<'a> {
-        match self.bytes.get(utf8.body()..) {
-            Some([high, low, onward @ ..]) => {
-                Text::new(onward, u16::from_be_bytes([*high, *low]).into())
-            }
-            _ => Text::new(&[], 0),
-        }
+        Text::new(&self.bytes[utf8.body() + 2..], utf8.text_length())
     }
 
     /// The first byte of the text at an index that the parser has checked. For an empty text it
     /// is the tag of the next constant or part of the flags, and means nothing.
     #[inline]
     pub(crate) fn initial(self, utf8: PoolIndex) -> u8 {
-        self.bytes.get(self.slot(utf8).body() + 2).copied().unwrap_or(0)
-    }
-
-    /// The index with which a constant's body starts.
-    #[inline]
-    pub(crate) fn first(self, slot: Slot) -> PoolIndex {
-        PoolIndex(u16_at(self.bytes, slot.body()))
-    }
-
-    /// The two indices that make up a constant's body.
-    #[inline]
-    pub(crate) fn pair(self, slot: Slot) -> (PoolIndex, PoolIndex) {
-        let both = u32::from_be_bytes(array_at(self.bytes, slot.body()));
-        (PoolIndex((both >> 16) as u16), PoolIndex(both as u16))
+        (self.slot(utf8).head >> 8) as u8
     }
 
     /// The kind and the member in the body of a `MethodHandle`.
@@ -297,12 +313,12 @@ impl<'a> Pool<'a> {
 
     #[inline]
     fn text_behind(self, index: PoolIndex, tag: Tag) -> Result<JavaStr<'a>> {
-        self.utf8(self.first(self.expect(index, tag)?))
+        self.utf8(self.expect(index, tag)?.first())
     }
 
     fn decode(self, slot: Slot) -> Option<Constant<'a>> {
         let (bytes, at) = (self.bytes, slot.body());
-        let (first, second) = (self.first(slot), PoolIndex(u16_at(bytes, at + 2)));
+        let (first, second) = slot.pair();
         let (class, bootstrap_method, name_and_type) = (first, first.0, second);
         Some(match Tag::from_byte(slot.tag_byte())? {
             Tag::Utf8 => Constant::Utf8(self.text_of(slot)),
@@ -329,15 +345,15 @@ impl<'a> Pool<'a> {
     }
 
     #[cold]
-    #[inline(never)]
-    fn wrong_tag(self, index: PoolIndex, expected: Tag, usage: Usage) -> Error {
-        FormatFlaw::WrongConstant(usage, index, self.tag(index), expected).into()
-    }
-
-    #[cold]
     fn wrong(self, index: PoolIndex, expected: &str) -> Error {
         Error::new(ErrorKind::ClassFormat, flaw::wrong(index, self.tag(index), expected))
     }
+}
+
+#[cold]
+#[inline(never)]
+fn wrong_tag(index: PoolIndex, found: u8, expected: Tag, usage: Usage) -> Error {
+    FormatFlaw::WrongConstant(usage, index, Tag::from_byte(found), expected).into()
 }
 
 impl fmt::Debug for Pool<'_> {

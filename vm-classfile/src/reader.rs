@@ -122,3 +122,18 @@ pub(crate) fn u16_at(bytes: &[u8], at: usize) -> u16 {
 pub(crate) fn i32_at(bytes: &[u8], at: usize) -> i32 {
     i32::from_be_bytes(array_at(bytes, at))
 }
+
+/// The bytes at a position, with zeros for those past the end.
+#[inline(always)]
+pub(crate) fn padded_at<const N: usize>(bytes: &[u8], at: usize) -> [u8; N] {
+    match bytes.get(at..at + N).and_then(<[u8]>::first_chunk) {
+        Some(&whole) => whole,
+        None => padded(bytes, at),
+    }
+}
+
+/// The rare case of [`padded_at`].
+#[cold]
+pub(crate) fn padded<const N: usize>(bytes: &[u8], at: usize) -> [u8; N] {
+    core::array::from_fn(|offset| bytes.get(at + offset).copied().unwrap_or(0))
+}

@@ -2,6 +2,8 @@
 
 use wide::i8x32;
 
+use crate::reader::padded;
+
 pub(crate) const BLOCK: usize = 32;
 
 /// Text inside a class file. It also sees the bytes that follow, so that even a short text can be
@@ -16,15 +18,13 @@ pub(crate) struct Text<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Block {
     bytes: i8x32,
-    /// The bytes that belong to the text.
-    inside: u32,
 }
 
 impl<'a> Text<'a> {
-    /// The first `length` bytes of `onward`, or as many as there are.
+    /// The first `length` bytes of `onward`, which it must have.
     #[inline]
     pub fn new(onward: &'a [u8], length: usize) -> Self {
-        Self { onward, length: length.min(onward.len()) }
+        Self { onward, length }
     }
 
     #[inline]
@@ -49,32 +49,30 @@ impl<'a> Text<'a> {
     pub fn find(self, mut search: impl FnMut(Block) -> u32) -> usize {
         let mut start = 0;
         loop {
-            let block = self.skip(start).first_block();
-            let stops = search(block) | !block.inside;
+            let spare;
+            let bytes = match self.onward.get(start..start + BLOCK).and_then(<[u8]>::first_chunk) {
+                Some(whole) => whole,
+                None => {
+                    spare = padded(self.onward, start);
+                    &spare
+                }
+            };
+            let stops = search(Block::new(*bytes));
             if stops != 0 {
-                return start + stops.trailing_zeros() as usize;
+                return self.length.min(start + stops.trailing_zeros() as usize);
             }
             start += BLOCK;
+            if start >= self.length {
+                return self.length;
+            }
         }
     }
-
-    #[inline(always)]
-    fn first_block(self) -> Block {
-        let bytes = self.onward.first_chunk().copied().unwrap_or_else(|| padded(self.onward));
-        let inside = ((1u64 << self.length.min(BLOCK)) - 1) as u32;
-        Block { inside, ..Block::whole(bytes) }
-    }
-}
-
-#[cold]
-fn padded(end_of_file: &[u8]) -> [u8; BLOCK] {
-    core::array::from_fn(|position| end_of_file.get(position).copied().unwrap_or(0))
 }
 
 impl Block {
     #[inline(always)]
-    pub fn whole(bytes: [u8; BLOCK]) -> Self {
-        Self { bytes: i8x32::from_array(bytes.map(u8::cast_signed)), inside: u32::MAX }
+    pub fn new(bytes: [u8; BLOCK]) -> Self {
+        Self { bytes: i8x32::from_array(bytes.map(u8::cast_signed)) }
     }
 
     /// Where any of these bytes is. Bits past the end of the text mean nothing.

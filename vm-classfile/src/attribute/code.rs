@@ -1,9 +1,11 @@
 //! The `Code` attribute (JVMS 4.7.3).
 
+use core::fmt;
+
 use super::list::records;
 use super::{Attribute, Attributes, LineNumber, List, LocalVariable};
 use crate::instruction::Instructions;
-use crate::reader::{Decode, Reader};
+use crate::reader::{Decode, Reader, array_at, u16_at};
 use crate::{CodeOffset, LocalSlot, PoolIndex};
 
 records! {
@@ -30,11 +32,13 @@ impl Handler {
 }
 
 /// A method's body.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Code<'a> {
     max_stack: u16,
     max_locals: u16,
-    bytecode: &'a [u8],
+    length: u32,
+    /// From the first instruction on.
+    onward: &'a [u8],
     handlers: List<'a, Handler>,
     attributes: Attributes<'a>,
 }
@@ -53,10 +57,14 @@ impl<'a> Code<'a> {
     #[inline]
     pub(crate) fn read_until(attribute: Attribute<'a>, end: usize) -> Option<Self> {
         let mut reader = Reader::new(attribute.pool.bytes.get(attribute.file_offset()..end)?);
-        let (max_stack, max_locals, length) = (reader.u16()?, reader.u16()?, reader.u32()?);
-        let (bytecode, handlers) = (reader.take(length as usize)?, reader.read()?);
+        let head: [u8; 8] = reader.array()?;
+        let (max_stack, max_locals) = (u16_at(&head, 0), u16_at(&head, 2));
+        let length = u32::from_be_bytes(array_at(&head, 4));
+        let onward = reader.rest();
+        reader.take(length as usize)?;
+        let handlers = reader.read()?;
         let attributes = Attributes::at(attribute.pool, end - reader.rest().len());
-        Some(Self { max_stack, max_locals, bytecode, handlers, attributes })
+        Some(Self { max_stack, max_locals, length, onward, handlers, attributes })
     }
 
     /// `None` unless the body fills the attribute exactly.
@@ -81,13 +89,20 @@ impl<'a> Code<'a> {
     /// The instructions, as bytes.
     #[inline]
     pub fn bytecode(&self) -> &'a [u8] {
-        self.bytecode
+        &self.onward[..self.length as usize]
+    }
+
+    /// The instructions, and at least the four bytes of the two counts that follow them.
+    #[cfg(feature = "verify")]
+    #[inline]
+    pub(crate) fn onward(&self) -> &'a [u8] {
+        self.onward
     }
 
     /// The instructions, decoded.
     #[inline]
     pub fn instructions(&self) -> Instructions<'a> {
-        Instructions::new(self.bytecode)
+        Instructions::new(self.bytecode())
     }
 
     /// The exception table, in the order in which it is searched.
@@ -144,5 +159,15 @@ impl<'a> Code<'a> {
     fn rows_of<T: Decode<'a>>(&self, name: &'static str) -> impl Iterator<Item = T> + use<'a, T> {
         let tables = self.attributes().filter(move |attribute| attribute.name() == name);
         tables.flat_map(|table| table.read_exactly::<List<'a, T>>().unwrap_or_default())
+    }
+}
+
+impl fmt::Debug for Code<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut out = out.debug_struct("Code");
+        out.field("max_stack", &self.max_stack).field("max_locals", &self.max_locals);
+        out.field("bytecode", &self.bytecode())
+            .field("handlers", &self.handlers)
+            .finish_non_exhaustive()
     }
 }

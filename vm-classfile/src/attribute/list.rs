@@ -54,6 +54,12 @@ impl<'a, T: Decode<'a>> Iterator for List<'a, T> {
     #[inline]
     fn next(&mut self) -> Option<T> {
         self.remaining = self.remaining.checked_sub(1)?;
+        if let Some(size) = T::SIZE {
+            // One test of the length then serves for all fields.
+            let (item, rest) = self.bytes.split_at_checked(size)?;
+            self.bytes = rest;
+            return Reader::new(item).read();
+        }
         let mut reader = Reader::new(self.bytes);
         let item = reader.read();
         self.bytes = reader.rest();

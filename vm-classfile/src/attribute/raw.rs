@@ -4,11 +4,18 @@ use core::fmt;
 
 use crate::flaw::{FormatFlaw, Place};
 use crate::pool::Pool;
-use crate::reader::{Decode, Reader, array_at};
+use crate::reader::{Decode, Reader, array_at, u16_at};
 use crate::{JavaStr, PoolIndex};
 
 /// The name and the length that start an attribute.
 const HEADER_SIZE: usize = 6;
+
+/// The name, the length, and the rest of the file.
+#[inline(always)]
+fn read_header(pool: Pool<'_>, position: usize) -> Option<(PoolIndex, usize, &[u8])> {
+    let (header, rest) = pool.bytes.get(position..)?.split_first_chunk::<HEADER_SIZE>()?;
+    Some((PoolIndex(u16_at(header, 0)), u32::from_be_bytes(array_at(header, 2)) as usize, rest))
+}
 
 /// An attribute, known or not.
 #[derive(Clone, Copy)]
@@ -22,10 +29,8 @@ pub struct Attribute<'a> {
 impl<'a> Attribute<'a> {
     #[inline]
     pub(crate) fn at(pool: Pool<'a>, header: usize) -> Option<Self> {
-        let mut reader = Reader::new(pool.bytes.get(header..)?);
-        let (name, length) = (PoolIndex(reader.u16()?), reader.u32()?);
-        let start = (header + HEADER_SIZE) as u32;
-        Some(Self { pool, name, start, bytes: reader.take(length as usize)? })
+        let (name, length, rest) = read_header(pool, header)?;
+        Some(Self { pool, name, start: (header + HEADER_SIZE) as u32, bytes: rest.get(..length)? })
     }
 
     /// Its name.
@@ -53,7 +58,7 @@ impl<'a> Attribute<'a> {
     }
 
     /// Reads contents whose type the caller knows. They must fill the attribute exactly.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn read_exactly<T: Decode<'a>>(self) -> crate::Result<T> {
         let mut reader = Reader::new(self.bytes);
         reader.read().filter(|_| reader.rest().is_empty()).ok_or_else(|| self.malformed(None))
@@ -77,10 +82,20 @@ impl<'a> Attribute<'a> {
         self.pool.bytes.len() - onward.rest().len() == self.end()
     }
 
-    #[cold]
+    /// Inlined, so that success need not keep the attribute in memory for it.
+    #[inline(always)]
     pub(crate) fn malformed(self, place: Option<Place>) -> crate::Error {
-        let flaw = FormatFlaw::AttributeLength(self.name().into(), place, self.declared_length());
-        crate::Error::from(flaw).at_byte(self.file_offset())
+        #[cold]
+        fn malformed(
+            name: JavaStr<'_>,
+            place: Option<Place>,
+            length: usize,
+            at: usize,
+        ) -> crate::Error {
+            crate::Error::from(FormatFlaw::AttributeLength(name.into(), place, length)).at_byte(at)
+        }
+        core::hint::cold_path();
+        malformed(self.name(), place, self.declared_length(), self.file_offset())
     }
 
     #[inline]
@@ -108,8 +123,7 @@ impl<'a> Attributes<'a> {
     /// The table whose count is at this position.
     #[inline]
     pub(crate) fn at(pool: Pool<'a>, count: usize) -> Self {
-        let remaining = pool.bytes.get(count..).and_then(|rest| Reader::new(rest).u16());
-        Self { pool, next: count.saturating_add(2), remaining: remaining.unwrap_or(0) }
+        Self { pool, next: count + 2, remaining: u16_at(pool.bytes, count) }
     }
 
     /// The first attribute with this name.
@@ -140,11 +154,10 @@ impl<'a> Attributes<'a> {
     #[inline]
     pub(crate) fn next_or_rest(&mut self) -> Option<Attribute<'a>> {
         self.remaining = self.remaining.checked_sub(1)?;
-        let mut reader = Reader::new(self.pool.bytes.get(self.next..)?);
-        let (name, length) = (PoolIndex(reader.u16()?), reader.u32()? as usize);
+        let (name, length, rest) = read_header(self.pool, self.next)?;
         let start = self.next + HEADER_SIZE;
-        self.next = start.saturating_add(length);
-        let bytes = reader.take(length).unwrap_or(reader.rest());
+        self.next = start + length.min(rest.len() + 1);
+        let bytes = rest.get(..length).unwrap_or(rest);
         Some(Attribute { pool: self.pool, name, start: start as u32, bytes })
     }
 
@@ -155,10 +168,11 @@ impl<'a> Attributes<'a> {
     }
 
     /// Where the table ends, if it is whole and each name is a `Utf8` constant.
-    #[inline]
+    #[inline(always)]
     pub(super) fn checked_end(mut self) -> Option<usize> {
         while self.remaining > 0 {
-            self.pool.expect(self.next()?.name, crate::pool::Tag::Utf8).ok()?;
+            let name = self.next()?.name;
+            self.pool.slot(name).is(crate::pool::Tag::Utf8).then_some(())?;
         }
         Some(self.next)
     }

@@ -197,8 +197,7 @@ impl PoolBuilder {
         self.bytes.extend(&encoded);
         self.ranges[index.index()] = start..self.bytes.len();
         let tag = Tag::from_byte(encoded[0]);
-        self.slots[index.index()] =
-            tag.map(|tag| Slot::new(tag as u8, start + 1)).unwrap_or_default();
+        self.slots[index.index()] = tag.map(|_| Slot::at(&self.bytes, start)).unwrap_or_default();
         self.known.entry(encoded).or_insert(index);
     }
 }

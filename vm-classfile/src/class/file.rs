@@ -6,7 +6,7 @@ use bytes::Bytes;
 
 use super::scan::{Index, MAX_SIZE};
 use crate::attribute::{Attributes, List};
-use crate::pool::Pool;
+use crate::pool::{Pool, Slot, Tag};
 use crate::reader::{Reader, u16_at};
 use crate::{AccessFlags, JavaStr, PoolIndex, Version};
 
@@ -54,6 +54,17 @@ impl<'a> ClassFile<'a> {
     #[inline]
     pub fn pool(&self) -> Pool<'_> {
         Pool { bytes: self.bytes(), slots: &self.index.constants }
+    }
+
+    /// The constants of one kind, from the last. A walk over these has no branch on their tags.
+    #[inline]
+    pub(crate) fn constants(&self, tag: Tag) -> impl Iterator<Item = (PoolIndex, Slot)> {
+        let (slots, mut next) =
+            (self.index.constants.as_slice(), self.index.last_of_kind[tag as usize]);
+        core::iter::from_fn(move || {
+            let slot = *slots.get(next.index()).filter(|_| next.0 != 0)?;
+            Some((core::mem::replace(&mut next, slot.previous), slot))
+        })
     }
 
     /// The flags that a VM goes by. They differ from the [stored](Self::raw_flags) ones in that
@@ -110,7 +121,10 @@ impl<'a> ClassFile<'a> {
     /// The attributes of the class itself.
     #[inline]
     pub fn attributes(&self) -> Attributes<'_> {
-        Attributes::at(self.pool(), self.index.attributes.map_or(usize::MAX, |at| at as usize))
+        Attributes::at(
+            self.pool(),
+            self.index.attributes.map_or(self.bytes().len(), |at| at as usize),
+        )
     }
 }
 

@@ -9,7 +9,7 @@ use crate::{PoolIndex, Result};
 /// The constants and the class's own name.
 pub(super) fn check_start(class: &ClassFile<'_>) -> Result<()> {
     let pool = class.pool();
-    if !all_constants_fit(pool) {
+    if !all_constants_fit(class) {
         for &slot in pool.slots {
             check_constant(pool, slot).map_err(|error| error.at_byte(slot.body() - 1))?;
         }
@@ -59,6 +59,7 @@ fn expect_at(
 
 /// The kinds that the two indices in a constant's body must lead to. A method handle's member
 /// depends on its kind, and is left to the format check.
+#[inline(always)]
 const fn targets(tag: Option<Tag>) -> [Option<Tag>; 2] {
     match tag {
         Some(Tag::Class | Tag::String | Tag::MethodType | Tag::Module | Tag::Package) => {
@@ -73,34 +74,34 @@ const fn targets(tag: Option<Tag>) -> [Option<Tag>; 2] {
     }
 }
 
-/// The verdict of [`check_constant`] on the whole pool, with no branch that depends on a tag.
-fn all_constants_fit(pool: Pool<'_>) -> bool {
-    /// For each tag and each of its two indices: a mask, and the tag that the index must lead to.
-    /// What is no index is masked to 0, which is an unusable slot.
-    const RULES: [[(u16, u8); 2]; 32] = {
-        const fn rule(target: Option<Tag>) -> (u16, u8) {
-            if let Some(tag) = target { (u16::MAX, tag as u8) } else { (0, 0) }
+/// The verdict of [`check_constant`] on the whole pool, kind by kind.
+fn all_constants_fit(class: &ClassFile<'_>) -> bool {
+    use Tag::*;
+    let fit = |tag| constants_fit(class, tag);
+    let common = constants_fit(class, NameAndType)
+        && constants_fit(class, Methodref)
+        && constants_fit(class, Fieldref)
+        && constants_fit(class, InterfaceMethodref)
+        && constants_fit(class, Class)
+        && constants_fit(class, String);
+    common && [MethodType, InvokeDynamic, Dynamic, Module, Package].into_iter().all(fit)
+}
+
+/// Inlined, so that each common kind gets the code for its own targets.
+#[inline(always)]
+fn constants_fit(class: &ClassFile<'_>, tag: Tag) -> bool {
+    let (pool, [first, second]) = (class.pool(), targets(Some(tag)));
+    let leads_to = |index, target: Option<Tag>| target.is_none_or(|tag| pool.slot(index).is(tag));
+    for (_, slot) in class.constants(tag) {
+        if !leads_to(slot.pair().0, first) || !leads_to(slot.pair().1, second) {
+            return false;
         }
-        let (mut table, mut tag) = ([[(0, 0); 2]; 32], 0);
-        while tag < table.len() {
-            let [first, second] = targets(Tag::from_byte(tag as u8));
-            table[tag] = [rule(first), rule(second)];
-            tag += 1;
-        }
-        table
-    };
-    let fits = |index: PoolIndex, (mask, tag): (u16, u8)| {
-        pool.slot(PoolIndex(index.0 & mask)).tag_byte() == tag
-    };
-    pool.slots.iter().all(|&slot| {
-        let ([first_rule, second_rule], (first, second)) =
-            (RULES[usize::from(slot.tag_byte())], pool.pair(slot));
-        fits(first, first_rule) && fits(second, second_rule)
-    })
+    }
+    true
 }
 
 fn check_constant(pool: Pool<'_>, slot: Slot) -> Result<()> {
-    let (first, second) = pool.pair(slot);
+    let (first, second) = slot.pair();
     for (index, target) in [first, second].into_iter().zip(targets(Tag::from_byte(slot.tag_byte())))
     {
         target.map(|tag| pool.expect(index, tag)).transpose()?;

@@ -15,6 +15,8 @@ use crate::{AccessFlags, Error, PoolIndex, Result};
 #[derive(Clone, Default)]
 pub(super) struct Index {
     pub constants: Vec<Slot>,
+    /// For each tag, its last constant, from which [`Slot::previous`] leads to the others.
+    pub last_of_kind: [PoolIndex; 32],
     /// The position of the flags, which the class, its superclass and its interfaces follow.
     pub header: u32,
     pub flags: AccessFlags,
@@ -108,24 +110,25 @@ impl Index {
             return Err(Error::from(EmptyPool).at_byte(8));
         }
         let room = usize::from(count).min(input.room_for(count, SMALLEST_CONSTANT) + 1);
-        self.constants = alloc::vec![Slot::default(); room];
-
-        // No branch on the tag here: the order of the kinds is too irregular to predict.
-        let (mut index, mut at) = (1, input.position() as usize);
-        while let Some(slot) = self.constants.get_mut(index)
-            && let Some(&[tag, high, low]) = input.bytes.get(at..at + SMALLEST_CONSTANT)
-        {
-            let text = SMALLEST_CONSTANT + usize::from(u16::from_be_bytes([high, low]));
-            let size = select_unpredictable(tag == Tag::Utf8 as u8, text, fixed_size(tag));
-            if size == 0 || at + size > input.bytes.len() {
+        let (bytes, mut at) = (input.bytes, input.position() as usize);
+        self.constants.reserve_exact(room);
+        self.constants.push(Slot::default());
+        loop {
+            at = self.scan_usual_constants(bytes, at, count.into());
+            let slot = Slot::at(bytes, at);
+            let size = size_of_constant(slot, fixed_size(slot.tag_byte()));
+            if self.constants.len() >= count.into() || size == 0 || at + size > bytes.len() {
                 break;
             }
-            *slot = Slot::new(tag, at + 1);
-            index += 1 + usize::from(fixed_size(tag) == WIDE_CONSTANT);
+            add(&mut self.constants, &mut self.last_of_kind, slot);
+            if slot.is(Tag::Long) || slot.is(Tag::Double) {
+                self.constants.push(Slot::default());
+            }
             at += size;
         }
-        input.reader = Reader::new(&input.bytes[at..]);
-        self.constants.truncate(index);
+        let index = self.constants.len();
+        self.constants.truncate(count.into());
+        input.reader = Reader::new(&bytes[at..]);
 
         match (index.cmp(&count.into()), input.reader.rest()) {
             (Ordering::Equal, _) => Ok(()),
@@ -140,6 +143,49 @@ impl Index {
             (Ordering::Less, _) => Err(input.cut_off(WHAT)),
         }
     }
+
+    /// Returns where it stops: at the count, or before a constant that takes two indices, has an
+    /// unknown tag, or is near the end of the file.
+    #[inline(never)]
+    fn scan_usual_constants(&mut self, bytes: &[u8], mut at: usize, count: usize) -> usize {
+        /// The others are too large for any file, so that one test stops at all three.
+        static USUAL_SIZES: [u32; 256] = {
+            let (mut sizes, mut tag) = ([u32::MAX / 2; 256], 0);
+            while tag < sizes.len() {
+                if let size @ 1..WIDE_CONSTANT = fixed_size(tag as u8) {
+                    sizes[tag] = size as u32;
+                }
+                tag += 1;
+            }
+            sizes
+        };
+        let mut constants = core::mem::take(&mut self.constants);
+        let mut rest = &bytes[at..];
+        while constants.len() < count.min(constants.capacity())
+            && let Some(start) = rest.first_chunk()
+        {
+            let slot = Slot::new(start, at);
+            let size = size_of_constant(slot, USUAL_SIZES[usize::from(slot.tag_byte())] as usize);
+            let Some(after) = rest.get(size..) else { break };
+            add(&mut constants, &mut self.last_of_kind, slot);
+            (rest, at) = (after, at + size);
+        }
+        self.constants = constants;
+        at
+    }
+}
+
+/// No branch on the tag here: the order of the kinds is too irregular to predict.
+#[inline(always)]
+fn size_of_constant(slot: Slot, unless_text: usize) -> usize {
+    select_unpredictable(slot.is(Tag::Utf8), SMALLEST_CONSTANT + slot.text_length(), unless_text)
+}
+
+#[inline(always)]
+fn add(constants: &mut Vec<Slot>, last_of_kind: &mut [PoolIndex; 32], mut slot: Slot) {
+    let last = &mut last_of_kind[usize::from(slot.tag_byte()) % 32];
+    slot.previous = core::mem::replace(last, PoolIndex(constants.len() as u16));
+    constants.push(slot);
 }
 
 /// Recognises the name `Code`, mostly without looking at its text.

@@ -6,7 +6,7 @@ use crate::error::ensure;
 use crate::flaw::FormatFlaw::*;
 use crate::flaw::{Place, Usage};
 use crate::pool::Tag;
-use crate::reader::Decode;
+use crate::reader::{Decode, Reader};
 use crate::{Error, PoolIndex, Result};
 
 /// The first release whose classes are held to an attribute's rules in this place. Anywhere
@@ -66,12 +66,14 @@ impl<'a> Check<'a> {
         let mut seen = 0_u32;
         while table.len() > 0 {
             let attribute = table.next_or_rest().ok_or_else(cut_off)?;
-            let kind = self.kind_of(attribute, place)?;
+            let name = attribute.name_index();
+            let known = self.scratch.facts.get(name.index()).and_then(|it| it.attribute);
+            let kind = known.map_or_else(|| self.learn_kind(name, place), Ok)?;
             if counts_since(kind, place).is_none_or(|since| self.release < since) {
                 continue;
             }
             let is_new = seen & 1 << kind as u32 == 0;
-            ensure!(is_new || may_repeat(kind), RepeatedAttribute(attribute.name().into(), place));
+            ensure!(is_new || may_repeat(kind), RepeatedAttribute(self.owned(name), place));
             seen |= 1 << kind as u32;
             match kind {
                 Kind::Synthetic | Kind::Deprecated => contents(attribute, place)?,
@@ -85,17 +87,14 @@ impl<'a> Check<'a> {
         if end <= self.pool.bytes.len() { Ok(end) } else { Err(cut_off()) }
     }
 
-    #[inline(always)]
-    fn kind_of(&mut self, attribute: Attribute<'_>, place: Place) -> Result<Kind> {
-        let name = attribute.name_index();
-        if let Some(known) = self.scratch.facts.get(name.index()).and_then(|it| it.attribute) {
-            return Ok(known);
-        }
+    #[inline(never)]
+    fn learn_kind(&mut self, name: PoolIndex, place: Place) -> Result<Kind> {
         self.expect(name, Tag::Utf8, Usage::AttributeName(place))?;
-        Ok(*self.scratch.facts[name.index()].attribute.insert(Kind::named(attribute.name())))
+        Ok(*self.scratch.facts[name.index()].attribute.insert(Kind::named(self.pool.text(name))))
     }
 
     /// HotSpot goes by the count, and looks at the length afterwards.
+    #[inline(always)]
     pub(super) fn class_list(&self, attribute: Attribute<'_>, usage: Usage) -> Result<()> {
         let mut onward = attribute.onward();
         let mut classes: List<'_, PoolIndex> = onward.read().ok_or_else(cut_off)?;
@@ -105,9 +104,13 @@ impl<'a> Check<'a> {
 }
 
 /// Reads contents that must fill their attribute exactly.
-#[inline]
+#[inline(always)]
 pub(super) fn contents<'a, T: Decode<'a>>(attribute: Attribute<'a>, place: Place) -> Result<T> {
-    attribute.read_exactly().map_err(|_| attribute.malformed(Some(place)))
+    let mut reader = Reader::new(attribute.bytes());
+    match reader.read() {
+        Some(whole) if reader.rest().is_empty() => Ok(whole),
+        _ => Err(attribute.malformed(Some(place))),
+    }
 }
 
 #[cold]

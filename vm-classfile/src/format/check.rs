@@ -12,10 +12,6 @@ use crate::{ClassFile, Error, JavaStr, JavaString, PoolIndex, Result};
 pub(super) struct Scratch {
     /// For each constant, what has been learnt about its text.
     pub facts: Vec<TextFacts>,
-    /// The texts of the pool, joined.
-    pub text: Vec<u8>,
-    /// The constants that have further rules.
-    pub indices: Vec<PoolIndex>,
     /// Sort keys, for finding duplicates.
     pub keys: Vec<u64>,
     pub more_keys: Vec<u64>,
@@ -115,6 +111,7 @@ impl<'a> Check<'a> {
 
     /// A text, for a flaw to keep.
     #[cold]
+    #[inline(never)]
     pub fn owned(&self, utf8: PoolIndex) -> JavaString {
         self.pool.text(utf8).into()
     }
@@ -132,7 +129,7 @@ impl<'a> Check<'a> {
         keys.clear();
         // A cheap digest above the two indices tells most pairs apart without their text.
         keys.extend(pairs.map(|(first, second)| {
-            let digest = digest(pool.text(first)) << 16 | digest(pool.text(second));
+            let digest = digest(pool, first) << 16 | digest(pool, second);
             digest << 32 | u64::from(first.0) << 16 | u64::from(second.0)
         }));
         keys.sort_unstable();
@@ -161,11 +158,13 @@ impl<'a> Check<'a> {
 
 /// 16 bits that equal texts share.
 #[inline]
-fn digest(text: JavaStr<'_>) -> u64 {
-    let bytes = text.as_bytes();
-    let at = |position: usize| u64::from(bytes.get(position).copied().unwrap_or(0));
-    let length = bytes.len();
-    ((length as u64) << 10 ^ at(length / 2) << 5 ^ at(length.wrapping_sub(1))) & 0xffff
+fn digest(pool: Pool<'_>, utf8: PoolIndex) -> u64 {
+    let slot = pool.slot(utf8);
+    let length = slot.text_length();
+    // With the length before it, even an empty text has a middle and an end.
+    let at =
+        |offset: usize| u64::from(pool.bytes.get(slot.body() + 1 + offset).copied().unwrap_or(0));
+    ((length as u64) << 10 ^ at(length / 2) << 5 ^ at(length)) & 0xffff
 }
 
 pub(super) fn is_array(name: JavaStr<'_>) -> bool {

@@ -58,12 +58,11 @@ impl Check<'_> {
             Some(name) => ensure!(!is_array(name), ArraySuperclass(name.into())),
         }
         for interface in class.interfaces() {
-            let name =
-                pool.text(pool.first(pool.expect_as(interface, Tag::Class, Usage::Interface)?));
+            let name = pool.text(pool.expect_as(interface, Tag::Class, Usage::Interface)?.first());
             ensure!(!is_array(name), ArrayInterface(name.into()));
             ensure!(!is_object, ObjectImplements);
         }
-        let names = class.interfaces().map(|index| (pool.first(pool.slot(index)), PoolIndex(0)));
+        let names = class.interfaces().map(|index| (pool.slot(index).first(), PoolIndex(0)));
         if let Some((name, _)) = self.find_duplicate(names) {
             return Err(RepeatedInterface(name.into()).into());
         }

@@ -11,7 +11,7 @@ use crate::flaw::FormatFlaw::*;
 use crate::flaw::{Place, Role, Usage};
 use crate::pool::{Tag, tag_set};
 use crate::reader::Reader;
-use crate::{PoolIndex, Result};
+use crate::{Error, PoolIndex, Result};
 
 /// What the table has had so far. HotSpot reads the lists only when it has seen all attributes.
 #[derive(Default)]
@@ -119,7 +119,10 @@ impl<'a> Check<'a> {
             let mut onward = Reader::new(&self.pool.bytes[attribute.end() - reader.rest().len()..]);
             let (method, _): (PoolIndex, u16) = onward.read().ok_or_else(cut_off)?;
             self.expect(method, Tag::MethodHandle, Usage::BootstrapMethod)?;
-            for argument in reader.read::<BootstrapMethod<'_>>().ok_or(BootstrapOverrun)?.arguments
+            for argument in reader
+                .read::<BootstrapMethod<'_>>()
+                .ok_or_else(|| Error::from(BootstrapOverrun))?
+                .arguments
             {
                 ensure!(self.pool.slot(argument).is_any(LOADABLE), BootstrapArgument(argument));
             }

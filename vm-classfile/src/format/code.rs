@@ -10,6 +10,7 @@ use crate::pool::Tag;
 use crate::{PoolIndex, Result};
 
 impl<'a> Check<'a> {
+    #[inline(always)]
     pub(super) fn code(&mut self, attribute: Attribute<'a>, parameter_slots: usize) -> Result<()> {
         let [_, _, locals_high, locals_low, length @ ..] =
             attribute.onward().array::<8>().ok_or_else(cut_off)?;
@@ -35,8 +36,12 @@ impl<'a> Check<'a> {
                     ensure!(last.index() < length, LineStart(last));
                     Ok(())
                 }
-                Kind::LocalVariableTable => check.variables(table, &code, false),
-                Kind::LocalVariableTypeTable => check.variables(table, &code, true),
+                Kind::LocalVariableTable => {
+                    check.variables::<false>(contents(table, Place::Code)?, length, max_locals)
+                }
+                Kind::LocalVariableTypeTable => {
+                    check.variables::<true>(contents(table, Place::Code)?, length, max_locals)
+                }
                 _ => Ok(()),
             })?;
         if end != attribute.end() {
@@ -46,9 +51,15 @@ impl<'a> Check<'a> {
     }
 
     /// Checks each row, and keeps a key for it: in `keys`, or for a generic one in `more_keys`.
-    fn variables(&mut self, table: Attribute<'a>, code: &Code<'_>, generic: bool) -> Result<()> {
-        let (pool, length) = (self.pool, code.bytecode().len());
-        for row in contents::<List<'_, LocalVariable>>(table, Place::Code)? {
+    #[inline(never)]
+    fn variables<const GENERIC: bool>(
+        &mut self,
+        rows: List<'_, LocalVariable>,
+        length: usize,
+        max_locals: usize,
+    ) -> Result<()> {
+        let (pool, generic) = (self.pool, GENERIC);
+        for row in rows {
             let (start, end) = (row.start.index(), row.start.index() + usize::from(row.length));
             ensure!(start < length, VariableStart(self.owned(row.name), start, generic));
             ensure!(end <= length, VariableEnd(self.owned(row.name), start, end, generic));
@@ -60,7 +71,7 @@ impl<'a> Check<'a> {
                 self.descriptor(row.descriptor, Role::FieldDescriptor, usage, row.name)?;
                 last += usize::from(matches!(pool.initial(row.descriptor), b'J' | b'D'));
             }
-            let fits = last < code.max_locals();
+            let fits = last < max_locals;
             ensure!(fits, VariableSlot(self.owned(row.name), row.slot.index(), last, generic));
             let key = [row.slot.0, start as u16, row.length, row.name.0];
             let keys = if generic { &mut self.scratch.more_keys } else { &mut self.scratch.keys };
@@ -72,7 +83,9 @@ impl<'a> Check<'a> {
     /// HotSpot ignores the generic rows of a method that has no plain ones.
     fn variables_match(&mut self) -> Result<()> {
         let (plain, generic) = (&mut self.scratch.keys, &mut self.scratch.more_keys);
-        if self.release < 5 || plain.is_empty() {
+        // Most methods list each slot once, and in order.
+        let is_plain = generic.is_empty() && plain.is_sorted_by(|a, b| a < b);
+        if is_plain || self.release < 5 || plain.is_empty() {
             return Ok(());
         }
         let name = |key: u64| self.pool.text(PoolIndex(key as u16)).into();

@@ -1,48 +1,84 @@
 //! The rules for constants (JVMS 4.4).
 
-use alloc::vec::Vec;
-
 use super::check::Check;
 use super::utf8;
 use crate::error::ensure;
 use crate::flaw::FormatFlaw::*;
 use crate::flaw::{Role, Usage};
-use crate::pool::{Constant, HandleKind, Pool, Tag, tag_set};
+use crate::pool::{HandleKind, Slot, Tag};
 use crate::{Error, JavaStr, PoolIndex, Result};
+
+const RARE: [Tag; 6] = [
+    Tag::MethodHandle,
+    Tag::MethodType,
+    Tag::InvokeDynamic,
+    Tag::Dynamic,
+    Tag::Module,
+    Tag::Package,
+];
 
 impl Check<'_> {
     /// Returns how many bootstrap methods the constants need.
     pub(super) fn constants(&mut self) -> Result<usize> {
-        let (pool, allow_overlong) = (self.pool, self.release <= 3);
-        if !utf8::all_well_formed(pool, allow_overlong, &mut self.scratch.text) {
-            self.each_alone()?;
-        }
-        let mut indices = core::mem::take(&mut self.scratch.indices);
-        let checked = self.other_constants(with_rules(pool, &mut indices));
-        self.scratch.indices = indices;
-        checked.map_err(|error| self.met_first(error))
+        self.kind_by_kind().map_err(|error| self.in_order().err().unwrap_or(error))
     }
 
-    /// HotSpot goes through the pool three times: for each constant alone, for the links between
-    /// them, and for their names.
+    /// Each common kind has a loop of its own, with no branch on a tag.
+    fn kind_by_kind(&mut self) -> Result<usize> {
+        let class = self.class;
+        self.encodings()?;
+        for (_, slot) in class.constants(Tag::Class) {
+            self.name(slot.first(), Role::ClassName, Usage::Link)?;
+        }
+        for (_, slot) in class.constants(Tag::NameAndType) {
+            self.name_and_type(slot.pair())?;
+        }
+        self.members(Tag::Methodref)?;
+        self.members(Tag::Fieldref)?;
+        self.members(Tag::InterfaceMethodref)?;
+        let mut bootstrap_methods = 0;
+        for tag in RARE {
+            for (index, slot) in class.constants(tag) {
+                self.known_tag(index, tag)?;
+                bootstrap_methods = self.names_in(index, slot, tag)?.max(bootstrap_methods);
+            }
+        }
+        Ok(bootstrap_methods)
+    }
+
+    /// Finds the flaw that HotSpot meets first. It goes through the pool three times: for each
+    /// constant alone, for the links between them, and for their names.
     #[cold]
-    fn met_first(&self, error: Error) -> Error {
-        let mut handles =
-            self.pool.iter().filter(|it| matches!(it.1, Constant::MethodHandle { .. }));
-        let of_links = handles.find_map(|(index, _)| self.handle_target(index).err());
-        self.each_alone().err().or(of_links).unwrap_or(error)
+    fn in_order(&mut self) -> Result<()> {
+        self.each_alone()?;
+        let mut handles = self.pool.slots().filter(|it| it.2 == Tag::MethodHandle);
+        handles.try_for_each(|(index, ..)| self.handle_target(index).map(drop))?;
+        self.pool
+            .slots()
+            .try_for_each(|(index, slot, tag)| self.names_in(index, slot, tag).map(drop))
     }
 
     /// The rules that a constant keeps without a look at any other.
     #[cold]
     pub(super) fn each_alone(&self) -> Result<()> {
-        self.pool.iter().try_for_each(|(index, constant)| match constant {
-            Constant::Utf8(text) => {
-                ensure!(utf8::is_well_formed(text.as_bytes(), self.release <= 3), Encoding(index));
-                Ok(())
-            }
-            _ => self.pool.tag(index).map_or(Ok(()), |tag| self.known_tag(index, tag)),
+        self.pool.slots().try_for_each(|(index, slot, tag)| match tag {
+            Tag::Utf8 => self.encoding(index, slot),
+            _ => self.known_tag(index, tag),
         })
+    }
+
+    #[inline(never)]
+    fn encodings(&self) -> Result<()> {
+        for (index, slot) in self.class.constants(Tag::Utf8) {
+            self.encoding(index, slot)?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn encoding(&self, index: PoolIndex, utf8: Slot) -> Result<()> {
+        ensure!(utf8::is_legal(self.pool.searchable(utf8), self.release <= 3), Encoding(index));
+        Ok(())
     }
 
     fn known_tag(&self, index: PoolIndex, tag: Tag) -> Result<()> {
@@ -54,24 +90,6 @@ impl Check<'_> {
         };
         ensure!(self.release >= since, NewerTag(index, tag, self.class.version()));
         Ok(())
-    }
-
-    fn other_constants(&mut self, indices: &[PoolIndex]) -> Result<usize> {
-        const MEMBERS: u32 = tag_set(&[Tag::Fieldref, Tag::Methodref, Tag::InterfaceMethodref]);
-        let (pool, mut bootstrap_methods) = (self.pool, 0);
-        for &index in indices {
-            let slot = pool.slot(index);
-            if slot.is_any(MEMBERS) {
-                self.member(index)?;
-            } else if slot.is(Tag::NameAndType) {
-                self.name_and_type(pool.pair(slot))?;
-            } else if slot.is(Tag::Class) {
-                self.name(pool.first(slot), Role::ClassName, Usage::Link)?;
-            } else {
-                bootstrap_methods = self.rare_constant(index)?.max(bootstrap_methods);
-            }
-        }
-        Ok(bootstrap_methods)
     }
 
     #[inline(always)]
@@ -88,35 +106,44 @@ impl Check<'_> {
         }
     }
 
-    /// Returns how many bootstrap methods the constant needs.
-    fn rare_constant(&mut self, index: PoolIndex) -> Result<usize> {
-        let first = self.pool.first(self.pool.slot(index));
-        let Some(tag) = self.pool.tag(index) else { return Ok(0) };
-        self.known_tag(index, tag)?;
+    /// The rules for the names in any constant. Returns how many bootstrap methods it needs.
+    fn names_in(&mut self, index: PoolIndex, slot: Slot, tag: Tag) -> Result<usize> {
         match tag {
-            Tag::Dynamic | Tag::InvokeDynamic => {
-                return self.member(index).map(|()| first.index() + 1);
+            Tag::Class => self.name(slot.first(), Role::ClassName, Usage::Link)?,
+            Tag::NameAndType => self.name_and_type(slot.pair())?,
+            Tag::Fieldref | Tag::Methodref | Tag::InterfaceMethodref => {
+                self.member(index, slot, tag)?
             }
-            Tag::MethodType => self.name(first, Role::MethodDescriptor, Usage::Link)?,
+            Tag::Dynamic | Tag::InvokeDynamic => {
+                return self.member(index, slot, tag).map(|()| slot.first().index() + 1);
+            }
+            Tag::MethodType => self.name(slot.first(), Role::MethodDescriptor, Usage::Link)?,
             Tag::MethodHandle => self.method_handle(index)?,
             _ => {}
         }
         Ok(0)
     }
 
+    #[inline(always)]
+    fn members(&self, tag: Tag) -> Result<()> {
+        for (index, slot) in self.class.constants(tag) {
+            self.member(index, slot, tag)?;
+        }
+        Ok(())
+    }
+
     /// A constant whose second index is a `NameAndType`.
     #[inline(always)]
-    fn member(&self, index: PoolIndex) -> Result<()> {
-        let (pool, slot) = (self.pool, self.pool.slot(index));
-        let (name, descriptor) = pool.pair(pool.slot(pool.pair(slot).1));
-        let is_method = !(slot.is(Tag::Fieldref) | slot.is(Tag::Dynamic));
+    fn member(&self, index: PoolIndex, slot: Slot, tag: Tag) -> Result<()> {
+        let pool = self.pool;
+        let (name, descriptor) = pool.slot(slot.pair().1).pair();
+        let is_method = !matches!(tag, Tag::Fieldref | Tag::Dynamic);
         if (pool.initial(descriptor) == b'(') != is_method {
-            let tag = pool.tag(index).unwrap_or(Tag::Fieldref);
             return Err(
                 WrongDescriptor(index, tag, self.owned(name), self.owned(descriptor)).into()
             );
         }
-        if slot.is(Tag::Methodref) & (pool.initial(name) == b'<') {
+        if tag == Tag::Methodref && pool.initial(name) == b'<' {
             ensure!(pool.text(name) == "<init>", CallsSpecialName(index, name, self.owned(name)));
             self.initializer_descriptor(pool.text(name), pool.text(descriptor))?;
         }
@@ -142,7 +169,7 @@ impl Check<'_> {
         use HandleKind::*;
         let (pool, (kind, member)) = (self.pool, self.handle_target(index)?);
         if matches!(kind, InvokeVirtual | InvokeStatic | InvokeSpecial | NewInvokeSpecial) {
-            let name = pool.first(pool.slot(pool.pair(pool.slot(member)).1));
+            let name = pool.slot(pool.slot(member).pair().1).first();
             let fits = (kind == NewInvokeSpecial) == (pool.text(name) == "<init>");
             ensure!(fits, HandleName(index, kind, name, self.owned(name)));
         }
@@ -153,7 +180,8 @@ impl Check<'_> {
     fn handle_target(&self, index: PoolIndex) -> Result<(HandleKind, PoolIndex)> {
         use HandleKind::*;
         let (kind, member) = self.pool.handle(self.pool.slot(index));
-        let kind = HandleKind::from_byte(kind).ok_or(UnknownHandle(index, kind))?;
+        let kind =
+            HandleKind::from_byte(kind).ok_or_else(|| Error::from(UnknownHandle(index, kind)))?;
         let is = |tag| self.pool.slot(member).is(tag);
         let fits = match kind {
             GetField | GetStatic | PutField | PutStatic => is(Tag::Fieldref),
@@ -167,20 +195,4 @@ impl Check<'_> {
         ensure!(fits, HandleTarget(index, kind, member, in_pool));
         Ok((kind, member))
     }
-}
-
-/// The indices of the constants that have further rules. They come in too irregular an order for a
-/// branch to be predicted, so each index is written and only some are kept.
-fn with_rules<'i>(pool: Pool<'_>, indices: &'i mut Vec<PoolIndex>) -> &'i [PoolIndex] {
-    use Tag::*;
-    const PLAIN: u32 = 1 | tag_set(&[Utf8, Integer, Float, Long, Double, String]);
-    if indices.len() < pool.count() {
-        indices.resize(pool.count(), PoolIndex(0));
-    }
-    let (indices, mut count) = (indices.as_mut_slice(), 0);
-    for (position, slot) in pool.slots.iter().enumerate() {
-        indices[count] = PoolIndex(position as u16);
-        count += usize::from(!slot.is_any(PLAIN));
-    }
-    &indices[..count]
 }

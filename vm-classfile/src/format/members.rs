@@ -3,11 +3,12 @@
 use super::attributes::contents;
 use super::check::{Check, is_array};
 use super::flags;
-use crate::attribute::AttributeKind as Kind;
+use crate::attribute::{Attribute, AttributeKind as Kind, MethodParameter};
 use crate::error::ensure;
 use crate::flaw::FormatFlaw::*;
 use crate::flaw::{Place, Role, Usage};
 use crate::pool::Tag;
+use crate::reader::Reader;
 use crate::{Error, Field, Method, PoolIndex, Result};
 
 const MAX_PARAMETER_SLOTS: usize = 255;
@@ -99,7 +100,7 @@ impl<'a> Check<'a> {
                 check.code(attribute, slots)
             }
             Kind::Exceptions => check.class_list(attribute, Usage::Exception),
-            Kind::MethodParameters => attribute.decode().map(drop),
+            Kind::MethodParameters => parameters(attribute),
             _ => Ok(()),
         })?;
         ensure!(has_code || !needs_code, NoCode);
@@ -122,4 +123,11 @@ impl<'a> Check<'a> {
         ensure!(!(in_interface && is_initializer && method.is_constructor()), InterfaceConstructor);
         Ok(())
     }
+}
+
+#[inline(always)]
+fn parameters(attribute: Attribute<'_>) -> Result<()> {
+    let mut reader = Reader::new(attribute.bytes());
+    let is_whole = reader.short_list::<MethodParameter>().is_some() && reader.rest().is_empty();
+    if is_whole { Ok(()) } else { Err(attribute.malformed(None)) }
 }

@@ -19,7 +19,7 @@ pub(super) enum Spelling {
 }
 
 impl Spelling {
-    #[inline]
+    #[inline(always)]
     pub fn is_class_name(self, text: Text<'_>) -> bool {
         if text.bytes().starts_with(b"[") {
             self.is_field_descriptor(text)
@@ -28,12 +28,12 @@ impl Spelling {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_field_name(self, text: Text<'_>) -> bool {
         self.is_unqualified(text, b".;[/")
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_method_name(self, text: Text<'_>) -> bool {
         self.is_unqualified(text, b".;[/<>") || matches!(text.bytes(), b"<init>" | b"<clinit>")
     }
@@ -86,7 +86,11 @@ impl Spelling {
     /// The length of the field type at the start of `text`.
     #[inline(always)]
     fn type_length(self, text: Text<'_>) -> Option<usize> {
-        let dimensions = Some(leading_brackets(text.bytes())).filter(|&n| n <= MAX_DIMENSIONS)?;
+        let is_array = *text.bytes().first()? == b'[';
+        let dimensions = if is_array { leading_brackets(text.bytes()) } else { 0 };
+        if dimensions > MAX_DIMENSIONS {
+            return None;
+        }
         match text.bytes().get(dimensions)? {
             b'L' => {
                 let end = dimensions + 1 + self.class_name_length(text.skip(dimensions + 1))?;

@@ -1,7 +1,6 @@
 //! Where a method's instructions start.
 
 use alloc::vec::Vec;
-use core::hint::select_unpredictable;
 
 use crate::attribute::Code;
 use crate::error::ensure;
@@ -21,16 +20,15 @@ static LENGTHS: [u8; 256] = {
     lengths
 };
 
-/// The most bytes that are marked in one go. A switch wastes what remains of them.
-const STRIDE: usize = 128;
-
-/// The offset of the instruction after the one at `offset`, which is known to be whole.
+/// The offset of the instruction after the one at `offset`, which starts with this byte. It may
+/// lie past the end of the code.
 #[inline(always)]
-pub(super) fn next_offset(code: &[u8], offset: usize) -> Result<usize> {
-    match LENGTHS[usize::from(code[offset])] {
-        0 => decoded_end(code, offset),
-        length => Ok(offset + usize::from(length)),
+pub(super) fn next_offset(code: &[u8], offset: usize, byte: u8) -> Result<usize> {
+    let length = usize::from(LENGTHS[usize::from(byte)]);
+    if length == 0 {
+        return decoded_end(code, offset);
     }
+    Ok(offset + length)
 }
 
 #[cold]
@@ -38,48 +36,62 @@ fn decoded_end(code: &[u8], offset: usize) -> Result<usize> {
     Ok(Instruction::decode(code, CodeOffset(offset as u32))?.end.index())
 }
 
+/// They are either [scanned](Self::scan), or [presumed](Self::presume) and marked on the way.
 #[derive(Debug, Default)]
 pub(super) struct Boundaries {
     starts: Vec<bool>,
+    is_presumed: bool,
+    /// The offsets that were taken for starts while nothing was known.
+    presumed: Vec<u16>,
 }
 
 impl Boundaries {
-    /// Fails unless the code is a sequence of whole instructions.
-    pub fn scan(&mut self, code: &[u8]) -> Result<()> {
-        let length = code.len();
-        ensure!((1..=Code::MAX_LENGTH).contains(&length), CodeLength(length));
+    /// From now on any offset in the code passes for a start, and is noted.
+    #[inline]
+    pub fn presume(&mut self, code: &[u8]) -> Result<()> {
+        ensure!((1..=Code::MAX_LENGTH).contains(&code.len()), CodeLength(code.len()));
         self.starts.clear();
-        self.starts.resize(length, false);
-        let mut next = 0;
-        while next < length {
-            // Visiting every byte is faster than hopping from opcode to opcode, where each hop
-            // has to wait for two loads. `next` stays behind at an instruction of length 0.
-            let stretch = next..length.min(next + STRIDE);
-            let bytes = code[stretch.clone()].iter().zip(&mut self.starts[stretch.clone()]);
-            for (offset, (&byte, is_start)) in stretch.clone().zip(bytes) {
-                *is_start = offset == next;
-                let end = offset + usize::from(LENGTHS[usize::from(byte)]);
-                next = select_unpredictable(offset == next, end, next);
-            }
-            if next < stretch.end {
-                next = decoded_end(code, next)?;
-            }
-        }
-        if next > length {
-            let cut_off = self.starts.iter().rposition(|&is_start| is_start);
-            decoded_end(code, cut_off.unwrap_or(0))?;
-        }
+        self.starts.resize(code.len(), false);
+        self.presumed.clear();
+        self.is_presumed = true;
         Ok(())
     }
 
+    /// One flag for each offset, for a walk over the code to set.
     #[inline]
-    pub fn is_start(&self, offset: usize) -> bool {
-        self.starts.get(offset) == Some(&true)
+    pub fn marks(&mut self) -> &mut [bool] {
+        &mut self.starts
+    }
+
+    /// Ends the presuming, and marks every start. Fails unless the code is a sequence of whole instructions.
+    pub fn scan(&mut self, code: &[u8]) -> Result<()> {
+        self.is_presumed = false;
+        let (mut last, mut next) = (0, 0);
+        while let Some((&byte, is_start)) = code.get(next).zip(self.starts.get_mut(next)) {
+            (*is_start, last) = (true, next);
+            next = next_offset(code, next, byte)?;
+        }
+        if next > code.len() { decoded_end(code, last).map(drop) } else { Ok(()) }
+    }
+
+    /// Whether all that was presumed has been marked since.
+    #[inline]
+    pub fn presumed_rightly(&self) -> bool {
+        self.presumed.iter().all(|&offset| self.starts[usize::from(offset)])
+    }
+
+    #[inline]
+    pub fn is_start(&mut self, offset: usize) -> bool {
+        let Some(&is_marked) = self.starts.get(offset) else { return false };
+        if self.is_presumed {
+            self.presumed.push(offset as u16);
+        }
+        is_marked || self.is_presumed
     }
 
     /// Whether the range starts at an instruction, and ends at one or with the code.
     #[inline]
-    pub fn is_range(&self, start: usize, end: usize) -> bool {
-        self.is_start(start) && (end == self.starts.len() || self.is_start(end))
+    pub fn is_range(&mut self, start: usize, end: usize) -> bool {
+        (start == 0 || self.is_start(start)) && (end == self.starts.len() || self.is_start(end))
     }
 }

@@ -5,38 +5,59 @@ use core::ops::Range;
 
 use super::names::Names;
 use super::oracle::{FieldSearch, Oracle};
+use super::recent::Recent;
 use super::ty::Type;
 use crate::descriptor::{Primitive, leading_brackets};
-use crate::error::{ensure, error};
+use crate::error::error;
 use crate::flaw::{CodeFlaw, Mismatch, Site, TypeName, Wanted};
 use crate::pool::{Pool, Slot, Tag};
 use crate::text::Text;
 use crate::{ClassFile, Error, JavaStr, PoolIndex, Result};
 
 /// How many slots may be compared, copied or merged for one class.
-const WORK_LIMIT: u64 = 1 << 32;
+const WORK_LIMIT: i64 = 1 << 32;
 
-/// What lasts for as long as one class is verified.
+/// The most parameter slots that are kept from one class to the next.
+const KEPT_PARAMETERS: usize = 1 << 16;
+const KEPT_SIGNATURES: usize = 1 << 13;
+
+/// What texts mean, which holds for every class, and what the constants of this class mean.
 #[derive(Debug, Default)]
 pub(super) struct ClassMemory {
     pub names: Names,
+    class_names: Recent,
+    descriptors: Recent,
+    signatures: Vec<Signature>,
+    parameters: Vec<Type>,
     /// For each constant, 0 or its meaning. A `Class` or a field descriptor has its type, a method
     /// descriptor its marked position in `signatures`, and a member a `Protection`.
     meanings: Vec<u32>,
-    signatures: Vec<Signature>,
-    parameters: Vec<Type>,
     this: Type,
     superclass: Type,
-    work_left: u64,
+    work_left: i64,
 }
 
 impl ClassMemory {
     pub fn reset(&mut self, class: &ClassFile<'_>) {
-        self.names.reset();
+        let is_first = self.meanings.is_empty();
+        let is_stale = self.names.is_stale()
+            || self.class_names.is_stale()
+            || self.descriptors.is_stale()
+            || self.parameters.len() > KEPT_PARAMETERS
+            || self.signatures.len() > KEPT_SIGNATURES
+            || self.signatures.len() + class.pool().count() > MAX_SIGNATURES;
+        if is_stale || !self.descriptors.is_on() {
+            self.names.reset();
+            self.signatures.clear();
+            self.parameters.clear();
+            // A verifier that serves one class should not pay for the tables.
+            if !is_first {
+                self.class_names.reset();
+                self.descriptors.reset();
+            }
+        }
         self.meanings.clear();
         self.meanings.resize(class.pool().count(), 0);
-        self.signatures.clear();
-        self.parameters.clear();
         self.this = Type::class(self.names.intern(class.name()));
         let superclass = class.superclass_name().map(|name| self.names.intern(name));
         self.superclass = superclass.map_or(Type::TOP, Type::class);
@@ -115,14 +136,8 @@ impl<'a> Context<'a> {
     /// Counts work whose amount the size of the class does not bound.
     #[inline]
     pub fn spend(&mut self, slots: usize) -> Result<()> {
-        let left = self.memory.work_left.checked_sub(slots as u64);
-        self.memory.work_left = left.unwrap_or(0);
-        ensure!(
-            left.is_some(),
-            Verify,
-            "the class takes more than the verifier's limit of 2^32 steps"
-        );
-        Ok(())
+        self.memory.work_left -= slots as i64;
+        if self.memory.work_left >= 0 { Ok(()) } else { Err(too_much_work()) }
     }
 
     /// The type of the `Class` constant that an instruction names.
@@ -140,14 +155,20 @@ impl<'a> Context<'a> {
 
     #[inline(never)]
     fn learn_class(&mut self, index: PoolIndex, slot: Slot) -> Result<Type> {
-        let name = self.text(self.pool.first(slot));
-        let ty = if name.bytes().starts_with(b"[") {
-            self.whole_type(name)?
-        } else {
-            Type::class(self.memory.names.intern(JavaStr::new(name.bytes())))
-        };
+        let name = self.text(slot.first());
+        let ty =
+            if name.bytes().starts_with(b"[") { self.whole_type(name)? } else { self.named(name) };
         self.memory.meanings[index.index()] = ty.0;
         Ok(ty)
+    }
+
+    #[inline(always)]
+    fn named(&mut self, name: Text<'_>) -> Type {
+        Type(self.memory.class_names.get(name).unwrap_or_else(|| {
+            let ty = Type::class(self.memory.names.intern(JavaStr::new(name.bytes())));
+            self.memory.class_names.insert(name, ty.0);
+            ty.0
+        }))
     }
 
     /// Follows a constant whose tag must be one of `tags`.
@@ -157,22 +178,25 @@ impl<'a> Context<'a> {
         if !slot.is_any(tags) {
             return Err(self.wrong_constant(index));
         }
-        let (class, name_and_type) = self.pool.pair(slot);
-        let (name, descriptor) = self.pool.pair(self.pool.slot(name_and_type));
+        let (class, name_and_type) = slot.pair();
+        let (name, descriptor) = self.pool.slot(name_and_type).pair();
         Ok(Member { index, class, name, descriptor })
     }
 
     #[inline(always)]
     pub fn field_type(&mut self, descriptor: PoolIndex) -> Result<Type> {
         match self.memory.meanings[descriptor.index()] {
-            0 => {
-                let ty = self.whole_type(self.text(descriptor))?;
-                self.memory.meanings[descriptor.index()] = ty.0;
-                Ok(ty)
-            }
+            0 => self.learn_field_type(descriptor),
             known if Type(known).subroutine().is_some() => Err(malformed(self.text(descriptor))),
             known => Ok(Type(known)),
         }
+    }
+
+    #[inline(never)]
+    fn learn_field_type(&mut self, descriptor: PoolIndex) -> Result<Type> {
+        let ty = self.whole_type(self.text(descriptor))?;
+        self.memory.meanings[descriptor.index()] = ty.0;
+        Ok(ty)
     }
 
     #[inline(always)]
@@ -187,6 +211,16 @@ impl<'a> Context<'a> {
     #[inline(never)]
     fn learn_signature(&mut self, descriptor: PoolIndex) -> Result<usize> {
         let text = self.text(descriptor);
+        let position = match self.memory.descriptors.get(text) {
+            Some(known) => known ^ SIGNATURE,
+            None => self.parse_signature(text)?,
+        };
+        self.memory.meanings[descriptor.index()] = SIGNATURE | position;
+        Ok(position as usize)
+    }
+
+    #[inline(never)]
+    fn parse_signature(&mut self, text: Text<'_>) -> Result<u32> {
         let opened = text.bytes().starts_with(b"(");
         let mut rest = opened.then(|| text.skip(1)).ok_or_else(|| malformed(text))?;
         let start = self.memory.parameters.len() as u32;
@@ -203,9 +237,15 @@ impl<'a> Context<'a> {
             }
         };
         let signature = Signature { start, end: self.memory.parameters.len() as u32, result };
-        self.memory.meanings[descriptor.index()] = SIGNATURE | self.memory.signatures.len() as u32;
+        let position = self.memory.signatures.len() as u32;
         self.memory.signatures.push(signature);
-        Ok(self.memory.signatures.len() - 1)
+        self.memory.descriptors.insert(text, SIGNATURE | position);
+        Ok(position)
+    }
+
+    #[inline]
+    pub fn parameters(&self, signature: Signature) -> &[Type] {
+        &self.memory.parameters[signature.slots()]
     }
 
     #[inline]
@@ -232,9 +272,9 @@ impl<'a> Context<'a> {
         let element = if letter == b'L' {
             let end =
                 Some(rest.find(|block| block.any_of(b";"))).filter(|&end| end < rest.len())?;
-            let name = self.memory.names.intern(JavaStr::new(&rest.bytes()[..end]));
+            let class = self.named(Text::new(rest.bytes(), end));
             rest = rest.skip(end + 1);
-            Type::class(name)
+            class
         } else {
             let primitive = Primitive::from_descriptor(letter)?;
             if dimensions == 0 {
@@ -249,7 +289,7 @@ impl<'a> Context<'a> {
     }
 
     /// Whether the protected rule (JVMS 4.10.1.8) holds for a member, whose class is `class`.
-    #[inline]
+    #[inline(always)]
     pub fn is_protected(
         &mut self,
         member: Member,
@@ -262,13 +302,14 @@ impl<'a> Context<'a> {
         }
     }
 
+    #[inline(never)]
     fn learn_protection(
         &mut self,
         index: PoolIndex,
         class: Type,
         search: FieldSearch,
     ) -> Result<bool> {
-        let names = &self.memory.names;
+        let names = &mut self.memory.names;
         let protected = match class.class_name() {
             Some(name) if self.oracle.has_superclass_named(names.get(name)) => self
                 .oracle
@@ -309,9 +350,15 @@ impl<'a> Context<'a> {
 /// Marks the meaning of a method descriptor. As a type it would be a return address, which no
 /// field descriptor denotes, so a class that skipped the format check cannot confuse the two.
 const SIGNATURE: u32 = Type::return_address(0).0;
+const MAX_SIGNATURES: usize = 1 << 16;
 
 #[cold]
 fn malformed(descriptor: Text<'_>) -> Error {
     let descriptor = JavaStr::new(descriptor.bytes());
     error!(ClassFormat, "{descriptor:?} is not a legal descriptor")
+}
+
+#[cold]
+fn too_much_work() -> Error {
+    error!(Verify, "the class takes more than the verifier's limit of 2^32 steps")
 }

@@ -46,16 +46,26 @@ impl<'a> Frame<'a> {
     /// Becomes another frame, which fits the method's limits.
     #[inline]
     pub fn adopt(&mut self, locals: &[Type], stack: &[Type], this_uninitialized: bool) {
+        self.adopt_locals(locals, this_uninitialized);
+        self.adopt_stack(stack);
+    }
+
+    #[inline]
+    pub fn adopt_locals(&mut self, locals: &[Type], this_uninitialized: bool) {
         self.locals[..locals.len()].copy_from_slice(locals);
-        if let Some(dropped) = self.locals.get_mut(locals.len()..self.used) {
-            dropped.fill(Type::TOP);
+        if locals.len() < self.used {
+            self.locals[locals.len()..self.used].fill(Type::TOP);
         }
+        (self.used, self.this_uninitialized) = (locals.len(), this_uninitialized);
+        self.version = self.version.wrapping_add(1);
+    }
+
+    #[inline]
+    pub fn adopt_stack(&mut self, stack: &[Type]) {
         if !stack.is_empty() {
             self.stack[..stack.len()].copy_from_slice(stack);
         }
-        (self.used, self.depth) = (locals.len(), stack.len());
-        self.this_uninitialized = this_uninitialized;
-        self.version = self.version.wrapping_add(1);
+        self.depth = stack.len();
     }
 }
 
@@ -78,7 +88,7 @@ impl Span {
 
     #[inline]
     pub fn len(self) -> usize {
-        self.range().len()
+        (self.end - self.start) as usize
     }
 }
 

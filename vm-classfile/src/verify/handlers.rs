@@ -41,7 +41,7 @@ impl Handlers {
     pub fn add(
         &mut self,
         cx: &mut Context<'_>,
-        boundaries: &Boundaries,
+        boundaries: &mut Boundaries,
         handler: Handler,
     ) -> Result<Type> {
         let (start, end, target) =
@@ -64,6 +64,17 @@ impl Handlers {
         offset < self.extent.end && offset >= self.extent.start
     }
 
+    #[inline]
+    pub fn may_cover_any(&self, offsets: Range<usize>) -> bool {
+        offsets.start < self.extent.end && offsets.end > self.extent.start
+    }
+
+    /// Whether it is known that no handler is due.
+    #[inline]
+    pub fn is_settled(&self, offset: usize, version: u32) -> bool {
+        self.settled.1 == version && self.settled.0.contains(&offset)
+    }
+
     /// Shows `visit` the target and the caught type of each handler that covers an instruction and
     /// has not seen this version of the frame.
     #[inline]
@@ -74,7 +85,7 @@ impl Handlers {
         version: u32,
         mut visit: impl FnMut(&mut Context<'a>, usize, Type) -> Result<()>,
     ) -> Result<()> {
-        if self.settled.1 == version && self.settled.0.contains(&offset) {
+        if self.is_settled(offset, version) {
             return Ok(());
         }
         cx.spend(self.rows.len())?;

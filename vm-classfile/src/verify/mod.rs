@@ -8,6 +8,7 @@
 // to frames, and the two verifiers.
 mod ty;
 mod names;
+mod recent;
 mod frame;
 mod boundaries;
 mod oracle;

@@ -1,11 +1,10 @@
-//! Numbers for the class names that one class mentions, so that types compare as integers.
+//! Numbers for the class names that classes mention, so that types compare as integers.
 
 use alloc::vec;
 use alloc::vec::Vec;
 use core::hash::{BuildHasher, Hasher};
 use core::ops::Range;
 
-use hashbrown::hash_table::Entry;
 use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::ty::{ClassName, Type};
@@ -25,60 +24,75 @@ const WELL_KNOWN: [&str; 8] = [
 ];
 
 // Nearly every name takes five bytes of a class file, so the numbers cannot run out.
-const _: () = assert!(crate::ClassFile::MAX_SIZE / 5 + (1 << 20) < Type::MAX_CLASSES);
+const _: () = assert!(crate::ClassFile::MAX_SIZE / 5 + KEPT_NAMES + (1 << 20) < Type::MAX_CLASSES);
 
-/// Emptying the table takes time in proportion to its capacity, so a larger one is given up.
-const KEPT_CAPACITY: usize = 1024;
+/// Neighbouring classes mention the same names. Past this many, they are forgotten.
+const KEPT_NAMES: usize = 4096;
+const KEPT_TEXT: usize = 256 << 10;
 
 #[derive(Debug, Default)]
 pub(super) struct Names {
     text: Vec<u8>,
-    spans: Vec<Range<u32>>,
-    /// Each name with its hash.
-    table: HashTable<(ClassName, u32)>,
+    rows: Vec<Row>,
+    table: HashTable<ClassName>,
     hasher: DefaultHashBuilder,
-    well_known_hashes: [u32; WELL_KNOWN.len()],
+}
+
+#[derive(Debug)]
+struct Row {
+    text: Range<u32>,
+    hash: u32,
+    note: u32,
 }
 
 impl Names {
+    /// Whether it is time to [`reset`](Self::reset).
+    pub fn is_stale(&self) -> bool {
+        self.rows.is_empty() || self.rows.len() > KEPT_NAMES || self.text.len() > KEPT_TEXT
+    }
+
     /// Forgets all but the well-known names.
     pub fn reset(&mut self) {
+        self.text.clear();
+        self.rows.clear();
         self.table.clear();
-        if self.table.capacity() > KEPT_CAPACITY {
-            self.table = HashTable::new();
-        }
-        if self.spans.is_empty() {
-            for (name, hash) in WELL_KNOWN.into_iter().zip(&mut self.well_known_hashes) {
-                append(&mut self.text, &mut self.spans, JavaStr::new(name.as_bytes()));
-                *hash = hash_of(&self.hasher, name.as_bytes());
-            }
-        }
-        self.spans.truncate(WELL_KNOWN.len());
-        self.text.truncate(self.spans[WELL_KNOWN.len() - 1].end as usize);
-        for (number, hash) in (0..).zip(self.well_known_hashes) {
-            self.table.insert_unique(spread(hash), (ClassName(number), hash), |it| spread(it.1));
+        // Emptying the table takes time in proportion to its capacity.
+        self.table.shrink_to(2 * KEPT_NAMES, |_| 0);
+        for name in WELL_KNOWN {
+            self.intern(JavaStr::new(name.as_bytes()));
         }
     }
 
-    #[inline]
     pub fn intern(&mut self, name: JavaStr<'_>) -> ClassName {
         let hash = hash_of(&self.hasher, name.as_bytes());
-        let (text, spans) = (&mut self.text, &mut self.spans);
-        let is_same =
-            |&(known, known_hash): &_| known_hash == hash && slice(text, spans, known) == name;
-        match self.table.entry(spread(hash), is_same, |&(_, hash)| spread(hash)) {
-            Entry::Occupied(known) => known.get().0,
-            Entry::Vacant(free) => free.insert((append(text, spans, name), hash)).get().0,
+        let is_same = |&known: &ClassName| self.get(known) == name;
+        if let Some(&known) = self.table.find(spread(hash), is_same) {
+            return known;
         }
+        let new = self.add_unlisted(name);
+        self.rows[new.0 as usize].hash = hash;
+        self.table.insert_unique(spread(hash), new, |it| spread(self.rows[it.0 as usize].hash));
+        new
+    }
+
+    /// A number that the oracle keeps with a name. It may be left from an earlier class.
+    #[inline]
+    pub fn note(&mut self, name: ClassName) -> &mut u32 {
+        &mut self.rows[name.0 as usize].note
     }
 
     /// A number for a class that this name need not mean to the class that is being verified.
     pub fn add_unlisted(&mut self, name: JavaStr<'_>) -> ClassName {
-        append(&mut self.text, &mut self.spans, name)
+        let start = self.text.len() as u32;
+        self.text.extend_from_slice(name.as_bytes());
+        self.rows.push(Row { text: start..self.text.len() as u32, hash: 0, note: 0 });
+        ClassName(self.rows.len() as u32 - 1)
     }
 
+    #[inline]
     pub fn get(&self, name: ClassName) -> JavaStr<'_> {
-        slice(&self.text, &self.spans, name)
+        let span = &self.rows[name.0 as usize].text;
+        JavaStr::new(&self.text[span.start as usize..span.end as usize])
     }
 
     /// The name that a `Class` constant has for this class or array type.
@@ -128,18 +142,4 @@ fn hash_of(hasher: &DefaultHashBuilder, name: &[u8]) -> u32 {
 #[inline]
 fn spread(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
-}
-
-#[inline]
-fn slice<'a>(text: &'a [u8], spans: &[Range<u32>], name: ClassName) -> JavaStr<'a> {
-    let span = &spans[name.0 as usize];
-    JavaStr::new(&text[span.start as usize..span.end as usize])
-}
-
-#[inline]
-fn append(text: &mut Vec<u8>, spans: &mut Vec<Range<u32>>, name: JavaStr<'_>) -> ClassName {
-    let start = text.len() as u32;
-    text.extend_from_slice(name.as_bytes());
-    spans.push(start..text.len() as u32);
-    ClassName(spans.len() as u32 - 1)
 }

@@ -15,22 +15,25 @@ use crate::{Error, Failure, Hierarchy, JavaStr, JavaString, Result, superclasses
 
 pub(super) trait Oracle {
     /// Loads the class.
-    fn is_interface(&mut self, names: &Names, class: ClassName) -> Result<bool>;
+    fn is_interface(&mut self, names: &mut Names, class: ClassName) -> Result<bool>;
 
     /// Whether `sub` is `class` or extends it. Loads both.
-    fn is_subclass(&mut self, names: &Names, sub: ClassName, class: ClassName) -> Result<bool>;
+    fn is_subclass(&mut self, names: &mut Names, sub: ClassName, class: ClassName) -> Result<bool>;
 
     /// The nearest superclass of two classes, neither of which is an interface.
     fn common_superclass(&mut self, names: &mut Names, a: ClassName, b: ClassName) -> Result<Type>;
 
     /// Whether the class that is being verified has a superclass of this name. Loads nothing.
-    fn has_superclass_named(&self, name: JavaStr<'_>) -> bool;
+    fn has_superclass_named(&mut self, name: JavaStr<'_>) -> bool;
+
+    /// Drops a callback's error, because the method has an earlier flaw.
+    fn forget_failure(&mut self);
 
     /// Whether a reference through `class`, a superclass, leads to a protected member of another
     /// run-time package.
     fn is_protected_elsewhere(
         &mut self,
-        names: &Names,
+        names: &mut Names,
         class: ClassName,
         member: &MemberRef<'_>,
         search: FieldSearch,
@@ -64,36 +67,51 @@ pub(super) struct AskVm<'a, H: Hierarchy> {
     vm: &'a mut H,
     this: &'a H::Class,
     this_name: JavaStr<'a>,
-    /// By the number of the name.
-    loaded: Vec<Option<H::Class>>,
+    /// The note of each name has its position here.
+    loaded: Vec<(ClassName, H::Class)>,
+    /// One bit for the length of each superclass's name, which rules out most other names.
+    superclass_lengths: Option<u64>,
     pub parked: Parked<H::Error>,
 }
 
 impl<'a, H: Hierarchy> AskVm<'a, H> {
     pub fn new(vm: &'a mut H, this: &'a H::Class, this_name: JavaStr<'a>) -> Self {
-        Self { vm, this, this_name, loaded: Vec::new(), parked: Parked(None) }
+        Self {
+            vm,
+            this,
+            this_name,
+            loaded: Vec::new(),
+            superclass_lengths: None,
+            parked: Parked(None),
+        }
     }
 
-    fn load(&mut self, names: &Names, name: ClassName) -> Result<H::Class> {
-        if let Some(Some(class)) = self.loaded.get(name.0 as usize) {
-            return Ok(class.clone());
+    #[inline]
+    fn load(&mut self, names: &mut Names, name: ClassName) -> Result<H::Class> {
+        match self.loaded.get(*names.note(name) as usize) {
+            Some((known, class)) if *known == name => Ok(class.clone()),
+            _ => self.ask(names, name),
         }
+    }
+
+    #[inline(never)]
+    fn ask(&mut self, names: &mut Names, name: ClassName) -> Result<H::Class> {
         let class = match names.get(name) {
             own if own == self.this_name => self.this.clone(),
             other => self.vm.load(self.this, other).map_err(|error| self.parked.park(error))?,
         };
-        self.remember(name, class.clone());
+        self.remember(names, name, class.clone());
         Ok(class)
     }
 
-    fn remember(&mut self, name: ClassName, class: H::Class) {
+    fn remember(&mut self, names: &mut Names, name: ClassName, class: H::Class) {
         /// Enough for most classes in one allocation.
-        const USUAL: usize = 64;
-        let position = name.0 as usize;
-        if position >= self.loaded.len() {
-            self.loaded.resize((position + 1).max(USUAL), None);
+        const USUAL: usize = 32;
+        if self.loaded.is_empty() {
+            self.loaded.reserve(USUAL);
         }
-        self.loaded[position] = Some(class);
+        *names.note(name) = self.loaded.len() as u32;
+        self.loaded.push((name, class));
     }
 
     /// Whether the field is declared by a superinterface of `start`, or of a superclass of it
@@ -127,12 +145,12 @@ impl<'a, H: Hierarchy> AskVm<'a, H> {
 }
 
 impl<H: Hierarchy> Oracle for AskVm<'_, H> {
-    fn is_interface(&mut self, names: &Names, class: ClassName) -> Result<bool> {
+    fn is_interface(&mut self, names: &mut Names, class: ClassName) -> Result<bool> {
         let class = self.load(names, class)?;
         Ok(self.vm.flags(&class).is_interface())
     }
 
-    fn is_subclass(&mut self, names: &Names, sub: ClassName, class: ClassName) -> Result<bool> {
+    fn is_subclass(&mut self, names: &mut Names, sub: ClassName, class: ClassName) -> Result<bool> {
         let (class, sub) = (self.load(names, class)?, self.load(names, sub)?);
         Ok(superclasses::is_subclass(self.vm, &sub, &class))
     }
@@ -143,22 +161,35 @@ impl<H: Hierarchy> Oracle for AskVm<'_, H> {
         let Some(common) = common.filter(|class| self.vm.superclass(class).is_some()) else {
             return Ok(Type::OBJECT);
         };
-        if let Some(known) = self.loaded.iter().position(|class| class.as_ref() == Some(&common)) {
-            return Ok(Type::class(ClassName(known as u32)));
+        if let Some((known, _)) = self.loaded.iter().find(|(_, class)| *class == common) {
+            return Ok(Type::class(*known));
         }
         // To this class's loader its name may mean another class, or none.
         let name = names.add_unlisted(self.vm.name(&common));
-        self.remember(name, common);
+        self.remember(names, name, common);
         Ok(Type::class(name))
     }
 
-    fn has_superclass_named(&self, name: JavaStr<'_>) -> bool {
-        superclasses::named(self.vm, self.this, name).is_some()
+    fn has_superclass_named(&mut self, name: JavaStr<'_>) -> bool {
+        /// Above this many superclasses, any length may occur.
+        const COUNTED: usize = 16;
+        let (vm, bit) = (&*self.vm, |name: JavaStr<'_>| 1_u64 << (name.len() % 64));
+        let lengths = self.superclass_lengths.get_or_insert_with(|| {
+            let mut above =
+                core::iter::successors(vm.superclass(self.this), |it| vm.superclass(it));
+            let lengths = above.by_ref().take(COUNTED).fold(0, |all, it| all | bit(vm.name(&it)));
+            if above.next().is_some() { u64::MAX } else { lengths }
+        });
+        *lengths & bit(name) != 0 && superclasses::named(vm, self.this, name).is_some()
+    }
+
+    fn forget_failure(&mut self) {
+        self.parked.0 = None;
     }
 
     fn is_protected_elsewhere(
         &mut self,
-        names: &Names,
+        names: &mut Names,
         class: ClassName,
         member: &MemberRef<'_>,
         search: FieldSearch,
@@ -198,11 +229,11 @@ impl<F, E> Oracle for Trusting<F, E>
 where
     F: FnMut(JavaStr<'_>, JavaStr<'_>) -> Result<JavaString, E>,
 {
-    fn is_interface(&mut self, _: &Names, _: ClassName) -> Result<bool> {
+    fn is_interface(&mut self, _: &mut Names, _: ClassName) -> Result<bool> {
         Ok(false)
     }
 
-    fn is_subclass(&mut self, _: &Names, _: ClassName, _: ClassName) -> Result<bool> {
+    fn is_subclass(&mut self, _: &mut Names, _: ClassName, _: ClassName) -> Result<bool> {
         Ok(true)
     }
 
@@ -212,13 +243,17 @@ where
         Ok(Type::class(names.intern(common.as_java_str())))
     }
 
-    fn has_superclass_named(&self, _: JavaStr<'_>) -> bool {
+    fn has_superclass_named(&mut self, _: JavaStr<'_>) -> bool {
         false
+    }
+
+    fn forget_failure(&mut self) {
+        self.parked.0 = None;
     }
 
     fn is_protected_elsewhere(
         &mut self,
-        _: &Names,
+        _: &mut Names,
         _: ClassName,
         _: &MemberRef<'_>,
         _: FieldSearch,

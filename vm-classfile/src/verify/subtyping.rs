@@ -23,6 +23,7 @@ impl Context<'_> {
         self.is_assignable_reference(from, to)
     }
 
+    #[inline(never)]
     fn is_assignable_reference(&mut self, mut from: Type, mut to: Type) -> Result<bool> {
         if from == Type::NULL {
             return Ok(to.is_reference());
@@ -34,7 +35,7 @@ impl Context<'_> {
         if to == Type::OBJECT {
             return Ok(true);
         }
-        let names = &self.memory.names;
+        let names = &mut self.memory.names;
         match (self.oracle.is_interface(names, class)?, from.class_name()) {
             // Whether an object has an interface is checked when it is used.
             (true, Some(_)) => Ok(true),

@@ -7,7 +7,7 @@ use crate::descriptor::{Primitive, ValueKind};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Type(pub u32);
 
-/// A class, by the number of its name within the class that is being verified.
+/// A class, by the number of its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct ClassName(pub u32);
 
@@ -132,6 +132,11 @@ impl Type {
 
     pub const fn is_array(self) -> bool {
         self.0 >= ONE_DIMENSION
+    }
+
+    /// An array whose components are references.
+    pub const fn is_array_of_references(self) -> bool {
+        self.0 >= ONE_DIMENSION + CLASSES
     }
 
     pub const fn element(self) -> Self {

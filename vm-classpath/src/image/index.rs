@@ -91,14 +91,13 @@ impl Index {
 
     pub(super) fn location(&self, slot: u32) -> Option<Location> {
         let mut rest = self.locations.get(self.word(&self.offsets, slot)? as usize..)?;
-        let mut values = [0; MAX_ATTRIBUTES];
+        // Later versions add attributes. They go to the place of the end.
+        let mut values = [0; 8];
         for _ in 0..MAX_ATTRIBUTES {
             let (&tag, after_tag) = rest.split_first()?;
             let (kind, len) = (usize::from(tag >> 3), usize::from(tag & 7) + 1);
             if kind == 0 {
-                // Later versions add attributes.
-                let [_, module, parent, base, extension, offset, compressed_size, size, ..] =
-                    values;
+                let [_, module, parent, base, extension, offset, compressed_size, size] = values;
                 return Some(Location {
                     module,
                     parent,
@@ -109,7 +108,7 @@ impl Index {
                     size,
                 });
             }
-            values[kind] = match after_tag.first_chunk() {
+            values[if kind < values.len() { kind } else { 0 }] = match after_tag.first_chunk() {
                 Some(&word) => u64::from_be_bytes(word) >> (64 - 8 * len),
                 None => number_in(after_tag.get(..len)?, true),
             };

@@ -4,9 +4,9 @@ use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
-use vm_classfile::Method;
 use vm_classfile::define::Definition;
 use vm_classfile::verify::Verifier;
+use vm_classfile::{AccessFlags, Method};
 
 use super::backend::{Backend, BackendError, Context};
 use super::classes::{Classes, Scratch};
@@ -116,7 +116,11 @@ impl<B: Backend> Driver<'_, B> {
         if !self.call(&mut context, B::class) {
             return;
         }
-        for method in context.file.methods().filter(|method| method.code().is_some()) {
+        // The format check has made sure that the flags tell.
+        let without_code = AccessFlags::ABSTRACT | AccessFlags::NATIVE;
+        let has_code =
+            |it: &Method<'_>| !it.raw_flags().intersects(without_code) || it.is_class_initializer();
+        for method in context.file.methods().filter(has_code) {
             context.outcome.methods += 1;
             if self.sweep.method_filter.is_none_or(|wants| wants(method)) {
                 context.method = Some(method);
@@ -125,6 +129,7 @@ impl<B: Backend> Driver<'_, B> {
         }
     }
 
+    #[inline]
     fn method(&mut self, context: &mut Context<'_>, method: Method<'_>) {
         let work = |backend: &B, worker: &mut _, context: &mut Context<'_>| {
             backend.method(worker, context, method)

@@ -28,15 +28,30 @@ pub(super) struct StackMap {
     /// By offset.
     pub frames: Vec<DeclaredFrame>,
     pub slots: Slots,
+    /// For the offset of a frame, its position. Other entries are left from earlier methods.
+    positions: Vec<u16>,
 }
 
 impl StackMap {
     #[inline]
-    pub fn at(&self, offset: usize) -> Result<&DeclaredFrame> {
-        match self.frames.binary_search_by_key(&offset, |frame| frame.offset) {
-            Ok(position) => Ok(&self.frames[position]),
-            Err(_) => Err(Error::from(NoFrameAtTarget(offset as i32))),
+    pub fn clear(&mut self) {
+        self.frames.clear();
+        self.slots.0.clear();
+    }
+
+    #[inline]
+    fn push(&mut self, frame: DeclaredFrame) {
+        if self.positions.len() <= frame.offset {
+            self.positions.resize(frame.offset + 1, 0);
         }
+        self.positions[frame.offset] = self.frames.len() as u16;
+        self.frames.push(frame);
+    }
+
+    #[inline]
+    pub fn at(&self, offset: usize) -> Result<&DeclaredFrame> {
+        let frame = self.positions.get(offset).and_then(|&it| self.frames.get(usize::from(it)));
+        frame.filter(|it| it.offset == offset).ok_or_else(|| NoFrameAtTarget(offset as i32).into())
     }
 }
 
@@ -45,7 +60,7 @@ impl StackMap {
 pub(super) struct Decoder<'d, 'a> {
     pub cx: &'d mut Context<'a>,
     pub code: &'d [u8],
-    pub boundaries: &'d Boundaries,
+    pub boundaries: &'d mut Boundaries,
     pub entry: &'d Frame<'d>,
     pub map: &'d mut StackMap,
     pub reader: Reader<'d>,
@@ -67,7 +82,7 @@ impl Decoder<'_, '_> {
             ensure!(fits, FrameSize);
             let offset = frame.offset;
             ensure!(self.boundaries.is_start(offset), FrameOffset(offset));
-            self.map.frames.push(frame);
+            self.map.push(frame);
         }
         if self.reader.rest().is_empty() { Ok(()) } else { Err(malformed(TableTooLong)) }
     }

@@ -7,7 +7,7 @@ use crate::flaw::CodeFlaw::*;
 use crate::flaw::{Operand, Wanted};
 use crate::verify::context::Context;
 use crate::verify::ty::Type;
-use crate::{PoolIndex, Result};
+use crate::{Error, PoolIndex, Result};
 
 impl<D: Driver> Machine<'_, '_, D> {
     /// `element` is `OBJECT` for any reference, and `BYTE` for booleans too.
@@ -24,6 +24,15 @@ impl<D: Driver> Machine<'_, '_, D> {
     /// Whether a reference suits its array is checked when the instruction runs.
     #[inline(always)]
     pub(super) fn array_store(&mut self, element: Type) -> Result<()> {
+        // Tables of strings are filled by thousands of these.
+        if element == Type::OBJECT
+            && let [.., array, Type::INT, value] = *self.frame.operands()
+            && array.is_array_of_references()
+            && value.is_reference()
+        {
+            self.frame.depth -= 3;
+            return Ok(());
+        }
         match element {
             Type::OBJECT => _ = self.pop_if(Wanted::Initialized, Type::is_reference)?,
             _ => self.pop_primitive(on_stack(element))?,
@@ -58,6 +67,7 @@ impl<D: Driver> Machine<'_, '_, D> {
         self.new_array(primitive_array_type(operand)?, 1)
     }
 
+    #[inline(always)]
     pub(super) fn new_reference_array(&mut self, component: PoolIndex) -> Result<()> {
         let array = reference_array_type(self.cx, component)?;
         self.new_array(array, 1)
@@ -68,6 +78,7 @@ impl<D: Driver> Machine<'_, '_, D> {
         self.new_array(array, lengths)
     }
 
+    #[inline(always)]
     fn new_array(&mut self, array: Type, lengths: u8) -> Result<()> {
         (0..lengths).try_for_each(|_| self.pop_exactly(Type::INT))?;
         self.push(array)
@@ -81,11 +92,12 @@ fn on_stack(element: Type) -> Type {
 /// What `newarray` makes.
 pub(in crate::verify) fn primitive_array_type(operand: u8) -> Result<Type> {
     let primitive = Primitive::from_array_type(operand);
-    let element = primitive.ok_or(NoPrimitive(operand))?;
+    let element = primitive.ok_or_else(|| Error::from(NoPrimitive(operand)))?;
     Ok(Type::element_of(element).with_dimensions(1))
 }
 
 /// What `anewarray` makes.
+#[inline(always)]
 pub(in crate::verify) fn reference_array_type(
     cx: &mut Context<'_>,
     component: PoolIndex,

@@ -41,6 +41,9 @@ pub(in crate::verify) trait Driver {
     ) -> Result<()>;
 }
 
+/// An opcode and the four bytes after it, which hold the operands of all but a few instructions.
+pub(in crate::verify) type Window = [u8; 5];
+
 /// Where execution goes after an instruction.
 pub(in crate::verify) enum Flow {
     Next,
@@ -79,8 +82,10 @@ impl<'m, 'a, D: Driver> Machine<'m, 'a, D> {
         driver: D,
     ) -> Result<Self> {
         let signature = cx.signature(method.descriptor_index())?;
-        let is_constructor = method.is_constructor();
-        let first = usize::from(!method.flags().is_static());
+        let is_initializer = cx.pool.initial(method.name_index()) == b'<';
+        let is_constructor = is_initializer && method.is_constructor();
+        let flags = if is_initializer { method.flags() } else { method.raw_flags() };
+        let first = usize::from(!flags.is_static());
         frame.used = first + signature.slots().len();
         ensure!(frame.used <= frame.locals.len(), ClassFormat, "its parameters exceed max_locals");
         if first == 1 {
@@ -88,8 +93,8 @@ impl<'m, 'a, D: Driver> Machine<'m, 'a, D> {
             frame.locals[0] =
                 if frame.this_uninitialized { Type::UNINITIALIZED_THIS } else { cx.this };
         }
-        for (local, position) in frame.locals[first..].iter_mut().zip(signature.slots()) {
-            *local = cx.parameter(position);
+        for (local, &parameter) in frame.locals[first..].iter_mut().zip(cx.parameters(signature)) {
+            *local = parameter;
         }
         Ok(Self { cx, frame, driver, code, result: signature.result, is_constructor })
     }

@@ -1,7 +1,7 @@
 //! The instructions that use constants, fields and methods.
 
 use super::operands::underflow;
-use super::{Driver, Flow, Machine, Rules};
+use super::{Driver, Flow, Machine, Rules, Window};
 use crate::error::ensure;
 use crate::flaw::CodeFlaw::*;
 use crate::flaw::{Operand, Site, Wanted};
@@ -26,6 +26,9 @@ pub(in crate::verify) struct Callee {
 impl<D: Driver> Machine<'_, '_, D> {
     #[inline(always)]
     pub(super) fn load_constant(&mut self, index: PoolIndex, wide: bool) -> Result<()> {
+        if self.cx.pool.slot(index).is(Tag::String) && !wide {
+            return self.push(Type::STRING);
+        }
         let ty = constant_type(self.cx, index, wide)?;
         self.push_value(ty)
     }
@@ -42,7 +45,7 @@ impl<D: Driver> Machine<'_, '_, D> {
         self.push(made)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn get_static(&mut self, index: PoolIndex) -> Result<()> {
         let value = self.cx.field_type(self.cx.member(index, FIELD)?.descriptor)?;
         self.push_value(value)
@@ -112,12 +115,12 @@ impl<D: Driver> Machine<'_, '_, D> {
     fn receiver(&mut self, member: Member, class: Type, object: Type) -> Result<()> {
         self.require(Operand::Receiver, object, class)?;
         if object != self.cx.this && class != self.cx.this && self.is_protected(member, class)? {
-            return self.protected_receiver(member, class, object);
+            return self.protected_receiver(member.name, class, object);
         }
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_protected(&mut self, member: Member, class: Type) -> Result<bool> {
         let checking = self.driver.rules() == Rules::Checking;
         let search = if checking { FieldSearch::AllSupertypes } else { FieldSearch::Superclasses };
@@ -126,8 +129,8 @@ impl<D: Driver> Machine<'_, '_, D> {
 
     /// Another package's protected member may be used only on this class's own instances.
     #[cold]
-    fn protected_receiver(&mut self, member: Member, class: Type, object: Type) -> Result<()> {
-        let (this, name) = (self.cx.this, self.cx.pool.text(member.name));
+    fn protected_receiver(&mut self, name: PoolIndex, class: Type, object: Type) -> Result<()> {
+        let (this, name) = (self.cx.this, self.cx.pool.text(name));
         // Any object passes for an interface, but here type checking makes an exception.
         let is_any_object = object == Type::OBJECT && self.driver.rules() == Rules::Checking;
         // An array's `clone` is public.
@@ -139,8 +142,8 @@ impl<D: Driver> Machine<'_, '_, D> {
     }
 
     #[inline(always)]
-    pub(super) fn invoke(&mut self, at: usize, opcode: Opcode, index: PoolIndex) -> Result<Flow> {
-        let callee = callee(self.cx, self.code, at, opcode, index)?;
+    pub(super) fn invoke(&mut self, at: usize, opcode: Opcode, bytes: &Window) -> Result<Flow> {
+        let callee = callee(self.cx, opcode, bytes)?;
         let mut flow = Flow::Next;
         if self.driver.rules() == Rules::Inference {
             flow = self.arguments_by_inference(at, opcode, callee)?;
@@ -148,10 +151,7 @@ impl<D: Driver> Machine<'_, '_, D> {
             if opcode == Opcode::Invokespecial && !callee.is_constructor {
                 self.special_class(callee.member)?;
             }
-            for position in callee.signature.slots().rev() {
-                let found = self.pop()?;
-                self.require(Operand::Argument, found, self.cx.parameter(position))?;
-            }
+            self.pop_arguments(callee.signature)?;
             if !matches!(opcode, Opcode::Invokestatic | Opcode::Invokedynamic) {
                 flow = self.pop_receiver(at, opcode, callee)?;
             }
@@ -160,6 +160,17 @@ impl<D: Driver> Machine<'_, '_, D> {
             self.push_value(callee.signature.result)?;
         }
         Ok(flow)
+    }
+
+    #[inline(always)]
+    fn pop_arguments(&mut self, signature: Signature) -> Result<()> {
+        let mut position = signature.slots().end;
+        while position > signature.slots().start {
+            position -= 1;
+            let found = self.pop()?;
+            self.require(Operand::Argument, found, self.cx.parameter(position))?;
+        }
+        Ok(())
     }
 
     /// Inference checks the kinds of all operands, then the receiver, then the arguments from the
@@ -224,7 +235,7 @@ impl<D: Driver> Machine<'_, '_, D> {
         }
         ensure!(self.fits(self.cx.this, class)?, NoSupertype(name.into()));
         let is_interface = match class.class_name().filter(|_| class != Type::OBJECT) {
-            Some(class) => self.cx.oracle.is_interface(&self.cx.memory.names, class)?,
+            Some(class) => self.cx.oracle.is_interface(&mut self.cx.memory.names, class)?,
             None => false,
         };
         ensure!(!is_interface, IndirectInterface(name.into()));
@@ -277,10 +288,8 @@ fn search_cost(candidates: usize, text_length: usize) -> usize {
 #[inline(always)]
 pub(in crate::verify) fn callee(
     cx: &mut Context<'_>,
-    code: &[u8],
-    at: usize,
     opcode: Opcode,
-    index: PoolIndex,
+    bytes: &Window,
 ) -> Result<Callee> {
     let tags = match opcode {
         Opcode::Invokeinterface => const { tag_set(&[Tag::InterfaceMethodref]) },
@@ -290,13 +299,13 @@ pub(in crate::verify) fn callee(
         }
         _ => const { tag_set(&[Tag::Methodref]) },
     };
-    let member = cx.member(index, tags)?;
+    let member = cx.member(PoolIndex(u16_at(bytes, 1)), tags)?;
     let signature = cx.signature(member.descriptor)?;
     if matches!(opcode, Opcode::Invokeinterface | Opcode::Invokedynamic) {
-        let (count, slots) = (usize::from(code[at + 3]), signature.slots().len() + 1);
+        let (count, slots) = (usize::from(bytes[3]), signature.slots().len() + 1);
         let expected = if opcode == Opcode::Invokeinterface { slots } else { 0 };
         ensure!(count == expected, ArgumentCount(count, expected));
-        ensure!(code[at + 4] == 0, LastByte);
+        ensure!(bytes[4] == 0, LastByte);
     }
     let is_constructor = cx.pool.initial(member.name) == b'<';
     if is_constructor {
@@ -310,20 +319,11 @@ pub(in crate::verify) fn callee(
 }
 
 /// What `ldc` or, if `wide`, `ldc2_w` pushes.
-#[inline(always)]
 pub(in crate::verify) fn constant_type(
     cx: &mut Context<'_>,
     index: PoolIndex,
     wide: bool,
 ) -> Result<Type> {
-    if cx.pool.slot(index).is(Tag::String) && !wide {
-        Ok(Type::STRING)
-    } else {
-        any_constant_type(cx, index, wide)
-    }
-}
-
-fn any_constant_type(cx: &mut Context<'_>, index: PoolIndex, wide: bool) -> Result<Type> {
     let ty = match cx.pool.tag(index) {
         Some(Tag::String) => Type::STRING,
         Some(Tag::Integer) => Type::INT,

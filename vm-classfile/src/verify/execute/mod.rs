@@ -8,6 +8,6 @@ mod members;
 mod step;
 
 pub(super) use self::arrays::{nested_array_type, primitive_array_type, reference_array_type};
-pub(super) use self::machine::{Driver, Flow, Machine, Rules};
+pub(super) use self::machine::{Driver, Flow, Machine, Rules, Window};
 pub(super) use self::members::{FIELD, callee, constant_type, instance_type};
 pub(super) use self::step::checked_switch;

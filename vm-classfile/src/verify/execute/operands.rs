@@ -139,6 +139,12 @@ impl<D: Driver> Machine<'_, '_, D> {
     /// Copies the top `count` slots to below the `under` slots beneath them.
     #[inline(always)]
     pub(super) fn duplicate(&mut self, count: usize, under: usize) -> Result<()> {
+        let top = self.frame.stack.get(self.frame.depth.wrapping_sub(1));
+        if let (1, 0, Some(&object)) = (count, under, top)
+            && object.is_reference_or_uninitialized()
+        {
+            return self.push(object);
+        }
         let bottom = self.whole_values(count, under)?;
         for copied in bottom + under..bottom + under + count {
             self.push(self.frame.stack[copied])?;

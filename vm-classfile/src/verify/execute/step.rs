@@ -1,6 +1,6 @@
 //! The dispatch on an opcode, and the instructions that transfer control.
 
-use super::{Driver, Flow, Machine, Rules};
+use super::{Driver, Flow, Machine, Rules, Window};
 use crate::descriptor::ValueKind;
 use crate::error::ensure;
 use crate::flaw::CodeFlaw::*;
@@ -11,17 +11,16 @@ use crate::verify::ty::Type;
 use crate::{CodeOffset, PoolIndex, Result};
 
 impl<D: Driver> Machine<'_, '_, D> {
-    /// Runs the instruction at `at`, which is known to be whole.
+    /// Runs the instruction at `at`, which starts with these bytes.
     #[inline(always)]
-    pub fn step(&mut self, at: usize) -> Result<Flow> {
+    pub fn step(&mut self, at: usize, bytes: &Window) -> Result<Flow> {
         use Opcode::*;
         use ValueKind::{Double, Float, Int, Long, Reference};
-        let code = self.code;
-        let opcode = Opcode::from_byte(code[at]).unwrap_or(Nop);
-        let byte = || usize::from(code[at + 1]);
-        let index = || PoolIndex(u16_at(code, at + 1));
-        let target = || CodeOffset(at as u32).jump((u16_at(code, at + 1) as i16).into()).index();
-        let far_target = || CodeOffset(at as u32).jump(i32_at(code, at + 1)).index();
+        let opcode = Opcode::from_byte(bytes[0]).unwrap_or(Nop);
+        let byte = || usize::from(bytes[1]);
+        let index = || PoolIndex(u16_at(bytes, 1));
+        let target = || CodeOffset(at as u32).jump((u16_at(bytes, 1) as i16).into()).index();
+        let far_target = || CodeOffset(at as u32).jump(i32_at(bytes, 1)).index();
         let implied = |first: Opcode| usize::from(opcode as u8 - first as u8);
 
         match opcode {
@@ -77,9 +76,9 @@ impl<D: Driver> Machine<'_, '_, D> {
             Castore => self.array_store(Type::CHAR)?,
             Sastore => self.array_store(Type::SHORT)?,
             Arraylength => self.array_length()?,
-            Newarray => self.new_primitive_array(code[at + 1])?,
+            Newarray => self.new_primitive_array(bytes[1])?,
             Anewarray => self.new_reference_array(index())?,
-            Multianewarray => self.new_nested_array(index(), code[at + 3])?,
+            Multianewarray => self.new_nested_array(index(), bytes[3])?,
 
             Pop => self.discard(1)?,
             Pop2 => self.discard(2)?,
@@ -131,11 +130,11 @@ impl<D: Driver> Machine<'_, '_, D> {
             Getfield => self.get_field(index())?,
             Putfield => self.put_field(index())?,
             // An arm each, so that each gets a copy without the others' branches.
-            Invokevirtual => return self.invoke(at, Invokevirtual, index()),
-            Invokespecial => return self.invoke(at, Invokespecial, index()),
-            Invokestatic => return self.invoke(at, Invokestatic, index()),
-            Invokeinterface => return self.invoke(at, Invokeinterface, index()),
-            Invokedynamic => return self.invoke(at, Invokedynamic, index()),
+            Invokevirtual => return self.invoke(at, Invokevirtual, bytes),
+            Invokespecial => return self.invoke(at, Invokespecial, bytes),
+            Invokestatic => return self.invoke(at, Invokestatic, bytes),
+            Invokeinterface => return self.invoke(at, Invokeinterface, bytes),
+            Invokedynamic => return self.invoke(at, Invokedynamic, bytes),
             New => self.new_object(at, index())?,
             Checkcast | Instanceof => {
                 let class = self.cx.class_type(index())?;

@@ -24,7 +24,8 @@ use crate::attribute::Code;
 use crate::error::ensure;
 use crate::flaw::CodeFlaw::*;
 use crate::instruction::Opcode;
-use crate::{Method, Result};
+use crate::reader::padded_at;
+use crate::{Error, Method, Result};
 
 /// Sees the frame before an instruction.
 pub(super) type Observer<'a> = &'a mut dyn FnMut(usize, &Frame<'_>) -> Result<()>;
@@ -111,7 +112,7 @@ impl TypeInference {
         let rows: Vec<_> = code.handlers().collect();
         // HotSpot goes through them from the last.
         for &handler in rows.iter().rev() {
-            let caught = self.handlers.add(cx, &self.survey.boundaries, handler)?;
+            let caught = self.handlers.add(cx, &mut self.survey.boundaries, handler)?;
             if rules == Rules::Inference {
                 ensure!(handler.target.0 > 0, HandlerAtStart);
                 check_caught(cx, handler, caught, Context::is_assignable_by_inference)?;
@@ -158,7 +159,7 @@ fn advance(
 ) -> Result<Option<usize>> {
     let code = machine.code;
     let opcode = Opcode::from_byte(code[at]).unwrap_or(Opcode::Nop);
-    let flow = machine.step(at)?;
+    let flow = machine.step(at, &padded_at(code, at))?;
     let Machine { cx, frame, driver, .. } = machine;
     cx.spend(1)?;
     if matches!(flow, Flow::Exit) && opcode != Opcode::Athrow && driver.rules == Rules::Inference {
@@ -172,7 +173,7 @@ fn advance(
     }
     match flow {
         Flow::Next | Flow::Stored | Flow::Initialized(_) | Flow::Branch(_) => {
-            let next = next_offset(code, at)?;
+            let next = next_offset(code, at, code[at])?;
             ensure!(next < code.len(), PastEnd);
             if next == next_join {
                 driver.jump(cx, frame, next)?;
@@ -289,7 +290,10 @@ impl Paths<'_> {
             let Some(caller) = &self.states.states[join_at(&self.survey.joins, call.at)] else {
                 continue;
             };
-            let depth = self.nesting.depth_of(subroutine).ok_or(StrayReturn(subroutine))?;
+            let depth = self
+                .nesting
+                .depth_of(subroutine)
+                .ok_or_else(|| Error::from(StrayReturn(subroutine)))?;
 
             let before = self.states.slots.get(caller.locals);
             locals.clear();

@@ -7,6 +7,7 @@ use crate::attribute::Code;
 use crate::error::ensure;
 use crate::flaw::CodeFlaw::*;
 use crate::instruction::{Instruction, Opcode, Operands};
+use crate::reader::padded_at;
 use crate::verify::boundaries::Boundaries;
 use crate::verify::context::Context;
 use crate::verify::execute::{
@@ -45,6 +46,7 @@ impl Survey {
         parameter_slots: usize,
         rules: Rules,
     ) -> Result<()> {
+        self.boundaries.presume(code.bytecode())?;
         self.boundaries.scan(code.bytecode())?;
         self.joins.clear();
         self.joins.push(0);
@@ -139,7 +141,7 @@ fn check_operands(
         (Ldc | LdcW | Ldc2W, _) => constant_type(cx, index, opcode == Ldc2W).map(drop),
         (Getstatic | Putstatic | Getfield | Putfield, _) => cx.member(index, FIELD).map(drop),
         (Invokevirtual | Invokespecial | Invokestatic | Invokeinterface | Invokedynamic, _) => {
-            let callee = callee(cx, code.bytecode(), at, opcode, index)?;
+            let callee = callee(cx, opcode, &padded_at(code.bytecode(), at))?;
             let is_special = opcode == Invokespecial && !callee.is_constructor;
             if is_special { check_special_class(cx, callee.member.class) } else { Ok(()) }
         }

@@ -210,3 +210,12 @@ fn a_handler_has_a_range_and_a_target_on_instructions() {
     row(0, 1, 3).fails_format();
     row(0, 2, 1).fails_format();
 }
+
+#[test]
+fn a_flaw_of_layout_counts_before_a_class_that_earlier_code_misses() {
+    let descriptor = format!("(L{MISSING};)L{BASE};");
+    let then =
+        |bytes: &[u8]| code(&descriptor, |c| c.op(Aload0).op(Areturn).frame([], []).bytes(bytes));
+    then(&[AconstNull as u8, Areturn as u8]).needs_the_missing_class();
+    then(&[Sipush as u8, 0]).fails();
+}

@@ -20,6 +20,7 @@ mod names;
 mod operands;
 mod other_tools;
 mod protected;
+mod reuse;
 mod subroutines;
 mod supertypes;
 mod versions;

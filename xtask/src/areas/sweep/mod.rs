@@ -3,6 +3,7 @@
 // Lowest first: the command under test, and then the checks.
 mod command;
 mod loaders;
+mod floors;
 mod speed;
 
 use std::path::{Path, PathBuf};

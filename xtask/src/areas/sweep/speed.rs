@@ -7,6 +7,7 @@ use std::process::Command;
 use anyhow::{Context as _, Result, ensure};
 
 use super::command::{summary_of, verify};
+use super::floors;
 use crate::support::{Context, Jdk, Measured, Report, Target, Usage, hotspot, measure};
 
 pub fn bench(context: &Context, report: &mut Report) -> Result<()> {
@@ -17,9 +18,19 @@ pub fn bench(context: &Context, report: &mut Report) -> Result<()> {
     let race = Race { jvmkit: context.jvmkit()?, jdk, tools: jdk.compile("sweep")? };
     race.run(report, &format!("JDK {}", jdk.release), &[], 5)?;
     race.counters(report, &context.scratch("sweep-bench")?.join("counters"))?;
+    let name = format!("JDK {}, instructions on 1 thread", jdk.release);
+    let profile = context.scratch("sweep-profile")?.join("callgrind.out");
+    match floors::instructions(&race.ours(1, &[]), &profile)? {
+        Some(count) => report.figure(&name, format_args!("{:.2} G", count as f64 / 1e9)),
+        None => report.skip(&name, "no valgrind"),
+    }
     match context.corpus_jars("spark") {
         Some(_) if context.quick => report.skip("Spark", "--quick"),
-        Some(jars) => race.run(report, "Spark", &jars, 2)?,
+        Some(jars) => {
+            race.run(report, "Spark", &jars, 2)?;
+            let seconds = floors::inflating(&jars)?.as_secs_f64();
+            report.figure("Spark, inflating alone on 1 thread", format_args!("{seconds:.2} s"));
+        }
         None => report.skip("Spark", "no corpus"),
     }
     against_noak(context, report, jdk)
