@@ -14,8 +14,12 @@ use crate::vm::Vm;
 /// reading its stack, and releases its [unscoped locks](Thread::lock_unscoped).
 ///
 /// It can be sent, so `Thread.start` can attach the new thread before it spawns it. The new thread
-/// then counts as alive, and can be interrupted and unparked, from the start.
-pub struct Attachment<V: Vm>(Thread<V>);
+/// then counts as alive, and can be interrupted and unparked, from the start. One that has never
+/// run detaches at once, so a spawn may fail. Drop any other's only inside [`Thread::blocked`].
+pub struct Attachment<V: Vm> {
+    thread: Thread<V>,
+    has_run: bool,
+}
 
 impl<V: Vm> Threads<V> {
     /// Adds a thread. It does not wait, even while the world is stopped.
@@ -36,14 +40,14 @@ impl<V: Vm> Threads<V> {
 
     fn attach_as(&self, data: V::ThreadData, is_daemon: bool) -> Result<Attachment<V>, Error> {
         let handle = self.0.safepoints.attach(data, is_daemon, &self.0.counters)?;
-        Ok(Attachment(Thread::new(self.clone(), handle)))
+        Ok(Attachment { thread: Thread::new(self.clone(), handle), has_run: false })
     }
 }
 
 impl<V: Vm> Attachment<V> {
     /// What other threads know this one by.
     pub fn handle(&self) -> &Handle<V> {
-        self.0.handle()
+        self.thread.handle()
     }
 
     /// Runs `code` in [`State::Vm`](crate::State::Vm), once the thread may run.
@@ -55,14 +59,18 @@ impl<V: Vm> Attachment<V> {
     /// The thread as a native method has it, so that a JNI function need know only that type.
     #[inline]
     pub fn as_native(&mut self) -> Native<'_, V> {
-        Native(&mut self.0)
+        self.has_run = true;
+        Native(&mut self.thread)
     }
 }
 
 impl<V: Vm> Drop for Attachment<V> {
     fn drop(&mut self) {
-        let (thread, shared) = (&self.0, self.0.shared());
-        shared.safepoints.enter(thread.handle());
+        let (thread, shared) = (&self.thread, self.thread.shared());
+        // Otherwise the caller may be its parent, for whom a stopper is waiting.
+        if self.has_run {
+            shared.safepoints.enter(thread.handle());
+        }
         if thread.has_unscoped_locks {
             thread.unlock_all_unscoped();
         }
@@ -72,6 +80,6 @@ impl<V: Vm> Drop for Attachment<V> {
 
 impl<V: Vm> fmt::Debug for Attachment<V> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(out)
+        self.thread.fmt(out)
     }
 }

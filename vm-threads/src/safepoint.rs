@@ -127,7 +127,7 @@ impl<V: Vm> Safepoints<V> {
         Ok(thread)
     }
 
-    /// Removes a running thread. As it runs, no stopper is looking at its stack.
+    /// Removes a thread that runs, so that no stopper is looking at its stack, or that never ran.
     pub fn detach(&self, thread: &Handle<V>, counters: &Counters) {
         let mut list = self.list.lock();
         list.threads.remove(&thread.id());

@@ -153,8 +153,8 @@ impl<V: Vm> Paused<V> {
 }
 
 impl<V: Vm> World<V> {
-    /// The threads that were attached when the world stopped. None of them can detach meanwhile,
-    /// and one that attaches meanwhile cannot run.
+    /// The threads that were attached when the world stopped. None that has run can detach
+    /// meanwhile, and one that attaches meanwhile cannot run.
     pub fn threads(&self) -> &[Handle<V>] {
         &self.stopped
     }
@@ -184,7 +184,8 @@ impl<V: Vm> World<V> {
 
     /// Tells each inflated monitor where its object is now, or with `None` that it has died.
     ///
-    /// Each collection must call this, once it knows what lives. The monitors are weak roots.
+    /// Each collection must call this, once it knows what lives. Monitors are as weak as phantom
+    /// references: an object that is kept for its finalizer has not died.
     /// `forward` must not call this crate.
     pub fn update_objects(&mut self, mut forward: impl FnMut(&V::Weak) -> Option<V::Weak>) {
         let shared = &self.stop.threads.0;
@@ -200,6 +201,15 @@ impl<V: Vm> World<V> {
     /// The object that a thread waits to lock, or waits on. Its [`status`](Handle::status) says which.
     pub fn awaited_by(&self, thread: &Handle<V>) -> Option<V::Weak> {
         self.stop.threads.0.monitors.get(thread.monitor()?).queues().object.clone()
+    }
+
+    /// The objects whose inflated monitors a thread owns. Among them are all its
+    /// [unscoped locks](Thread::lock_unscoped), which no frame shows.
+    pub fn monitors_of(&self, thread: &Handle<V>) -> Vec<V::Weak> {
+        let monitors = &self.stop.threads.0.monitors;
+        let used = monitors.used().into_iter().map(|id| monitors.get(id));
+        let owned = used.filter(|monitor| monitor.owner() == Some(thread.id()));
+        owned.filter_map(|monitor| monitor.queues().object.clone()).collect()
     }
 
     /// Who owns an object's lock, and who waits.

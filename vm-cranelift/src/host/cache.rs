@@ -80,7 +80,8 @@ impl<T> CodeCache<T> {
     /// No thread is in the method or can get there. To know that:
     ///
     /// 1. Take its address out of each cell and vtable, and of all that the service gives or a
-    ///    gate is given. Code that calls it [directly](crate::Callee::direct) goes with it.
+    ///    gate is given. Code that calls it [directly](crate::Callee::direct) goes with it,
+    ///    also if it is still being compiled or is not installed yet.
     /// 2. Then stop each thread at a safepoint, all at once or one by one, and find no frame with
     ///    this [`code`](Frame::code). Compiled code keeps no address across a safepoint.
     pub unsafe fn free(&self, code: Address) -> Option<T> {

@@ -94,6 +94,15 @@ fn a_dead_objects_monitor_is_freed_once_it_is_idle() {
 }
 
 #[test]
+fn the_world_lists_the_locks_that_no_frame_shows() {
+    let (threads, object) = (Threads::new(), Object::new());
+    let [mut owner, other] = ["owner", "other"].map(|it| threads.attach(it.into()).unwrap());
+    owner.enter(|thread| thread.lock_unscoped(&object));
+    let world = threads.stop();
+    assert_eq!([&owner, &other].map(|it| world.monitors_of(it.handle()).len()), [1, 0]);
+}
+
+#[test]
 fn detaching_releases_unscoped_locks_and_hands_no_other_on() {
     on_main(|main| {
         let (unscoped, leaked) = (Object::new(), Object::new());

@@ -65,6 +65,17 @@ fn a_newcomer_runs_once_any_thread_has_resumed_the_world() {
 }
 
 #[test]
+fn a_parent_drops_a_child_that_never_ran_while_a_stop_waits_for_it() {
+    on_main(|main| {
+        let (threads, child) = (main.threads().clone(), main.threads().attach("child".into()));
+        let stopper = thread::spawn(move || threads.stop().threads().len());
+        until(|| main.is_poll_requested());
+        drop(child);
+        assert_eq!(main.blocked(|| stopper.join().unwrap()), 1);
+    });
+}
+
+#[test]
 fn a_panic_leaves_each_state_as_it_came() {
     let threads = Threads::new();
     let mut main = threads.attach("main".into()).unwrap();
