@@ -90,3 +90,8 @@ fn a_collections_number_is_remembered_for_16_384_others() {
     };
     assert_eq!([16_383, 16_384].map(collections), [16_384, 16_386]);
 }
+
+#[test]
+fn a_gc_line_is_a_pause_whatever_its_name() {
+    assert_eq!(figures(&read("[1.0s][gc] GC(0) Pause Weak Roots 1.000ms").0), (1, 1, 1000, 1000));
+}

@@ -152,7 +152,8 @@ impl Unified {
         line: &Decorated<'_>,
     ) -> Result<Option<Sighting>, NotUnderstood> {
         let is_phase = line.tags == Some("gc,phases") && line.level.is_none_or(|it| it == "info");
-        if !(is_phase || matches!(line.tags, Some("gc") | None)) || zgc::is_part_of_pause(text) {
+        let may_be_part = is_phase || line.tags.is_none();
+        if line.tags != Some("gc") && (!may_be_part || zgc::is_part_of_pause(text)) {
             return Ok(None);
         }
         let Some((title, duration)) = split_duration(text) else {
