@@ -86,9 +86,10 @@ fn a_folder_or_a_wildcard_brings_each_jar_once_in_sorted_order() {
     for (jar, class) in [("c.jar", "C"), ("a.jar", "A"), ("deep/d.jar", "D"), ("b.jar", "B")] {
         write(lib.join(jar), library(class));
     }
-    write(lib.join("Loose.class"), "Loose");
     std::os::unix::fs::symlink("a.jar", lib.join("link.jar")).unwrap();
-    assert_eq!(swept(&open(&lib)), ["Loose", "A", "B", "C", "D"]);
+    assert_eq!(swept(&open(&lib)), ["A", "B", "C", "D"]);
+    write(lib.join("Own.class"), "Own");
+    assert_eq!(swept(&open(&lib)), ["Own"], "the jars of a class folder are resources");
     assert_eq!(swept(&open(lib.join("*"))), ["A", "B", "C"]);
     let error = ClassPath::builder().targets([dir.path().join("*")]).open().unwrap_err();
     assert_eq!((error.kind(), error.message()), (ErrorKind::NotFound, "no jar matches it"));

@@ -42,6 +42,10 @@ pub fn stdout_of(command: &mut Command) -> Result<String> {
 pub struct Measured(String);
 
 impl Measured {
+    pub fn of(benchmark: &mut Command) -> Result<Self> {
+        stdout_of(benchmark).map(Self)
+    }
+
     /// The fastest time of each row of divan's table, in nanoseconds. A nested row is `outer/inner`.
     pub fn of_divan(benchmark: &mut Command) -> Result<Self> {
         stdout_of(benchmark.arg("--color=never")).map(|table| Self::from_divan(&table))
