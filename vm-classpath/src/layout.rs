@@ -6,8 +6,6 @@ use hashbrown::HashSet;
 use crate::names::{CLASS_SUFFIX, split_package};
 
 const CLASS_FOLDERS: [&[u8]; 3] = [b"BOOT-INF/classes/", b"WEB-INF/classes/", b"APP-INF/classes/"];
-/// An ear's `APP-INF/classes` is shared by its modules.
-const WEB_CLASS_FOLDERS: [&[u8]; 2] = [CLASS_FOLDERS[0], CLASS_FOLDERS[1]];
 const LIBRARY_FOLDERS: [&[u8]; 3] = [b"BOOT-INF/lib/", b"WEB-INF/lib/", b"WEB-INF/lib-provided/"];
 const ARCHIVE_SUFFIXES: [&[u8]; 4] = [b".jar", b".war", b".ear", b".rar"];
 
@@ -105,9 +103,11 @@ impl Roots<'_> {
 }
 
 /// `shop.war!/` for `shop.war!/WEB-INF/lib/a.jar` and for `shop.war!/WEB-INF/classes`.
+#[cfg(feature = "sweep")]
 pub(crate) fn application_of(part: &[u8]) -> Option<&[u8]> {
     let has_classes = |kind: &&[u8]| part.strip_suffix(&kind[..kind.len() - 1]);
-    let of_classes = || WEB_CLASS_FOLDERS.iter().find_map(has_classes);
+    // An ear's `APP-INF/classes` is shared by its modules.
+    let of_classes = || CLASS_FOLDERS[..2].iter().find_map(has_classes);
     owner_of(split_package(part).0, &LIBRARY_FOLDERS).or_else(of_classes)
 }
 
