@@ -374,7 +374,11 @@ NoSuchMethodError A.run()V -> lib/Api.gone()V
 
     machine.write("known", format!("\u{feff}# ours\n{text}").replace('\n', "\r\n").as_bytes());
     machine.add_user("A", |code| call("gone")(code.op(Nop)));
-    assert_eq!(machine.link("--cp ./new --baseline known").0, 0);
+    let summary = "\
+0 findings fail the run, 2 in the baseline
+2 classes, 0 methods: 2 ok, 0 failed, 0 unresolved, 0 shadowed
+";
+    assert_eq!(machine.link("--cp ./new:old --baseline known"), (0, summary.to_owned()));
 
     machine.add_user("B", |code| _ = code.op_with(New, "Other"));
     let (status, output) = machine.link("--cp new --baseline known");

@@ -92,6 +92,10 @@ impl<'a> Gate<'a> {
             self.sweep.strict || self.accepted.is_some() || !self.options.mains.is_empty();
         self.totals.failing += record.problems.len() - if is_strict { 0 } else { missing };
         self.totals.guarded += record.guarded.len();
+        // With a baseline, the report is about what is new.
+        if (self.accepted.is_some() || self.output.is_some()) && !self.sweep.all {
+            (record.guarded, record.notes) = (Vec::new(), Vec::new());
+        }
         if record.problems.len() < count && missing == record.problems.len() {
             record.status = if missing == 0 { Status::Ok } else { Status::Unresolved };
         }

@@ -52,7 +52,7 @@ pub fn findings(jvmkit: &Path, jdk: &Jdk, targets: &[PathBuf]) -> Result<Vec<Fin
                 message: text(&problem["message"]).context("no message")?,
                 module: text(&line["module"]),
                 place: text(&problem["method"]).zip(problem["offset"].as_u64().map(|it| it as u32)),
-                is_from_linker: problem["cause"].is_string(),
+                is_from_linker: problem["cause"].is_string() && line["index"] != 0,
             });
         }
     }
