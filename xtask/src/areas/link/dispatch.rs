@@ -117,8 +117,13 @@ fn hotspot_fault(
         return Some("java crashes");
     }
     let (site, receiver) = call?;
-    let Site { opcode, named, as_handle, .. } = hierarchy.sites[site];
-    let dispatched_on = receiver.filter(|_| matches!(opcode, Invokevirtual | Invokeinterface));
+    let Site { caller, opcode, named, as_handle, .. } = hierarchy.sites[site];
+    let dispatched_on = match opcode {
+        Invokevirtual | Invokeinterface => receiver,
+        // It searches from the caller's superclass, whichever class it names.
+        Invokespecial => Some(caller),
+        _ => None,
+    };
     match (ours, theirs) {
         (_, "IllegalAccessError")
             if as_handle
