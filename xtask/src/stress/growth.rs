@@ -15,8 +15,7 @@ use super::shapes::{self, Shape};
 use crate::support::{Report, Target, Usage, measure};
 
 const FACTOR: usize = 10;
-const BOUND: f64 = 15.0;
-const ROUNDS: usize = 3;
+const ROUNDS: usize = 5;
 
 /// Each shape at each size, with the name of its directory.
 fn runs() -> impl Iterator<Item = (&'static Shape, [(usize, String); 2])> {
@@ -69,7 +68,7 @@ pub fn compare(jvmkit: &Path, jdk: &Path, directory: &Path, report: &mut Report)
         let mut ratio = |what: &str, unit: &str, figure: fn(&Usage) -> f64| {
             let name = format!("{}, {}: times the {what}", shape.command, shape.name);
             let basis = format!("{:.3} {unit} against {:.3} {unit}", figure(&ten), figure(&one));
-            report.target(&name, figure(&ten) / figure(&one), Target::AtMost(BOUND), basis);
+            report.target(&name, figure(&ten) / figure(&one), Target::AtMost(shape.bound), basis);
         };
         ratio("CPU time", "s", |usage| usage.cpu.as_secs_f64());
         ratio("peak memory", "MiB", |usage| usage.peak_mib);

@@ -19,11 +19,21 @@ pub struct Shape {
     pub is_unpacked: bool,
     /// How many classes fail, for each unit of size.
     pub failures: usize,
+    /// How many times the time and the memory ten times the size may take.
+    pub bound: f64,
     pub entries: fn(usize) -> Vec<Vec<ClassBuilder>>,
 }
 
 const fn linked(name: &'static str, entries: fn(usize) -> Vec<Vec<ClassBuilder>>) -> Shape {
-    Shape { name, command: "link", size: 1000, is_unpacked: false, failures: 0, entries }
+    Shape {
+        name,
+        command: "link",
+        size: 1000,
+        is_unpacked: false,
+        failures: 0,
+        bound: 15.0,
+        entries,
+    }
 }
 
 pub const ALL: &[Shape] = &[
@@ -40,7 +50,8 @@ pub const ALL: &[Shape] = &[
     linked("a lattice of interfaces", lattice),
     linked("a wide diamond", wide_diamond),
     linked("a wide base with a wide interface", wide_parents),
-    linked("two chains that meet at each level", ladder),
+    // No two classes have the same parents, so their unions take n log n.
+    Shape { bound: 25.0, ..linked("two chains that meet at each level", ladder) },
 ];
 
 fn class(name: &str, superclass: &str) -> ClassBuilder {
