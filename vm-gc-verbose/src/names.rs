@@ -13,6 +13,8 @@ pub(crate) mod kind {
     pub const INITIAL_MARK: &str = "Initial Mark";
     pub const CMS_MARK: &str = "Initial Mark or Remark";
     pub const DEGENERATED: &str = "Degenerated GC";
+    /// Of a cycle, not a pause.
+    pub const ABORTED_MARK: &str = "Mark (aborted)";
 }
 
 pub(crate) mod cause {

@@ -27,6 +27,8 @@ pub(super) struct Sighting {
     pub follows_gap: bool,
     /// It is known only some time after it ended, and belongs to the run so far.
     pub is_late: bool,
+    /// The log says how many collections the pause has, whatever its number.
+    pub is_counted: bool,
 }
 
 /// What a log numbers a fact with.
@@ -60,6 +62,7 @@ impl From<Fact> for Sighting {
             grain,
             follows_gap: false,
             is_late: false,
+            is_counted: false,
         }
     }
 }

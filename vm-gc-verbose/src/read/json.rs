@@ -76,6 +76,14 @@ impl<'a> Object<'a> {
         self.line.as_ref().map(|line| line.run).filter(|&run| run > 0)
     }
 
+    /// The pause, if it is one. Then nothing is left to read.
+    pub fn take_pause(&mut self) -> Option<Pause> {
+        match self.line.take_if(|line| matches!(line.event, Event::Pause(_)))?.event {
+            Event::Pause(fields) => Some(pause(fields)),
+            _ => None,
+        }
+    }
+
     pub fn read(mut self, found: &mut Found) {
         let fact = match self.line.take().map(|line| line.event) {
             None if self.text.starts_with("{\"event\":\"pause\"") => {

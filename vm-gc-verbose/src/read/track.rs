@@ -51,6 +51,9 @@ pub(super) struct Track {
     pub covered: Option<Time>,
     /// From the log's own times to those of entries.
     pub shift: i128,
+    /// The latest end of a safepoint, and of anything else. A JVM may log each to a file of its own.
+    safepoints_end: Option<i128>,
+    others_end: Option<i128>,
     prefix: Option<Box<str>>,
     last_pause: Option<LastPause>,
     last_opening: Option<u64>,
@@ -70,7 +73,18 @@ struct LastPause {
 impl Track {
     pub fn new(run: Run) -> Self {
         let (covered, prefix, last_pause, last_opening, numbers) = Default::default();
-        Self { run, covered, shift: 0, prefix, last_pause, last_opening, numbers }
+        let (safepoints_end, others_end) = (None, None);
+        Self {
+            run,
+            covered,
+            shift: 0,
+            safepoints_end,
+            others_end,
+            prefix,
+            last_pause,
+            last_opening,
+            numbers,
+        }
     }
 
     /// Whether the sighting is of this JVM, if anything but its order says so.
@@ -116,8 +130,10 @@ impl Track {
         let Some((time, covered)) = time.zip(self.covered) else { return false };
         let last_start = self.last_pause.as_ref().and_then(|last| Some(last.time?.start));
         let is_pause = matches!(sighting.fact, Fact::Pause(_));
+        let is_safepoint = matches!(sighting.fact, Fact::Safepoint(_));
+        let end = if is_safepoint { self.safepoints_end } else { self.others_end };
         time.by_date != covered.by_date
-            || time.end + DISORDER + micros(sighting.grain) < covered.end
+            || end.is_some_and(|end| time.end + DISORDER + micros(sighting.grain) < end)
             || is_pause && last_start.is_some_and(|last| time.start + ROUNDING < last)
     }
 
@@ -172,7 +188,10 @@ impl Track {
         let is_around = self.is_around_last_pause(sighting, time);
         let (fact, number) = (&mut sighting.fact, sighting.number);
         self.prefix = sighting.prefix.take().or(self.prefix.take());
+        let is_safepoint = matches!(fact, Fact::Safepoint(_));
         if let Some((time, period)) = time.zip(fact.period_mut()) {
+            let end = if is_safepoint { &mut self.safepoints_end } else { &mut self.others_end };
+            *end = Some(time.end).max(*end);
             let covered = self.covered.get_or_insert(time);
             covered.end = covered.end.max(time.end);
             covered.birth = time.birth.or(covered.birth);
@@ -192,7 +211,10 @@ impl Track {
             if let Some(Number::Opening(number) | Number::Any(number) | Number::Ours(number)) =
                 number
             {
-                pause.collections = self.remember(number).into();
+                let is_new = self.remember(number);
+                if !sighting.is_counted {
+                    pause.collections = is_new.into();
+                }
             }
             let earlier = self.last_pause.replace(LastPause::new(pause, time, number));
             if is_around {

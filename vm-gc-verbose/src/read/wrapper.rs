@@ -7,6 +7,9 @@ use serde::Deserialize;
 
 use super::number::iso_date;
 
+/// Docker cuts a longer line into pieces of this many bytes.
+const DOCKERS_PIECE: usize = 16 << 10;
+
 /// A line without its prefix.
 pub(super) struct Unwrapped<'a> {
     /// The words of the prefix that say which program wrote the line.
@@ -45,7 +48,6 @@ pub(super) struct Envelope {
     host: Option<String>,
     #[serde(rename = "_PID")]
     pid: Option<String>,
-    /// Docker keeps each line's break.
     #[serde(skip)]
     is_dockers: bool,
 }
@@ -82,9 +84,12 @@ impl Envelope {
         names.into_iter().flatten().cloned().collect::<Vec<_>>().join(" ")
     }
 
-    /// Whether a message without a line break is only a piece of a line.
+    /// Whether a message without a line break is only a piece of a line. Log shippers keep
+    /// Docker's shape and drop the break, so only the length can tell.
     pub fn may_be_partial(&self) -> bool {
-        self.is_dockers
+        let Message::Text(text) = &self.log else { return false };
+        // Each byte that is no UTF-8 has become a character of three.
+        self.is_dockers && text.len() >= DOCKERS_PIECE && text.chars().count() <= DOCKERS_PIECE
     }
 }
 

@@ -64,7 +64,7 @@ fn micros(tally: Tally) -> (u64, u128, u128) {
     (tally.count(), tally.total().as_micros(), tally.max().as_micros())
 }
 
-/// The log with all decorations, without tags, and converted. None may warn.
+/// The log with all decorations, without tags, and converted to each format. None may warn.
 fn variants(log: &str) -> impl Iterator<Item = Summary> {
     let without_tags =
         |line: &str| format!("{}{}\n", &line[..8], &line[line.find("] ").unwrap() + 1..]);
@@ -72,6 +72,7 @@ fn variants(log: &str) -> impl Iterator<Item = Summary> {
         log.to_owned(),
         log.lines().map(without_tags).collect(),
         converted(log, Format::JsonLines),
+        converted(log, Format::Unified),
     ];
     logs.into_iter().map(|log| {
         let (summary, warnings) = read(&log);
@@ -120,7 +121,6 @@ fn zgc_without_details_does_not_pass_for_a_collector_without_pauses() {
             assert_eq!((summary.missing_option(), summary.collections()), (Some("-Xlog:gc*"), 2));
             assert!(summary.allocation().unwrap().is_lower_bound());
         }
-        assert_eq!(read(converted(&log, Format::Unified)).0.pauses(), None);
     }
     // Nor do the pauses of another run pass for all.
     let cycles =
@@ -156,4 +156,31 @@ fn safepoints_are_no_pauses() {
         assert_eq!(counts(summary.safepoints())[1], ("RevokeBias", 1));
         assert_eq!(summary.pauses(), None);
     }
+}
+
+#[test]
+fn g1_may_abort_its_marking() {
+    let log = "[1.000s][info][gc] GC(0) Pause Young (Concurrent Start) (G1 Evacuation Pause) 41M->38M(64M) 1.000ms
+[1.200s][info][gc] GC(2) Pause Full (G1 Compaction Pause) 63M->20M(64M) 100.000ms
+[1.210s][info][gc,marking] GC(1) Concurrent Mark Abort
+[1.210s][info][gc] GC(1) Concurrent Mark Cycle 210.000ms
+[1.500s][info][gc] GC(3) Pause Full (System.gc()) 29M->20M(64M) 80.000ms
+[2.000s][info][gc] GC(4) Pause Young (Concurrent Start) (G1 Evacuation Pause) 41M->38M(64M) 1.000ms
+[2.250s][info][gc] GC(5) Concurrent Mark Cycle 250.000ms
+";
+    // Either sign is enough.
+    for left_out in ["Abort", "Compaction"] {
+        let log: String = log.split_inclusive('\n').filter(|it| !it.contains(left_out)).collect();
+        for summary in variants(&log) {
+            let total = |kind| summary.cycles().get(kind).unwrap().total();
+            assert_eq!(["Mark (aborted)", "Mark"].map(total), [ms(210), ms(250)]);
+        }
+    }
+}
+
+#[test]
+fn conversion_rounds_the_time_to_stop() {
+    let log = r#"[0.140s][safepoint] Safepoint "A", Reaching safepoint: 1900 ns, Total: 5000 ns"#;
+    let summary = read(converted(log, Format::Unified)).0;
+    assert_eq!(micros(summary.times_to_stop().all()), (1, 2, 2));
 }

@@ -118,6 +118,31 @@ fn conversion_keeps_the_figures() {
     assert!(Converter::new(Format::Xml, Vec::new()).is_err());
 }
 
+#[test]
+fn unified_text_invents_no_figure() {
+    let untimed = "[GC remark, 0.0040000 secs]
+[GC pause (young) 38123K->35456K(65536K), 0.0050000 secs]
+[GC pause (young) 39999K->35001K(65536K), 0.0050000 secs]
+[GC cleanup 41M->40M(64M), 0.0010000 secs]
+";
+    let all = |log: &str| {
+        let it = read(log).0;
+        (figures(&it), it.elapsed(), it.peak_heap(), it.allocation(), it.after_collections())
+    };
+    for log in [untimed, "[GC remark, 0.0040000 secs]\n"] {
+        assert_eq!(all(&converted(log, Format::Unified)), all(log), "{log}");
+    }
+}
+
+#[test]
+fn a_heap_without_a_size_is_unknown() {
+    let log = "[0.000s][info][gc,init] Version: jvmkit-0.1.0
+[0.510s][info][gc] GC(0) Pause Init Mark 0K->0K(0K) 0.139ms
+[0.535s][info][gc] GC(1) Pause Final Mark 0K->0K(0K) 0.127ms";
+    let summary = read(log).0;
+    assert_eq!((figures(&summary).1, summary.peak_heap(), summary.allocation()), (2, None, None));
+}
+
 fn plot(title: &str, log: &str) -> String {
     let mut plot = Plot::new(title);
     Reader::new(log.as_bytes()).unwrap().for_each(|entry| plot.add(&entry.unwrap()));

@@ -1,6 +1,6 @@
 //! HotSpot's logs up to Java 8. The lines are from runs of Java 8, shortened or torn on purpose.
 
-use vm_gc_verbose::read::WarningKind;
+use vm_gc_verbose::read::{Reader, WarningKind};
 
 use crate::support::*;
 
@@ -161,4 +161,35 @@ fn a_last_pause_of_unknown_form_is_not_taken_for_a_cut() {
     for odd in ["0.200: [GC 9K->4K(60K), 3 furlongs]\n", "said: GC(1) Pause Full 3.000ms\n"] {
         assert_eq!(read([whole, odd].concat()).0.unread_pauses(), 1, "{odd}");
     }
+}
+
+#[test]
+fn an_unread_pause_counts_at_the_end_of_any_run() {
+    let whole = "0.100: [GC (Allocation Failure)  9K->4K(60K), 0.0010000 secs]\n";
+    let restart = format!("OpenJDK 64-Bit Server VM (25.1) for linux-amd64 JRE (1.8.0)\n{whole}");
+    for length in ["30.0 sXcs]", "30.0 secsHello\n]"] {
+        for rest in ["", &restart] {
+            let log = format!("{whole}3.0: [Full GC (Ergonomics)  9K->4K(60K), {length}\n{rest}");
+            assert_eq!(read(&log).0.unread_pauses(), 1, "{log}");
+        }
+    }
+}
+
+#[test]
+fn a_warning_of_the_vm_is_no_header() {
+    let warning = "OpenJDK 64-Bit Server VM warning: Try -XX:ReservedCodeCacheSize=\n";
+    assert!(Reader::new(warning.as_bytes()).unwrap().next().unwrap().is_err());
+    assert_eq!(read([warning, crate::concurrent::SAFEPOINTS].concat()).0.pauses(), None);
+    let torn = format!("1.0: [GC pause (G1 Evacuation Pause) (young)\n{warning}, 30.0 secs]\n");
+    assert_eq!(read_pauses(&torn), ["Young (Normal), G1 Evacuation Pause, 30000000, 0, 0"]);
+}
+
+#[test]
+fn g1_may_abort_its_marking() {
+    let log =
+        "0.500: [GC pause (G1 Evacuation Pause) (young) (initial-mark) 9M->8M(64M), 0.0040000 secs]
+0.510: [Full GC (System.gc())  9M->4M(64M), 0.0190000 secs]
+0.530: [GC concurrent-mark-abort]
+";
+    assert_eq!(read(log).0.cycles().get("Mark (aborted)").unwrap().total(), ms(30));
 }

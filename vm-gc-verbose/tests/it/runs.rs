@@ -3,7 +3,7 @@
 use std::fs;
 
 use vm_gc_verbose::Format;
-use vm_gc_verbose::read::{Reader, Summary, WarningKind};
+use vm_gc_verbose::read::{Input, Reader, Summary, WarningKind};
 
 use crate::support::*;
 
@@ -218,4 +218,22 @@ fn of_many_jvms_only_the_sums_are_kept() {
     let summary =
         read((0..1100).flat_map(|jvm| [line(jvm, 0), line(jvm, 1)]).collect::<String>()).0;
     assert_eq!((summary.runs().count(), summary.elapsed()), (1024, Some(ms(1100 * 3000))));
+}
+
+#[test]
+fn a_jvms_safepoints_may_have_a_file_of_their_own() {
+    let pause = |s| format!("[{s}.000s][info][gc] GC({s}) {YOUNG} 100.000ms\n");
+    let safepoint = |s| format!("[{s}.001s][info][safepoint] Safepoint \"A\", Total: 1000 ns\n");
+    let pauses: String = (2..9).map(pause).collect();
+    // Either file may begin first.
+    for first in [1, 2] {
+        let safepoints: String = (first..9).map(safepoint).collect();
+        let files = [&pauses, &safepoints].map(|text| Input::stream("-", text.as_bytes()));
+        let mut reader = Reader::of(files).unwrap();
+        let entries: Vec<_> = reader.by_ref().map(Result::unwrap).collect();
+        assert!(reader.warnings().is_empty(), "{:?}", reader.warnings());
+        let ends = entries.iter().filter_map(|entry| entry.fact().period()?.end());
+        assert_eq!(ends.max(), Some(ms(8001)));
+        assert_eq!(read(safepoints.repeat(2)).1, [WarningKind::TimeWentBack]);
+    }
 }

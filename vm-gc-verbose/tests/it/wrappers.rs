@@ -24,9 +24,14 @@ fn no_wrapper_changes_the_figures() {
     fn halves(line: &str) -> (&str, &str) {
         line.split_at(line.floor_char_boundary(line.len() / 2))
     }
-    let wrappers: [fn(&str) -> String; 12] = [
+    let wrappers: [fn(&str) -> String; 13] = [
         |line| docker(&format!("{line}\n")),
-        |line| docker(halves(line).0) + "\n" + &docker(&format!("{}\r\n", halves(line).1)),
+        docker,
+        |line| {
+            let (front, back) = halves(line);
+            let piece = " ".repeat((16 << 10) - front.len()) + front;
+            docker(&piece) + "\n" + &docker(&format!("{back}\r\n"))
+        },
         |line| json!({"_PID": "71", "MESSAGE": line, "_HOSTNAME": "host"}).to_string(),
         |line| json!({"MESSAGE": format!("\x1b[32m{line}\x1b[0m").as_bytes()}).to_string(),
         |line| format!("{TIME} stdout F {line}"),
@@ -66,6 +71,8 @@ fn what_looks_like_a_pause_is_counted_and_named() {
     for odd in [
         "[2.0s][info][gc] GC(1) Pause Young (Normal) 9M->2M(20M) 3.0 furlongs",
         "[2.0s] GC(1) Pause Young (Normal) 9M->2M(20M) 3.000msHello",
+        "[2.0s] GC(1) Pause Init Mark (unload classes) 22000.0msHello world",
+        "[2.0s] GC(1) Pause Remark 900.0msINFO started",
         "[2.0s][info][gc,phases] GC(1) Pause Mark End soon",
         "unknown wrapper: GC(1) Pause Remark 3.000ms",
         r#"{"text":"[2.0s][info][gc] GC(1) Pause Full 3.000ms"}"#,

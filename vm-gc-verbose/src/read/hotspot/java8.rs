@@ -22,7 +22,7 @@ use crate::read::number::{iso_date, micros, millis};
 use crate::time::Period;
 
 const YOUNG_GENERATIONS: [&str; 4] = ["DefNew", "ParNew", "PSYoungGen", "ASParNew"];
-const HEADERS: [&str; 3] = ["OpenJDK ", "Java HotSpot(TM) ", "CommandLine flags: "];
+const VM_NAMES: [&str; 2] = ["OpenJDK ", "Java HotSpot(TM) "];
 /// Deeper brackets are not HotSpot's.
 const MAX_DEPTH: usize = 16;
 
@@ -67,10 +67,7 @@ impl Java8 {
         // Most lines of the details are of this sort.
         if self.is_speaking && line.starts_with('[') && line.ends_with(']') {
             self.brackets(line, shenandoah, found);
-        } else if HEADERS.iter().any(|it| line.starts_with(it))
-            && (has(line, "JRE (") || has(line, "-XX:"))
-            || line.get(20..).is_some_and(|rest| rest.starts_with("GC log file "))
-        {
+        } else if is_header(line) {
             self.finish(true, found);
             shenandoah.finish(found);
             (found.is_log, found.names_collector, self.is_speaking) = (true, true, true);
@@ -227,6 +224,9 @@ impl Java8 {
             if phase.starts_with("reset:") {
                 let now = self.stamp(before);
                 self.end_cycle("Mark and Sweep", Some(now), now, found);
+            } else if phase == "mark-abort" && self.cycle.is_some() {
+                let now = self.stamp(before);
+                self.end_cycle(kind::ABORTED_MARK, Some(now), now, found);
             }
         } else if let Some(step) = text.strip_prefix("Concurrent ") {
             if let (Some(sizes), Some((_, duration))) = (find_change(step), split_length(step)) {
@@ -341,6 +341,13 @@ impl OpenPause {
         }
         pause
     }
+}
+
+/// Whether it is one of the lines that begin a file. The VM's warnings begin with its name too.
+fn is_header(line: &str) -> bool {
+    VM_NAMES.iter().any(|name| line.starts_with(name)) && has(line, "JRE (")
+        || line.starts_with("CommandLine flags: ") && has(line, "-XX:")
+        || line.get(20..).is_some_and(|rest| rest.starts_with("GC log file "))
 }
 
 /// The pause that a bracket with this inside begins.

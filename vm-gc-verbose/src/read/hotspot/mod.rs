@@ -13,5 +13,6 @@ pub(super) use decorations::Decorated;
 pub(super) use java8::Java8;
 pub(super) use shenandoah::Shenandoah;
 pub(super) use unified::{
-    CAVEAT_TAGS, Unified, converted_run, is_announcement, is_from_vm_thread, looks_like_pause,
+    CAVEAT_TAGS, FACT_TAGS, RUN_TAGS, Unified, converted_run, is_announcement, is_from_vm_thread,
+    looks_like_pause,
 };

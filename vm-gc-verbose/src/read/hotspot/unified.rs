@@ -9,16 +9,20 @@ use super::safepoint::Safepoints;
 use super::shenandoah::Shenandoah;
 use super::words::{bytes, change, has, positions, split_change, split_duration, split_once};
 use super::zgc::{self, Zgc};
-use crate::format::unified::RUN_TAGS;
 use crate::names::kind;
 use crate::pause::Pause;
 use crate::read::entry::{Caveat, Cycle, Fact};
 use crate::read::found::{Found, Number, Sighting};
+use crate::read::json::Object;
 use crate::read::number::integer;
 use crate::time::Period;
 
 /// Under these tags a converted log has a [`Caveat`], as JSON.
 pub(in crate::read) const CAVEAT_TAGS: &str = "gc,caveat";
+/// Under these it has any other fact, as in JSON Lines. A pause there amends the next pause's line.
+pub(in crate::read) const FACT_TAGS: &str = "gc,fact";
+/// Under these it has the number of the run that the next lines belong to.
+pub(in crate::read) const RUN_TAGS: &str = "gc,run";
 /// By these a run's first line is known even without tags.
 const COLLECTORS: [&str; 7] = [
     "Serial",
@@ -35,6 +39,8 @@ const OLD_GENERATIONS: [&str; 4] = ["Tenured: ", "ParOldGen: ", "PSOldGen: ", "C
 pub(in crate::read) struct Unified {
     /// Our own writer gives a pause that finishes no collection the number of the next.
     is_ours: bool,
+    /// In a converted log, what the next pause's line stands for.
+    amendment: Option<Pause>,
     zgc: Zgc,
     safepoints: Safepoints,
     region_size: Option<u64>,
@@ -43,6 +49,8 @@ pub(in crate::read) struct Unified {
     evacuation_failed: bool,
     /// The first pause of the CMS cycle that is under way.
     initial_mark: Option<Period>,
+    /// Whether G1 has given up the marking that is under way.
+    is_mark_aborted: bool,
 }
 
 impl Unified {
@@ -95,7 +103,13 @@ impl Unified {
         } else if message == "Promotion failed" {
             self.evacuation_failed = true;
         } else if converted_run(line).is_some() {
-            (self.is_ours, found.names_collector) = (true, true);
+            (self.is_ours, self.amendment, found.names_collector) = (true, None, true);
+        } else if line.tags == Some(FACT_TAGS) {
+            let Some(mut object) = Object::parse(message) else { return false };
+            self.amendment = object.take_pause();
+            if self.amendment.is_none() {
+                object.read(found);
+            }
         } else if line.tags == Some(CAVEAT_TAGS) {
             serde_json::from_str(message).into_iter().for_each(|it| found.add(Fact::Caveat(it)));
         } else if line.tags == Some("gc") && message.starts_with("Pause ") {
@@ -117,8 +131,10 @@ impl Unified {
     ) {
         let (generation, message) = zgc::split_generation(message);
         if let Some(text) = message.strip_prefix("Pause ") {
+            let amendment = self.amendment.take();
             match self.pause(number, generation, text, line) {
                 Ok(Some(mut sighting)) => {
+                    amendment.into_iter().for_each(|pause| amend(&mut sighting, pause));
                     if let (Fact::Pause(pause), false) = (&mut sighting.fact, self.is_ours) {
                         shenandoah.pause(pause, found);
                     }
@@ -157,12 +173,12 @@ impl Unified {
             return Ok(None);
         }
         let Some((title, duration)) = split_duration(text) else {
-            let is_title =
-                text.ends_with(|c: char| c == ')' || c.is_alphabetic()) && !has(text, "->");
-            let is_title = is_title && !text.ends_with("ms") && !text.ends_with('m');
-            return if is_title && line.tags.is_none() { Ok(None) } else { Err(NotUnderstood) };
+            let is_announced = line.tags.is_none() && is_title(text);
+            return if is_announced { Ok(None) } else { Err(NotUnderstood) };
         };
         let (title, sizes) = split_change(title);
+        // So a converted log says that they are not known.
+        let sizes = sizes.filter(|(_, after)| after.total() > 0);
         let mut pause = Pause {
             // The line is written as the pause ends.
             period: line.now.after(duration),
@@ -190,6 +206,9 @@ impl Unified {
         if pause.kind == kind::INITIAL_MARK {
             self.initial_mark = Some(pause.period);
         }
+        // Without details, only a full pause inside a cycle shows that it was aborted.
+        let begins_marking = [kind::CONCURRENT_START, kind::INITIAL_MARK].contains(&pause.kind());
+        self.is_mark_aborted = pause.is_full() || self.is_mark_aborted && !begins_marking;
         let (number, grain) = match opens {
             // A converted log may come from one with whole seconds.
             _ if self.is_ours => (Number::Ours(number), Duration::from_secs(1)),
@@ -207,10 +226,14 @@ impl Unified {
         shenandoah: &mut Shenandoah,
         found: &mut Found,
     ) {
+        self.is_mark_aborted |= text == "Mark Abort";
         let Some((title, duration)) = split_duration(text) else { return };
         let (kind, period) = match split_change(title) {
             (name, Some(sizes)) => return shenandoah.step(name, now.after(duration), sizes, found),
-            ("Cycle" | "Mark Cycle", _) => ("Mark", Some(now.after(duration))),
+            ("Cycle" | "Mark Cycle", _) => {
+                let is_aborted = mem::take(&mut self.is_mark_aborted);
+                (if is_aborted { kind::ABORTED_MARK } else { "Mark" }, Some(now.after(duration)))
+            }
             ("Undo Cycle", _) => ("Undo", Some(now.after(duration))),
             ("Reset", _) => {
                 ("Mark and Sweep", self.initial_mark.take().and_then(|it| it.until(now)))
@@ -223,6 +246,22 @@ impl Unified {
 }
 
 struct NotUnderstood;
+
+/// Whether the text only names a pause, with no trace of sizes or of a length.
+fn is_title(text: &str) -> bool {
+    let follows_digit = |at| text[..at].ends_with(|c: char| c.is_ascii_digit());
+    text.ends_with(|c: char| c == ')' || c.is_alphabetic())
+        && !(text.ends_with("ms") || text.ends_with('m') || has(text, "->"))
+        && !positions(text, "ms").any(follows_digit)
+}
+
+/// Puts the pause in the place of what its line gave. A time stays the line's, like those around it.
+fn amend(sighting: &mut Sighting, mut pause: Pause) {
+    if let (Some(_), Some(period)) = (pause.start(), sighting.fact.period()) {
+        pause.period = *period;
+    }
+    (sighting.fact, sighting.is_counted) = (Fact::Pause(pause), true);
+}
 
 /// The run that our own lines belong to from this one on, if it says so. A header begins run 0.
 pub(in crate::read) fn converted_run(line: &Decorated<'_>) -> Option<u64> {
