@@ -15,6 +15,8 @@ pub(super) const HEADER: &str =
     concat!("[0.000s][info][gc,init] Version: jvmkit-", env!("CARGO_PKG_VERSION"), "\n");
 /// HotSpot's whole megabytes would say little about a heap below this size.
 const SMALL_HEAP: u64 = 16 << 20;
+/// How the kinds of ZGC's and Shenandoah's short pauses begin. With sizes, GCViewer loses their lengths.
+const WITHOUT_SIZES: [&str; 4] = ["Mark ", "Relocate ", "Init ", "Final "];
 
 pub(super) struct Unified {
     calendar: Calendar,
@@ -60,8 +62,8 @@ impl Formatter for Unified {
     }
 }
 
-/// Writes the one line of a pause that tools read. It needs sizes, so unknown ones are
-/// `0K->0K(0K)`, which GCViewer also takes for none.
+/// Writes the one line of a pause that tools read. GCViewer needs sizes wherever HotSpot has
+/// them, so unknown ones are `0K->0K(0K)`, which it takes for none.
 pub(crate) fn pause_line(out: &mut String, at: Duration, number: u64, pause: &Pause, in_kib: bool) {
     let mut text = format!("GC({number}) Pause {}", pause.kind);
     if let Some(cause) = pause.cause() {
@@ -70,7 +72,10 @@ pub(crate) fn pause_line(out: &mut String, at: Duration, number: u64, pause: &Pa
     let (before, after) = pause.heap_before.zip(pause.heap_after).unwrap_or_default();
     let (shift, unit) = if in_kib || after.total() < SMALL_HEAP { (10, 'K') } else { (20, 'M') };
     let [from, to, total] = [before.used(), after.used(), after.total()].map(|n| n >> shift);
-    put!(text, " {from}{unit}->{to}{unit}({total}{unit}) {}ms", Millis(pause.duration()));
+    if total > 0 || !WITHOUT_SIZES.iter().any(|start| pause.kind.starts_with(start)) {
+        put!(text, " {from}{unit}->{to}{unit}({total}{unit})");
+    }
+    put!(text, " {}ms", Millis(pause.duration()));
     line(out, at, "gc", &text);
 }
 

@@ -184,3 +184,10 @@ fn conversion_rounds_the_time_to_stop() {
     let summary = read(converted(log, Format::Unified)).0;
     assert_eq!(micros(summary.times_to_stop().all()), (1, 2, 2));
 }
+
+#[test]
+fn short_pauses_convert_without_sizes_as_gcviewer_needs() {
+    for log in [ZGC, SHENANDOAH] {
+        assert!(!converted(log, Format::Unified).contains("0K->"));
+    }
+}
