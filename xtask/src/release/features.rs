@@ -13,9 +13,12 @@ pub fn run() -> Result<ExitCode> {
         let features = published.features.iter().map(String::as_str);
         for feature in ["", "default"].into_iter().chain(features) {
             let mut command = cargo();
-            command.args(["check", "-p", &published.name, "--no-default-features"]);
+            command.args(["check", "-p", &published.name]);
+            if feature != "default" {
+                command.args(["--no-default-features", "--features", feature]);
+            }
             let name = format!("{} [{feature}]", published.name);
-            report.check(&name, without_warnings(command.args(["--features", feature])));
+            report.check(&name, without_warnings(&mut command));
         }
     }
     let mut command = cargo();
