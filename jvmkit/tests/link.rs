@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::Write;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -79,11 +79,16 @@ impl Machine {
         );
     }
 
-    /// The exit status and the output.
-    fn link(&self, arguments: &str) -> (i32, String) {
+    fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_jvmkit"));
         command.env_clear().current_dir(self.0.path()).args(["link", "--jdk", "jdk", "app"]);
-        let output = command.args(arguments.split(' ')).output().unwrap();
+        command.args(arguments.split(' '));
+        command
+    }
+
+    /// The exit status and the output.
+    fn link(&self, arguments: &str) -> (i32, String) {
+        let output = self.command(arguments).output().unwrap();
         (output.status.code().unwrap(), String::from_utf8(output.stdout).unwrap())
     }
 
@@ -209,10 +214,13 @@ impl Machine {
         self.add("app", &main);
     }
 
-    fn add_to_jdk(&self, class: &ClassBuilder) {
-        let bytes = class.clone().release(8).build().unwrap();
-        let name = format!("{}.class", ClassFile::parse(&bytes).unwrap().name());
-        self.write_jar("jdk/lib/resources.jar", &[(&name, &bytes)]);
+    fn add_to_jdk<'a>(&self, classes: impl IntoIterator<Item = &'a mut ClassBuilder>) {
+        let built = Vec::from_iter(classes.into_iter().map(|class| {
+            let bytes = class.release(8).build().unwrap();
+            (format!("{}.class", ClassFile::parse(&bytes).unwrap().name()), bytes)
+        }));
+        let files = Vec::from_iter(built.iter().map(|(name, bytes)| (&**name, &**bytes)));
+        self.write_jar("jdk/lib/resources.jar", &files);
     }
 
     fn write_jar(&self, path: &str, files: &[(&str, &[u8])]) {
@@ -239,13 +247,22 @@ fn catching(
     end: Opcode,
     body: impl Fn(&mut CodeBuilder<'_>),
 ) -> impl Fn(&mut CodeBuilder<'_>) {
+    handling(class, move |code| _ = code.op(end), body)
+}
+
+fn handling(
+    class: &'static str,
+    handle: impl Fn(&mut CodeBuilder<'_>),
+    body: impl Fn(&mut CodeBuilder<'_>),
+) -> impl Fn(&mut CodeBuilder<'_>) {
     move |code| {
         let (start, after) = (code.here(), code.label());
         body(code);
         let stop = code.here();
         code.jump(Goto, after);
         let handler = code.here();
-        code.catch(start, stop, handler, class).op(end).place(after);
+        handle(code.catch(start, stop, handler, class));
+        code.place(after);
     }
 }
 
@@ -273,7 +290,7 @@ fn a_caller_guards_by_naming_the_error_and_not_by_catching_everything() {
     for (class, status) in [(NO_SUCH_METHOD, 0), (THROWABLE, 1)] {
         let machine = Machine::new();
         let mut error = ClassBuilder::new(NO_SUCH_METHOD);
-        machine.add_to_jdk(error.superclass(THROWABLE));
+        machine.add_to_jdk([error.superclass(THROWABLE)]);
         machine.add_user("A", call("gone"));
         machine.add_main(catching(class, Pop, run("A")));
         assert_eq!(machine.link("--cp new --main Main").0, status, "{class}");
@@ -316,26 +333,260 @@ Reflection is not followed: add a --main for each class that is loaded by its na
     }
 }
 
-#[test]
-fn a_test_for_an_optional_class_guards_what_comes_after_it() {
-    for (is_asked, status) in [(true, 0), (false, 1)] {
-        let machine = Machine::new();
-        machine.add(
-            "app",
-            ClassBuilder::new("Probe").method(STATIC, "has", "()Z", |code| {
-                catching(THROWABLE, Pop, |code| _ = code.ldc("opt.Gone").op(Pop))(code);
-                code.ops([Iconst0, Ireturn]);
-            }),
-        );
-        machine.add_user("A", |code| _ = code.op_with(New, "opt/deeper/Gone"));
-        machine.add_main(|code| {
-            if is_asked {
-                code.invoke(Invokestatic, "Probe", "has", "()Z").op(Pop);
-            }
-            run("A")(code);
-        });
-        assert_eq!(machine.link("--main Main").0, status);
+const LINKAGE: &str = "java/lang/LinkageError";
+const LOADER: &str = "java/util/ServiceLoader";
+const METAFACTORY: &str = "java/lang/invoke/LambdaMetafactory";
+
+impl Machine {
+    /// Its JDK has some more classes, and `Needy.run` needs the missing `opt/deeper/Gone`.
+    fn with_needy_class() -> Self {
+        let (machine, flags) = (Self::new(), PUBLIC | STATIC | NATIVE);
+        machine.add_to_jdk([
+            ClassBuilder::new(LINKAGE).superclass(THROWABLE),
+            ClassBuilder::new("java/lang/System").declare_method(flags, "exit", "(I)V"),
+            ClassBuilder::new("java/lang/Boolean").declare_method(
+                flags,
+                "getBoolean",
+                "(Ljava/lang/String;)Z",
+            ),
+            ClassBuilder::new("java/lang/Thread").default_constructor().declare_method(
+                PUBLIC | NATIVE,
+                "run",
+                "()V",
+            ),
+            ClassBuilder::new("java/security/AccessController").declare_method(
+                flags,
+                "doPrivileged",
+                "(Ljava/lang/Object;)V",
+            ),
+            ClassBuilder::new(LOADER).declare_method(flags, "load", "()V"),
+            ClassBuilder::new(METAFACTORY).declare_method(flags, "metafactory", "()V"),
+        ]);
+        machine.add_user("Needy", |code| _ = code.op_with(New, "opt/deeper/Gone"));
+        machine
     }
+
+    /// Whether a program with this `main` fails for the missing class. It may fail for nothing else.
+    #[track_caller]
+    fn misses_class(&self, main: impl FnOnce(&mut CodeBuilder<'_>)) -> bool {
+        self.add_main(main);
+        let (status, output) = self.link("--cp new --main Main");
+        let is_missed =
+            output.contains("1 finding fails") && output.contains("\nNoClassDefFoundError: opt/");
+        assert_eq!(status, i32::from(is_missed), "{output}");
+        is_missed
+    }
+}
+
+fn make(class: &'static str) -> impl Fn(&mut CodeBuilder<'_>) {
+    move |code| _ = code.op_with(New, class).op(Dup).invoke(Invokespecial, class, "<init>", "()V")
+}
+
+fn need(code: &mut CodeBuilder<'_>) {
+    code.invoke(Invokestatic, "opt/Gone", "run", "()V");
+}
+
+#[test]
+fn a_test_for_an_optional_class_guards_only_its_own_branch_and_package() {
+    let machine = Machine::with_needy_class();
+    let mut probe = ClassBuilder::new("Probe");
+    for (name, class) in [("hasOpt", "opt.Gone"), ("hasZip", "zip.Gone")] {
+        probe.method(STATIC, name, "()Z", |code| {
+            catching(THROWABLE, Pop, |code| _ = code.ldc(class).op(Pop))(code);
+            code.ops([Iconst0, Ireturn]);
+        });
+    }
+    probe.method(STATIC, "isSet", "()Z", |code| {
+        code.ldc("opt.Debug")
+            .invoke(Invokestatic, "java/lang/Boolean", "getBoolean", "(Ljava/lang/String;)Z")
+            .op(Ireturn);
+    });
+    machine.add("app", &probe);
+    let behind = |code: &mut CodeBuilder<'_>, test: &str, skip| {
+        let after = code.label();
+        run("Needy")(code.invoke(Invokestatic, "Probe", test, "()Z").jump(skip, after));
+        code.place(after);
+    };
+    assert!(!machine.misses_class(|code| behind(code, "hasOpt", Ifeq)));
+    assert!(machine.misses_class(|code| behind(code, "hasOpt", Ifne)));
+    assert!(machine.misses_class(|code| behind(code, "isSet", Ifeq)));
+    assert!(machine.misses_class(|code| {
+        behind(code, "hasOpt", Ifeq);
+        behind(code, "hasZip", Ifeq);
+    }));
+    assert!(machine.misses_class(|code| {
+        behind(code, "hasOpt", Ifeq);
+        run("Needy")(code);
+    }));
+}
+
+#[test]
+fn a_handler_for_anything_does_not_guard_what_the_jdk_calls_later() {
+    let machine = Machine::with_needy_class();
+    let mut worker = ClassBuilder::new("Worker");
+    worker.superclass("java/lang/Thread").default_constructor().method(
+        PUBLIC,
+        "run",
+        "()V",
+        |code| {
+            need(code);
+            code.op(Return);
+        },
+    );
+    machine.add("app", &worker);
+    assert!(machine.misses_class(catching(THROWABLE, Pop, |code| {
+        make("Worker")(code);
+        code.op(Pop);
+    })));
+}
+
+#[test]
+fn no_call_arrives_at_an_object_that_is_tried_and_cannot_be_made() {
+    for (failing, is_missed) in [("<init>", false), ("<clinit>", false), ("neither", true)] {
+        let machine = Machine::with_needy_class();
+        let mut base = ClassBuilder::new("Base");
+        for (flags, name) in [(PUBLIC, "<init>"), (STATIC, "<clinit>"), (PUBLIC, "go")] {
+            base.method(flags, name, "()V", |code| {
+                if name == "<init>" {
+                    code.op(Aload0).invoke(Invokespecial, "java/lang/Object", name, "()V");
+                }
+                if name == failing || name == "go" {
+                    need(code);
+                }
+                code.op(Return);
+            });
+        }
+        machine.add("app", &base);
+        machine.add("app", ClassBuilder::new("Heir").superclass("Base").default_constructor());
+        for (made, caught) in [("Base", THROWABLE), ("Heir", THROWABLE), ("Heir", LINKAGE)] {
+            let main = |code: &mut CodeBuilder<'_>| {
+                catching(caught, Pop, |code| {
+                    make(made)(code);
+                    code.op(Pop);
+                })(code);
+                code.op(AconstNull).invoke(Invokevirtual, "Base", "go", "()V");
+            };
+            assert_eq!(machine.misses_class(main), is_missed, "{failing} {made} {caught}");
+        }
+    }
+}
+
+#[test]
+fn a_handler_that_exits_in_a_helper_or_throws_on_the_errors_path_is_no_guard() {
+    let machine = Machine::with_needy_class();
+    machine.add_user("Die", |code| {
+        _ = code.op(Iconst1).invoke(Invokestatic, "java/lang/System", "exit", "(I)V")
+    });
+    machine.add_user("Log", |_| {});
+    for (helper, is_missed) in [("Die", true), ("Log", false)] {
+        let main = handling(THROWABLE, |code| run(helper)(code.op(Pop)), need);
+        assert_eq!(machine.misses_class(main), is_missed, "{helper}");
+    }
+    let other = "java/lang/Exception";
+    for (class, keep, is_missed) in
+        [(other, Ifne, true), (other, Ifeq, false), (LINKAGE, Ifne, false), (LINKAGE, Ifeq, true)]
+    {
+        let handle = |code: &mut CodeBuilder<'_>| {
+            let kept = code.label();
+            code.ops([Astore1, Aload1]).op_with(Instanceof, class).jump(keep, kept);
+            code.ops([Aload1, Athrow]).place(kept);
+        };
+        assert_eq!(
+            machine.misses_class(handling(THROWABLE, handle, need)),
+            is_missed,
+            "{class} {keep:?}"
+        );
+    }
+}
+
+#[test]
+fn a_caller_does_not_catch_an_error_that_was_wrapped() {
+    let machine = Machine::with_needy_class();
+    let wrap = |code: &mut CodeBuilder<'_>| {
+        make("java/lang/RuntimeException")(code.op(Pop));
+        code.op(Athrow);
+    };
+    machine.add_user("WrapsOwn", handling(LINKAGE, wrap, need));
+    machine.add_user("WrapsCall", handling(LINKAGE, wrap, run("Needy")));
+    machine.add_user("PassesOn", catching(LINKAGE, Athrow, need));
+    for (callee, is_missed) in [("WrapsOwn", true), ("WrapsCall", true), ("PassesOn", false)] {
+        assert_eq!(
+            machine.misses_class(catching(LINKAGE, Pop, run(callee))),
+            is_missed,
+            "{callee}"
+        );
+    }
+}
+
+#[test]
+fn a_lambda_is_not_guarded_where_it_is_made_unless_it_runs_there() {
+    let machine = Machine::with_needy_class();
+    let handle = |class, name| {
+        Const::method_handle(HandleKind::InvokeStatic, Const::method(class, name, "()V"))
+    };
+    let arguments = [Const::method_type("()V"), handle("Needy", "run"), Const::method_type("()V")];
+    let site =
+        Const::call_site(handle(METAFACTORY, "metafactory"), arguments, "added", "()Llib/Service;");
+    assert!(machine.misses_class(
+        catching(LINKAGE, Pop, |code| _ = code.op_with(Invokedynamic, site.clone()).op(Pop))
+    ));
+    assert!(!machine.misses_class(catching(LINKAGE, Pop, |code| {
+        code.op_with(Invokedynamic, site.clone());
+        code.invoke(
+            Invokestatic,
+            "java/security/AccessController",
+            "doPrivileged",
+            "(Ljava/lang/Object;)V",
+        );
+    })));
+}
+
+#[test]
+fn a_service_is_loaded_whatever_other_class_its_method_names() {
+    let machine = Machine::with_needy_class();
+    machine.write("app/META-INF/services/lib.Service", b"Gone");
+    machine.add_main(|code| {
+        code.ldc(Const::class("lib/Service")).ldc(Const::class("lib/Api"));
+        code.invoke(Invokestatic, LOADER, "load", "()V");
+    });
+    let (status, output) = machine.link("--cp new --main Main");
+    assert!(status == 1 && output.contains("ServiceConfigurationError"), "{output}");
+}
+
+#[test]
+fn main_is_public_and_static_with_arguments_before_java_25() {
+    let machine = Machine::new();
+    let mut shy = ClassBuilder::new("Shy");
+    machine.add("app", shy.declare_method(STATIC | NATIVE, "main", "([Ljava/lang/String;)V"));
+    let mut servlet = ClassBuilder::new("Servlet");
+    servlet.default_constructor().declare_method(PUBLIC | NATIVE, "main", "()V");
+    machine.add(
+        "app",
+        servlet.method(PUBLIC, "serve", "()V", |code| _ = code.op_with(New, "opt/Gone").op(Return)),
+    );
+    for class in ["Shy", "Servlet"] {
+        assert_eq!(machine.link(&format!("--main {class}")).0, 1, "{class}");
+        assert_eq!(machine.link(&format!("--main {class} --release 25")).0, 0, "{class}");
+    }
+}
+
+#[test]
+fn a_baseline_is_whole_and_alone_wherever_the_report_goes() {
+    let machine = Machine::new();
+    machine.add_user("A", call("gone"));
+    let text = "jvmkit-link-baseline 1\nNoSuchMethodError A.run()V -> lib/Api.gone()V\n";
+    let output = machine.command("--cp new --write-baseline -").output().unwrap();
+    assert_eq!(String::from_utf8_lossy(&output.stdout), text);
+    assert!(String::from_utf8_lossy(&output.stderr).contains("1 in the baseline"));
+
+    // A new finding is written at once, and so meets the closed pipe before the run is over.
+    machine.write("empty", b"jvmkit-link-baseline 1\n");
+    let mut link =
+        machine.command("--cp new --baseline empty --write-baseline known --format json");
+    let (reader, closed) = std::io::pipe().unwrap();
+    drop(reader);
+    assert_eq!(link.stdout(closed).stderr(Stdio::null()).status().unwrap().code(), Some(1));
+    assert_eq!(machine.read("known"), text);
 }
 
 #[test]
@@ -404,7 +655,7 @@ fn a_lambda_must_fit_its_interface() {
     ] {
         let machine = Machine::new();
         let mut class = ClassBuilder::new("java/lang/invoke/LambdaMetafactory");
-        machine.add_to_jdk(class.declare_method(PUBLIC | STATIC | NATIVE, "metafactory", "()V"));
+        machine.add_to_jdk([class.declare_method(PUBLIC | STATIC | NATIVE, "metafactory", "()V")]);
         let handle = |method| Const::method_handle(HandleKind::InvokeStatic, method);
         let arguments = [
             Const::method_type("()V"),

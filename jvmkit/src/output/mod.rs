@@ -55,6 +55,10 @@ impl Output {
         }
     }
 
+    pub(crate) fn is_standard_output(&self) -> bool {
+        matches!(Place::of(&self.path), Ok(Place::StandardOutput))
+    }
+
     /// [`write`](Self::write), for bytes that are at hand.
     pub(crate) fn save(&self, bytes: &[u8]) -> Result<()> {
         self.write(|out| Ok(out.write_all(bytes)?))

@@ -15,7 +15,7 @@ use super::options::Format;
 use super::record::{Record, Totals};
 use super::{SweepOptions, json};
 use crate::escape::Escaped;
-use crate::outcome::{Outcome, warn};
+use crate::outcome::{Outcome, is_closed_pipe, warn};
 
 const PROGRESS: &str = "{wide_bar} {human_pos}/{human_len} classes, {eta} left";
 const CANNOT_WRITE: &str = "cannot write the report";
@@ -23,7 +23,7 @@ const CANNOT_WRITE: &str = "cannot write the report";
 pub(super) struct Report<'a> {
     options: &'a SweepOptions,
     /// Not locked, as a backend may print too.
-    out: BufWriter<io::Stdout>,
+    out: BufWriter<Box<dyn Write + Send>>,
     /// `None` for JSON.
     human: Option<Human>,
     /// For `link`, with the text that must wait until the causes are told.
@@ -40,7 +40,7 @@ impl<'a> Report<'a> {
         let colored = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
         Self {
             options,
-            out: BufWriter::with_capacity(64 << 10, io::stdout()),
+            out: BufWriter::with_capacity(64 << 10, Box::new(io::stdout())),
             human: (options.format == Format::Human).then(|| Human::new(options.all, colored)),
             gate: None,
             totals: Totals { code: compiles.then(Default::default), ..Totals::default() },
@@ -51,6 +51,11 @@ impl<'a> Report<'a> {
     }
 
     pub(super) fn sift_with(&mut self, gate: Gate<'a>) {
+        if gate.takes_standard_output() {
+            let colored = AutoStream::choice(&io::stderr()) != ColorChoice::Never;
+            *self.out.get_mut() = Box::new(io::stderr());
+            self.human = self.human.take().map(|_| Human::new(self.options.all, colored));
+        }
         self.gate = Some((gate, Vec::new()));
     }
 
@@ -92,7 +97,11 @@ impl<'a> Report<'a> {
             }
             if is_urgent { self.out.flush() } else { Ok(()) }
         };
-        self.progress.suspend(write).context(CANNOT_WRITE)
+        match self.progress.suspend(write).context(CANNOT_WRITE) {
+            // The status and the baseline of a gate are those of the whole, whoever still reads.
+            Err(error) if self.gate.is_some() && is_closed_pipe(&error) => Ok(()),
+            written => written,
+        }
     }
 
     pub(super) fn finish(&mut self, slowest: &[MethodTime]) -> Result<()> {

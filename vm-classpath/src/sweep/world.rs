@@ -57,6 +57,8 @@ impl Source<'_> {
 pub(super) struct World<'p> {
     path: Snapshot<'p>,
     pub jdk: Option<&'p Jdk>,
+    /// The release that the application runs on, if one is known.
+    pub release: Option<u16>,
     pub modules: Modules,
     sources: Vec<Source<'p>>,
     /// For each loader, the first position that it does not see.
@@ -122,6 +124,7 @@ impl<'p> World<'p> {
         Ok(Self {
             path: Snapshot::new(&opened.path),
             jdk,
+            release: opened.path.options.release,
             modules: match modules {
                 Some(modules) => modules,
                 None => {

@@ -62,6 +62,11 @@ impl<'a> Gate<'a> {
         })
     }
 
+    /// Whether the baseline is written there.
+    pub(in crate::sweep) fn takes_standard_output(&self) -> bool {
+        self.output.as_ref().is_some_and(Output::is_standard_output)
+    }
+
     /// Takes out of a record what is ignored or accepted.
     pub(in crate::sweep) fn sift(&mut self, record: &mut Record<'_>) {
         let (class, patterns) = (&*record.class, &self.options.ignored);

@@ -9,7 +9,8 @@ use vm_classfile::{ClassFile, ErrorKind, Method, PoolIndex};
 
 use super::copies::Copies;
 use super::explain;
-use super::guards::{self, Guards};
+use super::flow::live;
+use super::guards::Guards;
 use crate::sweep::{ClassId, Context, Problem, ProblemKind, Severity};
 
 /// What one thread of the [`Link`](super::Link) backend knows about its current class.
@@ -65,11 +66,12 @@ impl LinkWorker {
         mut failing: Vec<Site>,
     ) {
         failing.retain(|site| !cannot_happen(method, site, &self.failed[&site.used]));
-        let guards = Guards::of(code, class.file().pool());
+        let (id, pool) = (class.id(), class.file().pool());
+        let guards = Guards::of(class.classes(), id, code, pool);
         let is_caught =
-            |site: &&Site| guards.at(site.offset).includes(self.failed[&site.used].kind());
+            |site: &&Site| guards.at(site.offset).survived.includes(self.failed[&site.used].kind());
         let caught: HashSet<_> = failing.iter().filter(is_caught).map(|site| site.offset).collect();
-        let live = (!caught.is_empty()).then(|| guards::live(code, &caught));
+        let live = (!caught.is_empty()).then(|| live(code, |it, _| !caught.contains(&it.offset)));
         let mut reported = HashSet::new();
         for Site { offset, opcode, used, .. } in failing {
             let is_guarded =

@@ -3,16 +3,20 @@
 use std::sync::Arc;
 
 use hashbrown::HashSet;
+use vm_classfile::attribute::Code;
 use vm_classfile::descriptor::FieldType;
 use vm_classfile::instruction::Opcode;
-use vm_classfile::link::{self, Call, Dispatch, Resolved, Site, Type, Use};
+use vm_classfile::link::{self, Call, Dispatch, Members, Resolved, Site, Type, Use};
 use vm_classfile::pool::{HandleKind, MemberRef, Tag};
-use vm_classfile::{ClassFile, Hierarchy, JavaStr, JavaString, PoolIndex};
+use vm_classfile::{ClassFile, CodeOffset, Hierarchy, JavaStr, JavaString, PoolIndex};
 
 use super::explorer::Explorer;
-use super::graph::{Expansion, Holder, LambdaObject, Met, Node, Selector};
+use super::graph::{Edge, Expansion, Guard, Holder, LambdaObject, Met, Node, Selector};
+use super::probes::Probes;
 use crate::sweep::gate::services;
-use crate::sweep::link::{Caught, Guards, bootstrap_rows, explain, lambda_at, live};
+use crate::sweep::link::{
+    Caught, Fate, Guards, after, bootstrap_rows, callee, explain, lambda_at, live,
+};
 use crate::sweep::{ClassId, Problem, Severity};
 
 /// Classes of the JDK that load a service, and whether they go on past a bad provider. A service's
@@ -23,16 +27,28 @@ const LOADED_BY_JDK: [(&str, &str, Caught); 3] = [
     ("java/nio/file/FileSystems", "java/nio/file/spi/FileSystemProvider", Caught::NOTHING),
 ];
 
+/// Methods of the JDK that run a lambda before they return, and do not keep it.
+const RUN_AT_ONCE: [&str; 5] =
+    ["forEach", "doPrivileged", "ifPresent", "orElseGet", "computeIfAbsent"];
+
 /// The method whose code is being read.
 struct Body<'f> {
     class: ClassId,
     file: &'f ClassFile<'f>,
+    code: &'f Code<'f>,
     /// What the current site leads to, and what the JDK catches on the way.
     leads: Vec<(Node, Caught)>,
     /// The class constants that were loaded since the last call of `ServiceLoader`.
     constants: Vec<ClassId>,
-    /// The absent packages whose flags have been looked at so far.
-    probed: Vec<JavaString>,
+    /// Where flags have been looked at so far, and their absent packages.
+    looks: Vec<(CodeOffset, JavaString)>,
+}
+
+impl<'f> Body<'f> {
+    /// The method that the instruction after a site calls.
+    fn next_call(&self, site: Site) -> Option<MemberRef<'f>> {
+        callee(self.file.pool(), &after(self.code, site.offset).next()?)
+    }
 }
 
 impl Explorer<'_> {
@@ -42,54 +58,88 @@ impl Explorer<'_> {
         let Some((method, code)) = method.zip(method.and_then(|it| it.code())) else {
             return Ok(expansion);
         };
-        let guards = Guards::of(&code, file.pool());
-        let mut body =
-            Body { class, file, leads: Vec::new(), constants: Vec::new(), probed: Vec::new() };
+        let guards = Guards::of(&mut self.classes, class, &code, file.pool());
+        let (leads, constants, looks) = Default::default();
+        let mut body = Body { class, file, code: &code, leads, constants, looks };
         let (mut edges, mut failing, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
         for site in Site::all(method, &code) {
             let site = site?;
-            let probed = if body.probed.is_empty() { Caught::NOTHING } else { Caught::PROBED };
-            let caught = guards.at(site.offset).and(probed);
-            // Without a guard, all sites with one use fare alike.
+            // Without a guard or a flag, all sites with one use fare alike.
             let is_known = guards.is_empty()
+                && body.looks.is_empty()
                 && !seen.insert(site.used)
                 && !self.concerns_services(&body, site);
             if is_known {
                 continue;
             }
+            let fate = guards.at(site.offset);
             match self.follow(&mut body, site) {
-                Ok(()) => edges.extend(
-                    body.leads.drain(..).map(|(node, inside)| (site.offset, node, caught, inside)),
-                ),
-                Err(problem) => failing.push((site, caught, problem)),
+                Ok(()) => {
+                    let fate = if self.runs_later(&body, site) { Fate::default() } else { fate };
+                    edges.extend(
+                        body.leads
+                            .drain(..)
+                            .map(|(node, inside)| (site.offset, node, fate, inside)),
+                    );
+                }
+                Err(problem) => failing.push((site, fate, problem)),
             }
             body.leads.clear();
         }
 
-        let caught: HashSet<_> =
-            failing.iter().filter(|it| it.1.includes(it.2.kind())).map(|it| it.0.offset).collect();
-        let live = (!caught.is_empty()).then(|| live(&code, &caught));
+        let caught: HashSet<_> = failing
+            .iter()
+            .filter(|it| it.1.survived.includes(it.2.kind()))
+            .map(|it| it.0.offset)
+            .collect();
+        let live = (!caught.is_empty()).then(|| live(&code, |it, _| !caught.contains(&it.offset)));
         let is_live = |offset| live.as_ref().is_none_or(|it| it.contains(&offset));
-        for (_, node, caught, inside) in edges.into_iter().filter(|it| is_live(it.0)) {
-            // A handler for anything is meant for what happens at the site itself.
-            let is_at_site =
-                matches!(node, Node::Initialize(_) | Node::Service(_) | Node::Instance(_));
-            let caught = if is_at_site { caught } else { caught.by_name() };
-            expansion.lead_to(node, if inside == Caught::NOTHING { caught } else { inside });
-        }
-        for (site, caught, problem) in failing.into_iter().filter(|it| is_live(it.0.offset)) {
-            let severity =
-                if caught.includes(problem.kind()) { Severity::Guarded } else { Severity::Error };
-            let problem = problem.in_method(method).at(site.offset, site.opcode);
-            let (holder, problem) = (Holder::Class(class), problem.with_severity(severity));
-            expansion.problems.push(Met {
-                holder,
-                problem,
-                is_probed: caught.is_probed(),
+        let probes = Probes::of(&code, &body.looks);
+        for (offset, to, mut fate, inside) in edges.into_iter().filter(|it| is_live(it.0)) {
+            if inside != Caught::NOTHING {
+                fate = Fate { survived: inside, ..Fate::default() };
+            } else if fate.survived != Caught::NOTHING && !self.is_at_site(&to) {
+                fate.survived = fate.survived.by_name();
+            }
+            expansion.edges.push(Edge {
+                to,
+                guard: Guard { fate, flags: probes.at(offset) },
                 receiver: None,
             });
         }
-        Ok(Expansion { probed: body.probed, ..expansion })
+        for (site, fate, problem) in failing.into_iter().filter(|it| is_live(it.0.offset)) {
+            let severity = if fate.survived.includes(problem.kind()) {
+                Severity::Guarded
+            } else {
+                Severity::Error
+            };
+            let problem = problem.in_method(method).at(site.offset, site.opcode);
+            let (holder, problem) = (Holder::Class(class), problem.with_severity(severity));
+            let guard = Guard { fate, flags: probes.at(site.offset) };
+            expansion.problems.push(Met { holder, problem, guard, receiver: None });
+        }
+        Ok(Expansion { probed: probes.into_packages(), ..expansion })
+    }
+
+    /// Whether the current site makes a lambda that may run when its handlers are left behind.
+    fn runs_later(&self, body: &Body<'_>, site: Site) -> bool {
+        let runs_at_once = |it: MemberRef<'_>| {
+            RUN_AT_ONCE.iter().any(|&name| it.name == name)
+                && it.class.as_bytes().starts_with(b"java/")
+        };
+        matches!(body.leads.last(), Some((Node::Lambda(_), _)))
+            && !body.next_call(site).is_some_and(runs_at_once)
+    }
+
+    /// A handler for anything is meant for what happens at the site itself. Whether that holds for
+    /// an instance depends on its constructors, so the verdict decides it.
+    fn is_at_site(&self, node: &Node) -> bool {
+        match node {
+            Node::Method(class, position) => {
+                self.classes.method(class, *position).is_some_and(|it| it.name == "<init>")
+            }
+            _ => matches!(node, Node::Initialize(_) | Node::Service(_) | Node::Instance(_)),
+        }
     }
 
     /// Which service is loaded depends on the order of the sites, so none of these is passed over.
@@ -105,11 +155,14 @@ impl Explorer<'_> {
             return self.follow_dynamic(body, index);
         }
         let resolved = self.follow_constant(body, site.used)?;
-        body.probed.extend(self.probed_by(&resolved, site));
+        body.looks.extend(self.probed_by(&resolved, site).into_iter().map(|it| (site.offset, it)));
         if let Resolved::Type(Type::Class(class)) = resolved
             && matches!(site.opcode, Some(Opcode::Ldc | Opcode::LdcW))
         {
-            body.constants.push(class);
+            // The other constant in `load(type, Caller.class.getClassLoader())` is no service.
+            if body.next_call(site).is_none_or(|it| it.name != "getClassLoader") {
+                body.constants.push(class);
+            }
             if self.has_providers(class) {
                 body.leads.push((Node::ServiceClass(class), Caught::NOTHING));
             }
@@ -230,12 +283,14 @@ impl Explorer<'_> {
     ) {
         let holder = *call.method.class();
         if loads_service(reference) {
-            // The other constant in `load(type, Caller.class.getClassLoader())` is no service.
             let may_be_service = |&class: &ClassId| {
                 self.has_providers(class) || self.classes.flags(&class).is_abstract()
             };
-            let named = body.constants.drain(..).rfind(may_be_service);
-            body.leads.push((named.map_or(Node::SomeService, Node::Service), Caught::NOTHING));
+            let named = body.constants.drain(..).filter(may_be_service);
+            body.leads.extend(named.map(|it| (Node::Service(it), Caught::NOTHING)));
+            if body.leads.is_empty() {
+                body.leads.push((Node::SomeService, Caught::NOTHING));
+            }
         } else if let Some(&(_, service, caught)) =
             LOADED_BY_JDK.iter().find(|it| reference.class == it.0)
         {

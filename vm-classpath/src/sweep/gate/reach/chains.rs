@@ -10,7 +10,15 @@ pub(super) struct Ways(Vec<Option<NodeId>>);
 impl Ways {
     pub(super) fn along(graph: &Graph, is_open: impl Fn(&Edge) -> bool) -> Self {
         let starts = graph.nodes.iter().take_while(|node| matches!(node, Node::Start(_))).count();
-        let mut pending = VecDeque::from_iter((0..starts as u32).map(NodeId));
+        Self::from(graph, (0..starts as u32).map(NodeId), is_open)
+    }
+
+    pub(super) fn from(
+        graph: &Graph,
+        starts: impl Iterator<Item = NodeId>,
+        is_open: impl Fn(&Edge) -> bool,
+    ) -> Self {
+        let mut pending = VecDeque::from_iter(starts);
         let mut before = vec![None; graph.nodes.len()];
         pending.iter().for_each(|&start| before[start.index()] = Some(start));
         while let Some(from) = pending.pop_front() {

@@ -7,7 +7,7 @@ use hashbrown::{HashMap, HashSet};
 use vm_classfile::JavaString;
 use vm_classfile::link::{Call, Member};
 
-use crate::sweep::link::Caught;
+use crate::sweep::link::{Caught, Fate};
 use crate::sweep::{ClassId, Problem};
 
 /// Something that the program can do.
@@ -77,11 +77,39 @@ impl NodeId {
     }
 }
 
-#[derive(Clone, Copy)]
+/// The absent packages whose flags keep some code from running.
+#[derive(Clone, Default)]
+pub(super) struct Flags(Option<Arc<Vec<JavaString>>>);
+
+impl Flags {
+    pub(super) fn new(packages: Vec<JavaString>) -> Self {
+        Self((!packages.is_empty()).then(|| Arc::new(packages)))
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_none()
+    }
+
+    /// Whether one of them is this package, or lies above it.
+    pub(super) fn cover(&self, package: &[u8]) -> bool {
+        self.0.iter().flat_map(|it| it.iter()).any(|above| {
+            let rest = package.strip_prefix(above.as_java_str().as_bytes());
+            matches!(rest, Some([] | [b'/', ..]))
+        })
+    }
+}
+
+/// What stands around a site.
+#[derive(Clone, Default)]
+pub(super) struct Guard {
+    /// What becomes of an error that is thrown there, or beyond.
+    pub fate: Fate,
+    pub flags: Flags,
+}
+
 pub(super) struct Edge<N = NodeId> {
     pub to: N,
-    /// What the program survives, if it is thrown beyond this edge.
-    pub caught: Caught,
+    pub guard: Guard,
     /// The only receiver for which a selector leads there.
     pub receiver: Option<NodeId>,
 }
@@ -90,8 +118,7 @@ pub(super) struct Edge<N = NodeId> {
 pub(super) struct Met {
     pub holder: Holder,
     pub problem: Problem,
-    /// Whether its method has looked at a flag before.
-    pub is_probed: bool,
+    pub guard: Guard,
     pub receiver: Option<NodeId>,
 }
 
@@ -117,11 +144,13 @@ pub(super) struct Expansion {
 
 impl Expansion {
     pub(super) fn lead_to(&mut self, to: Node, caught: Caught) {
-        self.edges.push(Edge { to, caught, receiver: None });
+        let guard =
+            Guard { fate: Fate { survived: caught, ..Fate::default() }, ..Guard::default() };
+        self.edges.push(Edge { to, guard, receiver: None });
     }
 
     pub(super) fn meet(&mut self, holder: Holder, problem: Problem) {
-        self.problems.push(Met { holder, problem, is_probed: false, receiver: None });
+        self.problems.push(Met { holder, problem, guard: Guard::default(), receiver: None });
     }
 }
 
@@ -154,9 +183,9 @@ impl Graph {
 
     pub(super) fn extend(&mut self, from: NodeId, edges: Vec<Edge<Node>>, problems: Vec<Met>) {
         self.edges[from.index()].reserve(edges.len());
-        for Edge { to, caught, receiver } in edges {
+        for Edge { to, guard, receiver } in edges {
             let to = self.add(to);
-            self.edges[from.index()].push(Edge { to, caught, receiver });
+            self.edges[from.index()].push(Edge { to, guard, receiver });
         }
         self.problems.extend(problems.into_iter().map(|met| (from, met)));
     }

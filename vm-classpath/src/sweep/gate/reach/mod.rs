@@ -12,4 +12,5 @@ mod body;
 mod objects;
 mod rounds;
 mod chains;
+mod failures;
 mod verdicts;

@@ -2,12 +2,15 @@
 
 use hashbrown::{HashMap, HashSet};
 use vm_classfile::link::{self, Member, Members, Reason};
-use vm_classfile::{AccessFlags, Hierarchy, JavaStr};
+use vm_classfile::{AccessFlags, ErrorKind, Hierarchy, JavaStr};
 
 use super::explorer::Explorer;
-use super::graph::{Edge, Expansion, Holder, LambdaObject, Met, Node, NodeId, Selector};
+use super::graph::{Edge, Expansion, Guard, Holder, LambdaObject, Met, Node, NodeId, Selector};
 use crate::sweep::link::{Caught, explain};
 use crate::sweep::{ClassId, Problem};
+
+/// The first release whose `main` need not be public, static, or take arguments.
+const FIRST_WITH_INSTANCE_MAIN: u16 = 25;
 
 impl Explorer<'_> {
     pub(super) fn expand(&mut self, node: &Node) -> Expansion {
@@ -34,11 +37,24 @@ impl Explorer<'_> {
         }
         let lineage = Vec::from_iter(self.own_lineage(class));
         let methods = || lineage.iter().flat_map(|class| self.methods(class));
-        let main = ["([Ljava/lang/String;)V", "()V"].into_iter().find_map(|descriptor| {
+        let find_main = |descriptor: &str| {
             methods().find(|(_, it)| {
                 it.name == "main" && it.descriptor == descriptor && !it.flags.is_private()
             })
-        });
+        };
+        let mut main = find_main("([Ljava/lang/String;)V");
+        if self.classes.world.release.is_none_or(|it| it >= FIRST_WITH_INSTANCE_MAIN) {
+            main = main.or_else(|| find_main("()V"));
+        } else if main.take_if(|(_, it)| !it.flags.is_public() || !it.flags.is_static()).is_some() {
+            let target = format!("{}.main([Ljava/lang/String;)V", self.classes.name(&class));
+            let message = format!(
+                "{target} must be public and static before Java {FIRST_WITH_INSTANCE_MAIN}"
+            );
+            expansion.meet(
+                Holder::Class(class),
+                Problem::new(ErrorKind::NoSuchMethod, message).about(target),
+            );
+        }
         let is_static = main.is_some_and(|(_, main)| main.flags.is_static());
         let entries = methods().filter(|(method, it)| match main {
             _ if it.name == "<init>" && *method.class() != class => false,
@@ -153,16 +169,19 @@ impl Explorer<'_> {
                             places.insert(method, expansion.edges.len());
                             expansion.edges.push(Edge {
                                 to: Node::method(&method),
-                                caught: Caught::NOTHING,
+                                guard: Guard::default(),
                                 receiver,
                             });
                         }
                     }
                 }
                 Ok(_) => {}
-                Err(problem) => {
-                    expansion.problems.push(Met { holder, problem, is_probed: false, receiver })
-                }
+                Err(problem) => expansion.problems.push(Met {
+                    holder,
+                    problem,
+                    guard: Guard::default(),
+                    receiver,
+                }),
             }
         }
         expansion

@@ -1,16 +1,56 @@
 //! Flags that say whether an optional library is there.
 //!
 //! A class initialiser tries a class, and keeps the answer in a static field; or a method does, and
-//! returns it. Code that comes after a look at such a flag is taken to heed it.
+//! returns it. The flag is taken to be false or null, as the class is missing.
 
+use std::collections::{BTreeMap, BTreeSet};
+
+use hashbrown::HashSet;
+use vm_classfile::attribute::Code;
 use vm_classfile::instruction::{Instruction, Opcode};
 use vm_classfile::link::{self, Dispatch, Members, Resolved, Site};
-use vm_classfile::{Failure, JavaStr, JavaString, Method};
+use vm_classfile::pool::{MemberRef, Pool};
+use vm_classfile::{CodeOffset, Failure, JavaStr, JavaString, Method};
 
 use super::explorer::Explorer;
+use super::graph::Flags;
 use crate::sweep::ClassId;
-use crate::sweep::link::is_tried;
+use crate::sweep::link::{after, callee, is_tried, live, sides};
 use crate::sweep::world::Loader;
+
+/// The methods of the JDK that take the name of a class to look for.
+const LOOK_UPS: [&str; 6] =
+    ["forName", "loadClass", "findClass", "findSystemClass", "getResource", "getResourceAsStream"];
+
+/// For each absent package whose flag a method looks at, the instructions that run without it.
+pub(super) struct Probes(Vec<(JavaString, BTreeSet<CodeOffset>)>);
+
+impl Probes {
+    /// `looks` has the offset of each look at a flag, with a package that the flag stands for.
+    pub(super) fn of(code: &Code<'_>, looks: &[(CodeOffset, JavaString)]) -> Self {
+        let mut untaken = BTreeMap::<_, HashSet<_>>::new();
+        for (offset, package) in looks {
+            let Some(test) = after(code, *offset).next() else { continue };
+            if let Some((_, present)) = sides(&test).filter(|(no, yes)| no != yes) {
+                untaken.entry(package).or_default().insert((test.offset, present));
+            }
+        }
+        let without = |(package, untaken): (&JavaString, HashSet<_>)| {
+            (package.clone(), live(code, |from, to| !untaken.contains(&(from.offset, to))))
+        };
+        Self(untaken.into_iter().map(without).collect())
+    }
+
+    pub(super) fn at(&self, offset: CodeOffset) -> Flags {
+        Flags::new(
+            self.0.iter().filter(|it| !it.1.contains(&offset)).map(|it| it.0.clone()).collect(),
+        )
+    }
+
+    pub(super) fn into_packages(self) -> Vec<JavaString> {
+        self.0.into_iter().map(|it| it.0).collect()
+    }
+}
 
 impl Explorer<'_> {
     /// The absent packages that a flag stands for, if this is a look at one.
@@ -55,23 +95,8 @@ impl Explorer<'_> {
         let mut packages = Vec::new();
         for site in Site::all(method, &code).flatten() {
             let missing = if let Ok(text) = pool.string(site.used.index()) {
-                // As in `isPresent("a.B", loader)`, the test may have a handler of its own.
-                let mut next = Instruction::decode(code.bytecode(), site.offset)
-                    .into_iter()
-                    .flat_map(|first| {
-                        std::iter::successors(Some(first), |it| {
-                            Instruction::decode(code.bytecode(), it.end).ok()
-                        })
-                    });
-                let is_test = |it: Instruction<'_>| {
-                    let callee = it.pool_index().and_then(|index| pool.member(index).ok());
-                    it.opcode == Opcode::Invokestatic
-                        && callee.is_some_and(|it| it.descriptor.as_bytes().ends_with(b")Z"))
-                };
-                let is_asked =
-                    next.by_ref().take(4).any(is_test) || is_tried(&code, pool, site.offset);
                 class_name(text).filter(|name| {
-                    is_asked
+                    self.is_asked_for(&code, pool, site.offset)
                         && matches!(
                             self.classes.world.find(Loader::Application, name.as_java_str()),
                             Ok(None)
@@ -94,6 +119,27 @@ impl Explorer<'_> {
             );
         }
         packages
+    }
+
+    /// Whether the text that is loaded here may be the name of a class to try.
+    fn is_asked_for(&self, code: &Code<'_>, pool: Pool<'_>, offset: CodeOffset) -> bool {
+        let is_of_jdk = |it: &MemberRef<'_>| {
+            matches!(self.classes.world.find(Loader::Jdk, it.class), Ok(Some(_)))
+        };
+        // Such as the name of a property.
+        let is_other_text = |it: MemberRef<'_>| {
+            it.descriptor.as_bytes().starts_with(b"(Ljava/lang/String;")
+                && !LOOK_UPS.iter().any(|&name| it.name == name)
+                && is_of_jdk(&it)
+        };
+        // As in `isPresent("a.B", loader)`, the test may have a handler of its own.
+        let is_test = |it: Instruction<'_>| {
+            it.opcode == Opcode::Invokestatic
+                && callee(pool, &it)
+                    .is_some_and(|it| it.descriptor.as_bytes().ends_with(b")Z") && !is_of_jdk(&it))
+        };
+        !after(code, offset).next().and_then(|it| callee(pool, &it)).is_some_and(is_other_text)
+            && (after(code, offset).take(3).any(is_test) || is_tried(code, pool, offset))
     }
 }
 

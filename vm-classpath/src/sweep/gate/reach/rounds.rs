@@ -8,11 +8,10 @@ use rayon::ThreadPool;
 use rayon::prelude::*;
 
 use super::explorer::{Explorer, Memory};
-use super::graph::{Edge, Expansion, Graph, Node, NodeId};
+use super::graph::{Edge, Expansion, Graph, Guard, Node, NodeId};
 use crate::sweep::classes::Scratch;
 use crate::sweep::gate::services::Providers;
 use crate::sweep::known_names::KnownNames;
-use crate::sweep::link::Caught;
 use crate::sweep::world::World;
 use crate::sweep::{ClassId, Classes};
 
@@ -145,7 +144,7 @@ fn load_passed_services(graph: &mut Graph) {
         if let Node::ServiceClass(class) = graph.nodes[id.index()] {
             graph.extend(
                 id,
-                vec![Edge { to: Node::Service(class), caught: Caught::NOTHING, receiver: None }],
+                vec![Edge { to: Node::Service(class), guard: Guard::default(), receiver: None }],
                 Vec::new(),
             );
         }

@@ -4,13 +4,14 @@ use hashbrown::{HashMap, HashSet};
 use vm_classfile::link::Members;
 
 use super::chains::Ways;
-use super::graph::{Edge, Graph, Holder, Met, Node, NodeId};
+use super::failures::{Sort, Unguarded, doomed};
+use super::graph::{Graph, Holder, Met, Node, NodeId};
 use super::rounds::Rounds;
 use crate::sweep::classes::Scratch;
 use crate::sweep::gate::judged::{Judged, Ledger};
 use crate::sweep::gate::services;
 use crate::sweep::world::Loader;
-use crate::sweep::{ClassId, Classes, Plan, ProblemKind, Severity};
+use crate::sweep::{ClassId, Classes, Plan, Severity};
 use crate::{Error, ErrorKind, Result};
 
 /// A longer chain loses its start.
@@ -69,21 +70,13 @@ fn count_methods(graph: &Graph, classes: &Classes<'_>, ledger: &mut Ledger) {
 
 fn report(graph: &Graph, classes: &Classes<'_>, ledger: &mut Ledger) {
     let (all, doomed) = (Ways::along(graph, |_| true), doomed(graph, classes));
-    let (mut by_kind, mut reported) = (HashMap::new(), HashSet::new());
-    for (at, Met { holder, problem, is_probed, receiver }) in &graph.problems {
-        let kind = problem.kind();
-        let has_flag = problem.missing_class().is_some_and(|name| {
-            name.match_indices('/').any(|(end, _)| graph.probed.contains(&name.as_bytes()[..end]))
-        });
-        let (unguarded, excused) = by_kind
-            .entry((kind, has_flag))
-            .or_insert_with(|| unguarded(graph, kind, has_flag, &doomed));
-        let fails = problem.severity() == Severity::Error
-            && !(has_flag && *is_probed)
-            && unguarded.reaches(*at)
-            && receiver.is_none_or(|it| !excused.contains(&it));
+    let (mut by_sort, mut reported) = (HashMap::new(), HashSet::new());
+    for (at, met @ Met { holder, problem, .. }) in &graph.problems {
+        let sort = Sort::of(problem, graph);
+        let unguarded =
+            by_sort.entry(sort).or_insert_with(|| Unguarded::find(graph, sort, &doomed));
         let (ways, severity) =
-            if fails { (&*unguarded, Severity::Error) } else { (&all, Severity::Guarded) };
+            unguarded.to(*at, met).map_or((&all, Severity::Guarded), |it| (it, Severity::Error));
         let of_class =
             |class| (classes.world.name(class).to_string(), classes.source(class).path());
         let (name, source) = match holder {
@@ -113,43 +106,6 @@ fn report(graph: &Graph, classes: &Classes<'_>, ledger: &mut Ledger) {
             ledger.add(name, source, problem.clone().with_severity(severity).with_chain(chain));
         }
     }
-}
-
-/// The objects whose constructor or class initialiser meets a problem.
-fn doomed(graph: &Graph, classes: &Classes<'_>) -> HashSet<NodeId> {
-    let failing = graph.problems.iter().filter(|it| it.1.problem.severity() == Severity::Error);
-    let instance = |(at, _): &(NodeId, Met)| match &graph.nodes[at.index()] {
-        Node::Method(class, position)
-            if classes.method(class, *position)?.name.as_bytes().starts_with(b"<") =>
-        {
-            graph.find(&Node::Instance(*class))
-        }
-        _ => None,
-    };
-    failing.filter_map(instance).collect()
-}
-
-/// The ways on which nothing catches this error. With them come the doomed objects that are made
-/// only under a guard: the program tries them and does without, so no call arrives at them.
-fn unguarded(
-    graph: &Graph,
-    kind: ProblemKind,
-    has_flag: bool,
-    doomed: &HashSet<NodeId>,
-) -> (Ways, HashSet<NodeId>) {
-    let is_open =
-        |edge: &Edge| !(edge.caught.includes(kind) || has_flag && edge.caught.is_probed());
-    let ways = Ways::along(graph, is_open);
-    let excused: HashSet<_> = doomed.iter().copied().filter(|&it| !ways.reaches(it)).collect();
-    if excused.is_empty() {
-        return (ways, excused);
-    }
-    (
-        Ways::along(graph, |edge| {
-            is_open(edge) && edge.receiver.is_none_or(|it| !excused.contains(&it))
-        }),
-        excused,
-    )
 }
 
 fn step(graph: &Graph, classes: &Classes<'_>, node: NodeId) -> Option<String> {

@@ -1,0 +1,60 @@
+//! Which instructions of a method can run.
+
+use std::collections::BTreeSet;
+
+use vm_classfile::CodeOffset;
+use vm_classfile::attribute::Code;
+use vm_classfile::instruction::{Instruction, Opcode};
+
+/// The instructions that can run, if control passes from one to the next only where `passes` agrees.
+pub(in crate::sweep) fn live(
+    code: &Code<'_>,
+    mut passes: impl FnMut(&Instruction<'_>, CodeOffset) -> bool,
+) -> BTreeSet<CodeOffset> {
+    let (mut live, mut pending) = (BTreeSet::new(), vec![CodeOffset(0)]);
+    let mut handlers = Vec::from_iter(code.handlers().filter(|it| it.start < it.end));
+    while !pending.is_empty() {
+        while let Some(offset) = pending.pop() {
+            if live.insert(offset)
+                && let Ok(from) = Instruction::decode(code.bytecode(), offset)
+            {
+                pending.extend(successors(&from).filter(|&to| passes(&from, to)));
+            }
+        }
+        let entered = handlers.extract_if(.., |it| live.range(it.start..it.end).next().is_some());
+        pending.extend(entered.map(|it| it.target));
+    }
+    live
+}
+
+/// The instructions that are written after the one at an offset.
+pub(in crate::sweep) fn after<'a>(
+    code: &Code<'a>,
+    offset: CodeOffset,
+) -> impl Iterator<Item = Instruction<'a>> + use<'a> {
+    let bytecode = code.bytecode();
+    let decode = move |offset| Instruction::decode(bytecode, offset).ok();
+    std::iter::successors(decode(offset), move |it| decode(it.end)).skip(1)
+}
+
+/// Where a test of one value goes on if that is false or null, and where if it is not.
+pub(in crate::sweep) fn sides(test: &Instruction<'_>) -> Option<(CodeOffset, CodeOffset)> {
+    match test.opcode {
+        Opcode::Ifeq | Opcode::Ifnull => Some((test.targets().next()?, test.end)),
+        Opcode::Ifne | Opcode::Ifnonnull => Some((test.end, test.targets().next()?)),
+        _ => None,
+    }
+}
+
+pub(super) fn returns(instruction: &Instruction<'_>) -> bool {
+    (Opcode::Ireturn as u8..=Opcode::Return as u8).contains(&(instruction.opcode as u8))
+}
+
+pub(super) fn successors<'a>(
+    instruction: &Instruction<'a>,
+) -> impl Iterator<Item = CodeOffset> + use<'a> {
+    let returns_here = matches!(instruction.opcode, Opcode::Jsr | Opcode::JsrW);
+    instruction
+        .targets()
+        .chain((instruction.opcode.falls_through() || returns_here).then_some(instruction.end))
+}
