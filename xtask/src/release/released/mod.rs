@@ -72,12 +72,13 @@ fn compare(program: &Program, then: &Project, now: &Project, desk: &Desk<'_>) ->
     ))
 }
 
-/// Leaves out each word with a digit: times, and addresses too.
+/// Leaves out each word with a digit: times, and addresses too. So go the spaces that align them.
 fn without_numbers(text: &str) -> String {
     let words = text.split_inclusive(|c: char| !c.is_ascii_alphanumeric());
     let is_number = |word: &str| word.contains(|c: char| c.is_ascii_digit());
     let end = |word| str::trim_start_matches(word, |c: char| c.is_ascii_alphanumeric());
-    words.map(|word| if is_number(word) { end(word) } else { word }).collect()
+    let kept: String = words.map(|word| if is_number(word) { end(word) } else { word }).collect();
+    kept.replace(' ', "")
 }
 
 /// A directory with the files that the programs ask for.
