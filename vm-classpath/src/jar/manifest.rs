@@ -177,6 +177,9 @@ impl<'a> Lines<'a> {
     fn section(&mut self, mut attribute: impl FnMut(&[u8], &[u8])) -> Result<(), String> {
         let mut value = Vec::new();
         while let Some(line) = self.next()?.filter(|line| !line.is_empty()) {
+            if line.starts_with(b" ") {
+                return Err(format!("continues no attribute: {}", quoted_start(line)));
+            }
             let (name, rest) = line.split_at(memchr::memchr(b':', line).unwrap_or(line.len()));
             let start = rest.strip_prefix(b": ").ok_or_else(|| {
                 format!("is not of the form `Name: value`: {}", quoted_start(line))

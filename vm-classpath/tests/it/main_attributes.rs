@@ -36,6 +36,7 @@ fn malformed_pairs_of_module_and_package_are_left_out() {
 fn no_manifest_has_no_attributes_and_a_broken_one_names_its_line() {
     assert_eq!(read(Zip::new().file("a", "")).unwrap().main_class(), None);
     assert_eq!(parse("Main-Class: Unfinished").unwrap().main_class(), None);
+    assert!(parse(" Main-Class: A\n ").is_err(), "its first line continues nothing");
     let error = parse("Main-Class: A\n\nSealed: true\n").unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Malformed);
     assert!(error.message().starts_with("line 3 of its manifest"), "{error}");
