@@ -196,9 +196,7 @@ pub fn compare(context: &Context, java: &Java<'_>, jvmkit: &Path) -> Result<Stri
         let theirs = theirs.ends_with("Error").then_some(theirs.as_str());
         // After a `new` that fails, the constructor may fail for a reason of its own.
         let (first, rest) = (ours.next(), ours.collect::<BTreeSet<_>>());
-        // Only running a bootstrap method shows that it refuses arguments which resolve.
-        let expected = theirs.filter(|&error| error != "BootstrapMethodError");
-        if first != expected || pair.usage != Use::New && !rest.is_empty() {
+        if first != theirs || pair.usage != Use::New && !rest.is_empty() {
             let Pair { usage, versions, .. } = pair;
             differences.push(format!(
                 "{name}: java {theirs:?}, we {first:?} {rest:?}: {usage:?} {versions:?}"
