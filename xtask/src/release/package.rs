@@ -40,7 +40,9 @@ pub fn run() -> Result<ExitCode> {
 /// Whether a library, with its default features, has any business with a sibling or a heavy crate.
 fn may_use(library: &str, used: &str) -> bool {
     match used {
-        "vm-classfile" => matches!(library, "vm-classpath" | "vm-cranelift" | "vm-loader"),
+        "vm-classfile" => {
+            matches!(library, "vm-classpath" | "vm-cranelift" | "vm-jni" | "vm-loader")
+        }
         "dashmap" | "libdeflater" | "rayon" | "zip" => library == "vm-classpath",
         "cranelift-codegen" => library == "vm-cranelift",
         _ => used != "clap" && !used.starts_with("vm-"),

@@ -1,0 +1,47 @@
+#![doc = include_str!("../README.md")]
+
+#[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
+compile_error!("vm-jni knows the calling conventions of Linux on x86-64 and AArch64 only");
+
+// Lowest first. The vocabulary and the machine:
+mod kind;
+mod chars;
+mod version;
+#[cfg_attr(target_arch = "x86_64", path = "x86_64.rs")]
+#[cfg_attr(target_arch = "aarch64", path = "aarch64.rs")]
+mod machine;
+mod variadic;
+// References, and what holds them:
+mod reference;
+mod slots;
+mod locals;
+mod globals;
+mod env;
+// From Java to C:
+mod mangle;
+mod library;
+mod signature;
+// From C to Java:
+mod vm;
+mod raw;
+mod entry;
+mod java;
+mod functions;
+mod table;
+mod invocation;
+mod init_args;
+
+pub use jni_sys as sys;
+
+pub use self::chars::Chars;
+pub use self::env::{Env, JavaVm};
+pub use self::globals::{Globals, WeakGlobals};
+pub use self::init_args::{InitArgs, InitOption};
+pub use self::kind::Kind;
+pub use self::library::{Library, LibraryError};
+pub use self::locals::{Locals, Mark};
+pub use self::mangle::{long_name, short_name};
+pub use self::reference::{Ref, RefKind};
+pub use self::signature::Signature;
+pub use self::version::Version;
+pub use self::vm::{AttachArgs, Loader, Target, Thrown, Vm};
