@@ -1,14 +1,9 @@
 #![doc = include_str!("../README.md")]
 
-#[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
-compile_error!("vm-jni knows the calling conventions of Linux on x86-64 and AArch64 only");
-
 // Lowest first. The vocabulary and the machine:
 mod kind;
 mod chars;
 mod version;
-#[cfg_attr(target_arch = "x86_64", path = "x86_64.rs")]
-#[cfg_attr(target_arch = "aarch64", path = "aarch64.rs")]
 mod machine;
 mod variadic;
 // References, and what holds them:

@@ -9,6 +9,8 @@ mod classpath;
 mod cranelift;
 #[cfg(feature = "gc")]
 mod gc;
+#[cfg(feature = "jni")]
+mod jni;
 #[cfg(feature = "link")]
 mod link;
 #[cfg(feature = "loader")]
@@ -69,6 +71,7 @@ pub fn run(task: Task, options: Options) -> Result<ExitCode> {
         classpath = "classpath",
         loader = "loader",
         threads = "threads",
+        jni = "jni",
         perf = "perf",
         stackwalk = "stackwalk",
         trace = "trace",
