@@ -159,6 +159,9 @@ impl<'f> Ir<'f> {
             ClassField::Word(offset) => {
                 self.ins().load(WORD, trusted(), object, i32::from(offset.0))
             }
+            ClassField::Narrow(offset) => {
+                self.ins().uload32(trusted(), object, i32::from(offset.0))
+            }
             ClassField::Numbered { offset, table } => {
                 let number = self.ins().uload32(trusted(), object, i32::from(offset.0));
                 let (table, distance) = (self.address(table), self.ins().ishl_imm_u(number, 3));

@@ -60,6 +60,11 @@ impl<'a, T> Frame<'a, T> {
         unsafe { self.pointer.as_ptr::<Position>().read() }
     }
 
+    /// Where the frame's references lie, null or not, for a collector that queues them.
+    pub fn roots(&self) -> impl Iterator<Item = Address> {
+        self.site.roots().iter().map(|offset| self.pointer.plus(offset.0.into()))
+    }
+
     /// Replaces each reference in the frame, null or not, with what `visit` makes of it.
     pub fn update_roots(&self, mut visit: impl FnMut(Reference) -> Reference) {
         for root in self.site.roots().iter().map(|&offset| self.word(offset)) {

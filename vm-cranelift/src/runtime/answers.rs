@@ -178,6 +178,7 @@ impl Field {
 pub struct Callee {
     pub(crate) route: Route,
     pub(crate) is_native: bool,
+    pub(crate) condition: Option<VtableOffset>,
     pub(crate) initialization: Option<Initialization>,
 }
 
@@ -218,6 +219,13 @@ impl Callee {
         self
     }
 
+    /// Leaves out the call of a `void` method unless the byte at this offset in the receiver's
+    /// [class](crate::ClassField) is set. So `Object.<init>` can register objects that have a finalizer.
+    pub fn only_if(mut self, flag: VtableOffset) -> Self {
+        self.condition = Some(flag);
+        self
+    }
+
     /// Has a class initialised before the call.
     pub fn after(mut self, initialization: impl Into<Option<Initialization>>) -> Self {
         self.initialization = initialization.into();
@@ -225,6 +233,6 @@ impl Callee {
     }
 
     fn by(route: Route) -> Self {
-        Self { route, is_native: false, initialization: None }
+        Self { route, is_native: false, condition: None, initialization: None }
     }
 }

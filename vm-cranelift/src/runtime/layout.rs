@@ -8,6 +8,8 @@ use crate::{Address, ClassWord, HeaderOffset};
 pub enum ClassField {
     /// The object has the word at this offset.
     Word(HeaderOffset),
+    /// The object has the word's low 32 bits at this offset, and the others are 0.
+    Narrow(HeaderOffset),
     /// The object has a 32-bit number, which picks the word from a table.
     Numbered {
         /// Where the number lies in the object.

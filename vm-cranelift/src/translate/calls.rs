@@ -1,6 +1,7 @@
 //! The five invokes.
 
 use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::I8;
 use cranelift_codegen::ir::{BlockArg, InstBuilder, Type, Value};
 use cranelift_codegen::isa::CallConv;
 use vm_classfile::PoolIndex;
@@ -12,7 +13,7 @@ use super::sites::Ready;
 use super::translator::Translator;
 use crate::ir::{WORD, trusted};
 use crate::runtime::Route;
-use crate::{Error, ErrorKind, Helper, Resolution, Result, Symbol};
+use crate::{Error, ErrorKind, Helper, Resolution, Result, Symbol, VtableOffset};
 
 /// Where a call goes.
 enum Destination {
@@ -35,6 +36,9 @@ impl Translator<'_> {
                 }
                 self.initialize(callee.initialization);
                 let receiver = slot.map(|slot| self.checked_reference(slot));
+                if let Some(flag) = callee.condition {
+                    return self.call_if(flag, callee.route, receiver, descriptor);
+                }
                 self.destination(callee.route, receiver)?
             }
             None => self.late_destination(index, slot),
@@ -48,6 +52,28 @@ impl Translator<'_> {
             MethodDescriptor::parse(self.method.class().pool().dynamic(index)?.descriptor)?;
         let destination = self.late_destination(index, None);
         self.make_call(destination, descriptor, false);
+        Ok(())
+    }
+
+    fn call_if(
+        &mut self,
+        flag: VtableOffset,
+        route: Route,
+        receiver: Option<Value>,
+        descriptor: MethodDescriptor<'_>,
+    ) -> Result<()> {
+        let (Some(receiver), None) = (receiver, descriptor.result()) else {
+            let why = "only the call of a void instance method can be left out";
+            return Err(Error::new(ErrorKind::Answer, why));
+        };
+        let class = self.ir.class_of(receiver, self.layout.class);
+        let is_set = self.ir.ins().load(I8, trusted(), class, flag.0);
+        let (to, mut arguments) = (self.destination(route, Some(receiver))?, Vec::new());
+        self.pop_all(descriptor.parameter_slots() + 1, &mut arguments);
+        let site = self.safepoint();
+        let done = self.ir.start_unlikely(is_set);
+        self.call_to(to, &arguments, None, site);
+        self.ir.jump_and_start(done);
         Ok(())
     }
 
