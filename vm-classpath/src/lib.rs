@@ -41,5 +41,5 @@ pub use lazy::LazyEntry;
 pub use list::{ClassPath, Found, LoadError, Loaded};
 pub use lone_class::LoneClass;
 pub use meta_index::MetaIndex;
-pub use open::{ClassPathBuilder, Opened, SearchPath};
+pub use open::{ClassPathBuilder, Opened, SearchPath, read_argfile, split_arguments};
 pub use options::Options;

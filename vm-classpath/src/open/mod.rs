@@ -12,4 +12,4 @@ mod order;
 mod builder;
 
 pub use builder::{ClassPathBuilder, Opened};
-pub use search_path::SearchPath;
+pub use search_path::{SearchPath, read_argfile, split_arguments};

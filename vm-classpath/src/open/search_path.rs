@@ -1,9 +1,10 @@
 //! The value of `java -cp`.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::argfile::arguments;
 use super::launcher::{Written, class_path_in};
 use crate::platform::{PATH_SEPARATOR, path_from_bytes};
 use crate::size_limit::SizeLimit;
@@ -44,6 +45,11 @@ impl SearchPath {
         }
     }
 
+    /// Reads a list as `java -cp` does once the launcher has expanded its `@argfiles`.
+    pub fn parse_list(list: impl AsRef<OsStr>) -> Self {
+        Self::split(list.as_ref().as_encoded_bytes())
+    }
+
     /// The elements in order.
     pub fn elements(&self) -> &[PathBuf] {
         &self.elements
@@ -63,6 +69,16 @@ impl SearchPath {
         let expand = |element| expand_wildcard(element).unwrap_or_else(|| vec![literal(element)]);
         elements_of(list).flat_map(expand).collect()
     }
+}
+
+/// The arguments in an `@argfile` of the `java` launcher.
+pub fn read_argfile(file: impl AsRef<Path>) -> Result<Vec<OsString>> {
+    Ok(split_arguments(&read_text(file.as_ref(), MAX_ARGFILE_SIZE)?))
+}
+
+/// The arguments in such a file's text, with its quotes, escapes and comments.
+pub fn split_arguments(text: &[u8]) -> Vec<OsString> {
+    arguments(text).iter().map(|it| path_from_bytes(it).into_owned().into()).collect()
 }
 
 fn elements_of(list: &[u8]) -> impl Iterator<Item = &[u8]> {
