@@ -36,8 +36,9 @@ impl<V: Vm> Registry<V> {
     }
 
     /// A member that `holder` declares or inherits, as a method handle of this kind would use it,
-    /// except that a final field is found for writing too. The holder may be hidden, or unknown to
-    /// the caller's loader. Without a caller, no access rule or constraint applies.
+    /// except that a field is found whether or not it is static or final: the JDK checks that itself.
+    /// The holder may be hidden, or unknown to the caller's loader. Without a caller, no access rule
+    /// or constraint applies.
     pub fn link_member(
         &self,
         thread: &mut V::Thread,
@@ -47,8 +48,9 @@ impl<V: Vm> Registry<V> {
         (name, descriptor): (JavaStr<'_>, JavaStr<'_>),
     ) -> Result<MemberLink<Class<V>>, V::Error> {
         let (opcode, tag) = match kind.opcode() {
-            Opcode::Getfield | Opcode::Putfield => (Opcode::Getfield, Tag::Fieldref),
-            Opcode::Getstatic | Opcode::Putstatic => (Opcode::Getstatic, Tag::Fieldref),
+            Opcode::Getfield | Opcode::Putfield | Opcode::Getstatic | Opcode::Putstatic => {
+                (Opcode::Getfield, Tag::Fieldref)
+            }
             Opcode::Invokevirtual => (Opcode::Invokevirtual, Tag::Methodref),
             call if holder.is_interface() || call == Opcode::Invokeinterface => {
                 (call, Tag::InterfaceMethodref)
@@ -71,7 +73,7 @@ impl<V: Vm> Registry<V> {
             ..self.classes(Loading(thread))
         };
         let found = match tag {
-            Tag::Fieldref => self.field_in(classes, site).map(MemberLink::Field),
+            Tag::Fieldref => self.any_field_in(classes, site).map(MemberLink::Field),
             _ => self.call_in(classes, site).map(MemberLink::Call),
         };
         found.map_err(|stop| self.raise(thread, stop))
@@ -123,6 +125,17 @@ impl<V: Vm> Registry<V> {
         }
         let offset = field.class().layout().offset(field.position());
         Ok(FieldLink { field, offset: offset.expect("each field is laid out") })
+    }
+
+    fn any_field_in<M: Mode<V>>(
+        &self,
+        mut classes: Classes<'_, V, M>,
+        site: MemberUse<'_, V>,
+    ) -> Result<FieldLink<Class<V>>, Stop<M::Error>> {
+        let field = link::resolve_field(&mut classes, &site.from, site.reference);
+        let field = field.map_err(|failure| self.stop(&Use::Member(&site), failure))?;
+        let opcode = if field.flags().is_static() { Opcode::Getstatic } else { Opcode::Getfield };
+        self.field_in(classes, MemberUse { opcode, ..site })
     }
 
     pub(crate) fn call_in<M: Mode<V>>(

@@ -262,13 +262,18 @@ impl<C: Clone + Eq + core::hash::Hash> Tables<C> {
         )
     }
 
+    /// The [slot](Self::slot) of the method at a position of this class's file.
+    pub fn declared_slot(&self, position: usize) -> Option<usize> {
+        Some((*self.slots.get(position)?)? as usize)
+    }
+
     /// The slot of a method that this class declares, or that it inherits from an interface: its
     /// index in the vtable or, if these are an interface's tables, in the itables for it.
     ///
     /// For a virtual or interface [`Call`], ask the tables of its [`holder`](Call::holder).
     pub fn slot<V: Members<Class = C>>(&self, vm: &V, method: &Member<C>) -> Option<usize> {
         if *method.class() == self.class {
-            return Some((*self.slots.get(method.position())?)? as usize);
+            return self.declared_slot(method.position());
         }
         let signature = method.signature(vm);
         let found = self.interface_slots().find(|(_, other)| other.signature(vm) == signature);
