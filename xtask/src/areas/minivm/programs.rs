@@ -1,4 +1,4 @@
-//! Runs the programs in `examples/minivm/programs` on minivm, with any flags, and on `java`.
+//! Runs the programs in `minivm/programs` on minivm, with any flags, and on `java`.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -34,7 +34,7 @@ impl Programs {
             return Ok(None);
         };
         let (jdk, classes) = (Jdk::at(&jdk.home)?, context.scratch("minivm")?);
-        let sources = root().join("examples/minivm/programs");
+        let sources = root().join("minivm/programs");
         let mut names = compile(&jdk, &sources, &classes)?;
         compile(&jdk, &sources.join("changed"), &classes)?;
         fs::remove_file(classes.join("Deleted.class"))?;

@@ -29,7 +29,7 @@ pub fn check(context: &Context, programs: &Programs, report: &mut Report) -> Res
     let logged = serde_json::from_str::<serde_json::Value>(&summary)?["collections"].as_f64();
     let mut format = Command::new(&jvmkit);
     format.args(["trace", "format"]).arg(&trace);
-    let text = stdout_of(format.arg("--catalog").arg(root().join("examples/minivm/minivm.tdf")))?;
+    let text = stdout_of(format.arg("--catalog").arg(root().join("minivm/minivm.tdf")))?;
     // What happens at the exit came after jstat had looked.
     let (text, _) = text.split_once("java/lang/Shutdown").context("the trace ends early")?;
     let (text, _) = text.rsplit_once('\n').context("the trace starts late")?;

@@ -1,0 +1,263 @@
+//! What compiled code asks of the VM.
+#![allow(unsafe_code)]
+
+use std::iter::{self, repeat_n};
+use std::num::NonZeroU32;
+use std::ptr;
+use std::sync::atomic::Ordering::{Acquire, Release};
+
+use smallvec::SmallVec;
+use vm_classfile::descriptor::{MethodDescriptor, ValueKind};
+use vm_classfile::instruction::{Opcode, Operands};
+use vm_cranelift::host::{Bits, CodeCache, Landing, Position, Upcall};
+use vm_cranelift::{Address, FieldOffset, Helper, Resolved};
+use vm_loader::State;
+
+use super::super::linking::{Call, CallLink, Loaded, Use, known_target};
+use super::answers::{address_of, route, word_of};
+use crate::model::{CODE, Class, ClassExt, MethodRef, Object, Place, RecordId, Slot, Storage};
+use crate::state::{Handle, Result, Thread, ThreadData, Value};
+
+fn cache() -> &'static CodeCache<MethodRef> {
+    CODE.get().expect("there is compiled code")
+}
+
+fn class(word: Bits) -> Class {
+    RecordId(NonZeroU32::new(word.0 as u32).expect("it is a class")).get().class
+}
+
+fn object<'h>(word: Bits) -> Option<Object<'h>> {
+    Object::from_slot(Slot(word.0))
+}
+
+fn link(word: Bits) -> &'static CallLink {
+    // SAFETY: `route` has made the word, and the caller's class keeps the link.
+    unsafe { &*ptr::with_exposed_provenance(word.0 as usize) }
+}
+
+/// # Safety
+/// Only the stubs of the code cache may call this, inside [`run`](super::run).
+pub unsafe extern "C" fn serve(upcall: &mut Upcall) -> Bits {
+    ThreadData::at(upcall.thread().expose_provenance()).borrow_lent(|thread| {
+        if let Some(answer) = answer_at_once(thread, upcall) {
+            return answer;
+        }
+        thread.data().stack.top().set_compiled(upcall.caller());
+        match thread.scope(|thread| help(thread, upcall).map(Value::slot)) {
+            Ok(result) => Bits(result.0),
+            Err(_) => {
+                let landing = thread.scope(|thread| unwind(thread, upcall.caller()));
+                // SAFETY: the walk started at the caller, and only helpers that may throw do so.
+                unsafe { upcall.throw_to(landing) };
+                Bits(thread.data().exception.take().0)
+            }
+        }
+    })
+}
+
+/// The usual cases, and the helpers that must reach no safepoint.
+#[inline]
+fn answer_at_once(thread: &Thread, upcall: &Upcall) -> Option<Bits> {
+    let [first, second, third] = upcall.words();
+    let is_instance = || object(first).is_some_and(|it| it.class().is_subtype(class(second)));
+    match upcall.helper() {
+        Helper::InstanceOf => Some(i32::from(is_instance()).into()),
+        Helper::StoreReference => {
+            thread.store(
+                object(third),
+                Place::at(first.0 as usize),
+                Storage::Reference,
+                Slot(second.0),
+            );
+            Some(Bits::VOID)
+        }
+        Helper::CheckCast => is_instance().then_some(Bits::VOID),
+        Helper::CheckStore => object(second)?.can_hold(object(first)).then_some(Bits::VOID),
+        Helper::SelectMethod => Some(Bits(
+            known_target(link(second), object(first)?.record())?.code.load(Acquire) as u64,
+        )),
+        Helper::New => {
+            let record = Some(class(first)).filter(|it| it.state() == State::Initialized)?.record();
+            Some(Bits(thread.try_allocate(record, record.instance_size as usize, 0)?.slot().0))
+        }
+        _ => None,
+    }
+}
+
+fn help(thread: &mut Thread, upcall: &Upcall) -> Result<Value> {
+    let [first, second, _] = upcall.words();
+    let hold = |thread: &Thread| thread.hold_slot(Slot(first.0));
+    let class_of_first = || object(first).expect("the stub answers for null").class();
+    let word = |bits: u64| Value::Plain(Slot(bits));
+    Ok(match upcall.helper() {
+        Helper::Invoke => invoke(thread, upcall)?,
+        Helper::SelectMethod => {
+            let method = thread.target(Call::Linked(link(second)), hold(thread), None)?;
+            word(method.code.load(Acquire) as u64)
+        }
+        Helper::LoadConstant
+        | Helper::ResolveClass
+        | Helper::ResolveTestedClass
+        | Helper::ResolveField => word(resolve(thread, upcall)?),
+        Helper::Initialize => {
+            let class = class(first);
+            thread.initialize(class)?;
+            if class.state() == State::Initialized {
+                class.record().is_initialized.store(true, Release);
+            }
+            Value::NULL
+        }
+
+        Helper::New => {
+            thread.initialize(class(first)).and_then(|()| thread.new_object(class(first)))?.into()
+        }
+        Helper::NewArray | Helper::NewObjectArray => {
+            let class = match vm_classfile::descriptor::Primitive::from_array_type(first.0 as u8) {
+                Some(primitive) if upcall.helper() == Helper::NewArray => {
+                    thread.primitive_array(primitive)?
+                }
+                _ => thread.array_of(class(first))?,
+            };
+            thread
+                .array_length(second.int())
+                .and_then(|length| thread.new_array(class, length))?
+                .into()
+        }
+        Helper::NewMultiArray => thread.new_multi_array(class(first), &lengths(upcall))?.into(),
+
+        Helper::CheckCast => return Err(thread.throw_class_cast(class_of_first(), class(second))),
+        Helper::CheckStore => return Err(thread.throw_array_store(class_of_first())),
+        Helper::MonitorEnter | Helper::LockMethod => {
+            let locked = hold(thread).unwrap_or_else(|| thread.mirror(site(upcall).method.class));
+            thread.enter_monitor(locked, false);
+            locked.into()
+        }
+        Helper::MonitorExit => {
+            thread.non_null(hold(thread)).and_then(|it| thread.exit_monitor(it))?.into()
+        }
+        Helper::Poll => thread.safepoint().into(),
+
+        Helper::Throw => {
+            return Err(thread.non_null(hold(thread)).map(|it| thread.throw_object(it))?);
+        }
+        Helper::ThrowNullPointer => return Err(thread.throw_null_pointer()),
+        Helper::ThrowIndexOutOfBounds => {
+            return Err(thread.throw_out_of_bounds(first.int(), second.int() as usize));
+        }
+        Helper::ThrowDivisionByZero => return Err(thread.throw_division_by_zero()),
+        Helper::ThrowStackOverflow => return Err(thread.throw_stack_overflow()),
+        other => unreachable!("the layout asks for no {other:?}"),
+    })
+}
+
+/// The instruction that has called the VM.
+fn site(upcall: &Upcall) -> Use {
+    // SAFETY: the upcall is under way.
+    let frame = unsafe { cache().frame(upcall.caller()) }.expect("compiled code has called");
+    Use::at(frame.data(), frame.site().offset())
+}
+
+/// Spares an instruction its helper from now on.
+fn set_resolved(site: &Use, resolved: Resolved) {
+    let all = site.method.resolutions.get().map_or(&[][..], |all| all);
+    if let Ok(found) = all.binary_search_by_key(&site.instruction.offset, |it| it.0) {
+        all[found].1.set(resolved);
+    }
+}
+
+/// Resolves what could not be when the method was compiled.
+fn resolve(thread: &mut Thread, upcall: &Upcall) -> Result<u64> {
+    let site = &site(upcall);
+    let (result, resolved) = match (upcall.helper(), site.instruction.opcode) {
+        (Helper::LoadConstant, _) => match thread.link_constant(site)? {
+            Loaded::Number(number) => (number.0, None),
+            Loaded::Root(root) => (root.read(), Some(Resolved::Constant(address_of(root)))),
+        },
+        (Helper::ResolveField, Opcode::Getfield | Opcode::Putfield) => {
+            let offset = thread.link_field(site)?.spot.offset;
+            (offset.into(), Some(Resolved::Field(FieldOffset(offset))))
+        }
+        (Helper::ResolveField, _) => {
+            let field = thread.link_field(site)?;
+            let address = address_of(field.class.static_place(field.spot.offset));
+            (address.0, site.can_rely_on(field.class).then_some(Resolved::Static(address)))
+        }
+        _ => thread
+            .link_class(site)
+            .map(word_of)
+            .map(|word| (word.0, Some(Resolved::Class(word))))?,
+    };
+    resolved.inspect(|&resolved| set_resolved(site, resolved));
+    Ok(result)
+}
+
+/// Makes a call as the interpreter would, and opens the direct way for the next time.
+fn invoke(thread: &mut Thread, upcall: &Upcall) -> Result<Value> {
+    let site = &site(upcall);
+    let kinds = argument_kinds(site);
+    // SAFETY: the call passes what its descriptor says.
+    let words = unsafe { upcall.arguments(kinds.clone()) };
+    let value = |(kind, Bits(bits))| {
+        thread.value((kind == ValueKind::Reference).then_some(Storage::Reference), Slot(bits))
+    };
+    let mut arguments: SmallVec<[Value; 8]> = kinds.zip(words).map(value).collect();
+
+    let call = thread.link_call(site)?;
+    let [first, last] =
+        [arguments.first(), arguments.last()].map(|it| it.and_then(|it| it.object()));
+    let target = thread.target(call, first, last)?;
+    match call {
+        Call::Static(method) if site.can_rely_on(method.class) => {
+            set_resolved(site, Resolved::Cell(Address::of(&method.code)));
+        }
+        Call::Linked(link) => set_resolved(site, route(link)),
+        Call::Adapter(linked) => {
+            arguments.extend(linked.appendix.map(|root| Value::from(Handle::at(root))))
+        }
+        Call::LinkTo(_) => drop(arguments.pop()),
+        Call::Static(_) | Call::Basic => {}
+    }
+    thread.take_stop()?;
+    thread.run(target, &arguments)
+}
+
+fn argument_kinds(site: &Use) -> impl Iterator<Item = ValueKind> + Clone + use<> {
+    let (pool, opcode) = (site.method.file.class().pool(), site.instruction.opcode);
+    let descriptor = match opcode {
+        Opcode::Invokedynamic => pool.dynamic(site.index()).map(|it| it.descriptor),
+        _ => pool.member(site.index()).map(|it| it.descriptor),
+    };
+    let descriptor = descriptor.and_then(MethodDescriptor::parse).expect("it has been compiled");
+    let receiver = (!matches!(opcode, Opcode::Invokestatic | Opcode::Invokedynamic))
+        .then_some(ValueKind::Reference);
+    receiver.into_iter().chain(descriptor.parameters().map(|parameter| parameter.kind()))
+}
+
+fn lengths(upcall: &Upcall) -> Vec<i32> {
+    let Operands::MultiArray(_, dimensions) = site(upcall).instruction.operands else {
+        unreachable!("it makes an array of arrays")
+    };
+    let kinds = iter::once(ValueKind::Long).chain(repeat_n(ValueKind::Int, dimensions.into()));
+    // SAFETY: the helper gets the class's word, and a length for each dimension.
+    unsafe { upcall.arguments(kinds) }.skip(1).map(Bits::int).collect()
+}
+
+/// Drops compiled frames until one catches the pending exception, or none is left.
+fn unwind(thread: &mut Thread, mut position: Position) -> Landing {
+    // SAFETY: the position is the upcall's, or that of a caller.
+    while let Some(frame) = unsafe { cache().frame(position) } {
+        thread.data().stack.top().set_compiled(position);
+        let site = frame.site();
+        if let Some(handler) =
+            site.has_handlers().then(|| thread.find_handler(frame.data(), site.offset())).flatten()
+        {
+            return frame.handler(handler).expect("the handler covers the instruction");
+        }
+        if let Some(locked) = frame.locked_object().and_then(|it| thread.hold_slot(Slot(it.0))) {
+            // A failure replaces the exception.
+            _ = thread.exit_monitor(locked);
+        }
+        position = frame.caller();
+    }
+    cache().exit(position).expect("the VM has called the oldest frame")
+}

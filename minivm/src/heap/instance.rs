@@ -1,0 +1,63 @@
+//! MMTk's instance, and its types as ours.
+#![allow(unsafe_code)]
+
+use std::num::NonZeroUsize;
+use std::sync::OnceLock;
+
+use mmtk::MMTK;
+use mmtk::util::{Address, ObjectReference};
+
+use crate::model::{Jvm, Object};
+
+pub static INSTANCE: OnceLock<Box<MMTK<Jvm>>> = OnceLock::new();
+
+#[inline]
+pub fn mmtk() -> &'static MMTK<Jvm> {
+    INSTANCE.get().expect("the heap has been made")
+}
+
+/// Whether the collection that is under way leaves the old objects alone.
+pub fn is_nursery_collection() -> bool {
+    mmtk().get_plan().generational().is_some_and(|plan| plan.is_current_gc_nursery())
+}
+
+/// The heap's size in bytes.
+#[derive(Clone, Copy, Debug)]
+pub struct Usage {
+    pub used: usize,
+    /// Of `used`, what the nursery has.
+    pub young: usize,
+    /// What may be used before the heap has to grow.
+    pub committed: usize,
+}
+
+pub fn usage() -> Usage {
+    let (plan, bytes) = (mmtk().get_plan(), mmtk::util::conversions::pages_to_bytes);
+    let (used, committed) = (bytes(plan.get_used_pages()), bytes(plan.get_total_pages()));
+    let old = plan.generational().map_or(used, |it| bytes(it.get_mature_reserved_pages()));
+    Usage { used: used.min(committed), young: used.saturating_sub(old).min(committed), committed }
+}
+
+#[inline(always)]
+pub fn address(address: usize) -> Address {
+    // SAFETY: it only wraps the number.
+    unsafe { Address::from_usize(address) }
+}
+
+#[inline(always)]
+pub fn to_mmtk(object: Object<'_>) -> ObjectReference {
+    // SAFETY: an object is aligned, and not null.
+    unsafe { ObjectReference::from_raw_address_unchecked(address(object.word().get())) }
+}
+
+#[inline(always)]
+pub fn from_mmtk<'h>(object: ObjectReference) -> Object<'h> {
+    // SAFETY: no reference of MMTk's is 0.
+    Object::from_word(unsafe { NonZeroUsize::new_unchecked(object.to_raw_address().as_usize()) })
+}
+
+/// Where an object is now, if the collection has reached it.
+pub fn survivor(object: Object<'_>) -> Option<Object<'_>> {
+    let object = to_mmtk(object);
+    object.is_reachable().then(|| from_mmtk(object.get_forwarded_object().unwrap_or(object)))
+}

@@ -1,0 +1,21 @@
+//! The heap: minivm's binding of MMTk.
+
+// Lowest first: what a collection works on, its steps, MMTk's view of those, and allocating.
+mod instance;
+mod sizing;
+mod critical;
+mod interned;
+mod roots;
+mod references;
+mod weak;
+mod pause;
+mod binding;
+mod allocation;
+
+pub use self::allocation::collect_at_each_allocation;
+pub use self::binding::start;
+pub use self::instance::usage;
+pub use self::interned::intern;
+pub use self::pause::{last_full_collection, retire};
+pub use self::references::{PENDING, REFERENT, await_pending};
+pub use self::roots::mark_of;

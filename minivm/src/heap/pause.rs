@@ -1,0 +1,141 @@
+//! Stopping the world for a collection, and telling of it.
+
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
+
+use parking_lot::{Condvar, MappedMutexGuard, Mutex, MutexGuard};
+use vm_gc_verbose::event::{self, Cause, CollectionEnd, CollectionKind, PauseEnd, PauseStart};
+
+use super::instance::{Usage, is_nursery_collection, usage};
+use super::{critical, references, weak};
+use crate::process::process;
+use crate::state::{ThreadData, ThreadHandle, World, threads};
+use crate::telemetry::{telemetry, tracer};
+use crate::trace;
+
+pub struct Pause {
+    pub world: World,
+    /// The stopped threads that may allocate. No other has a reference.
+    pub mutators: Vec<&'static ThreadData>,
+    started: Instant,
+    before: Usage,
+    cause: &'static str,
+}
+
+#[derive(Clone, Copy)]
+pub struct History {
+    pub collections: u64,
+    pub full_collections: u64,
+    last_full: Option<Instant>,
+}
+
+static PAUSE: Mutex<Option<Pause>> = Mutex::new(None);
+static HISTORY: Mutex<History> =
+    Mutex::new(History { collections: 0, full_collections: 0, last_full: None });
+static HAS_ENDED: Condvar = Condvar::new();
+
+/// The size of the last allocation that may have started a collection; 0 after `System.gc()`.
+pub static REQUEST: AtomicUsize = AtomicUsize::new(0);
+
+/// The threads that have ended. A running thread may just have read a pointer to one of these boxes.
+#[expect(clippy::vec_box, reason = "those pointers")]
+static RETIRED: Mutex<Vec<Box<ThreadHandle>>> = Mutex::new(Vec::new());
+
+/// Frees a thread's handle at the next collection.
+pub fn retire(thread: Box<ThreadHandle>) {
+    RETIRED.lock().push(thread);
+}
+
+pub fn current() -> MappedMutexGuard<'static, Pause> {
+    MutexGuard::map(PAUSE.lock(), |pause| pause.as_mut().expect("the world is stopped"))
+}
+
+pub fn mutators() -> Vec<&'static ThreadData> {
+    current().mutators.clone()
+}
+
+pub fn history() -> History {
+    *HISTORY.lock()
+}
+
+/// When the last full collection ended, or else when the VM started.
+pub fn last_full_collection() -> Instant {
+    history().last_full.unwrap_or(process().started)
+}
+
+/// Waits until there have been more collections than this. The caller must be blocked.
+pub fn await_collection(collections: u64) {
+    HAS_ENDED.wait_while(&mut HISTORY.lock(), |history| history.collections == collections);
+}
+
+pub fn begin() {
+    critical::close();
+    let mut world = threads().stop();
+    world.deflate();
+    RETIRED.lock().clear();
+    if !is_nursery_collection() {
+        weak::doubt_units();
+    }
+
+    let (cause, name) = match REQUEST.load(Relaxed) {
+        0 => (Cause::explicit(), "System.gc()"),
+        size => (Cause::allocation(size as u64), "Allocation Failure"),
+    };
+    let before = usage();
+    let start = PauseStart::new(cause, occupancy(before)).time_to_stop(world.time_to_stop());
+    telemetry().gc_log.report(start);
+    telemetry().gc.cause.set(name);
+    let all = world.threads().iter().map(|thread| ThreadData::at(thread.data().address()));
+    let mutators = all.filter(|thread| !thread.mutator.get().is_null()).collect();
+    *PAUSE.lock() = Some(Pause { world, mutators, started: Instant::now(), before, cause: name });
+}
+
+pub fn end() {
+    for thread in mutators() {
+        let unused = thread.bump.limit.take() - thread.bump.cursor.take();
+        thread.allocated_bytes.fetch_sub(unused as u64, Relaxed);
+    }
+    let pause = PAUSE.lock().take().expect("the world is stopped");
+    let is_full = !is_nursery_collection();
+    report(&pause, is_full);
+    critical::open();
+
+    let mut history = HISTORY.lock();
+    history.collections += 1;
+    if is_full {
+        history.full_collections += 1;
+        history.last_full = Some(Instant::now());
+    }
+    drop(history);
+    drop(pause);
+    HAS_ENDED.notify_all();
+    references::announce_pending();
+}
+
+fn report(pause: &Pause, is_full: bool) {
+    let (telemetry, after) = (telemetry(), usage());
+    let (kind, timer) = match is_full {
+        true => (CollectionKind::Global, &telemetry.gc.full),
+        false => (CollectionKind::Nursery, &telemetry.gc.young),
+    };
+    timer.record(pause.started.elapsed());
+    telemetry.gc_log.report(CollectionEnd::new(kind, occupancy(after)));
+    telemetry.gc_log.report(PauseEnd::new());
+    telemetry.gc.cause.set("No GC");
+    telemetry.gc.last_cause.set(pause.cause);
+    publish_usage();
+    trace::Trc_VM_collected!(tracer(), pause.before.used, after.used);
+}
+
+/// For `jstat`. The nursery is its eden, and may grow into half of what is free.
+pub fn publish_usage() {
+    let (Usage { used, young, committed }, gc) = (usage(), &telemetry().gc);
+    let eden = young + (committed - used) / 2;
+    gc.eden.set(young, eden);
+    gc.old.set(used - young, committed - eden);
+}
+
+fn occupancy(usage: Usage) -> event::Heap {
+    event::Heap::new(usage.used as u64, usage.committed as u64)
+}

@@ -1,0 +1,75 @@
+//! How large the heap is, and so when it is collected.
+//!
+//! It starts small. Each full collection sizes it anew, from what has survived.
+
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+use mmtk::MMTK;
+use mmtk::plan::Plan;
+use mmtk::util::conversions::bytes_to_pages_up as pages;
+use mmtk::util::heap::{GCTriggerPolicy, SpaceStats};
+
+use super::instance::is_nursery_collection;
+use crate::model::Jvm;
+use crate::options::Options;
+
+/// Half of it is the nursery, and the other half the room to copy that.
+const ROOM_FOR_YOUNG: usize = 48 << 20;
+
+/// All in pages.
+pub struct Sizing {
+    current: AtomicUsize,
+    min: usize,
+    max: usize,
+    /// What the allocations that wait for this collection need.
+    wanted: AtomicUsize,
+}
+
+impl Sizing {
+    pub fn new(options: &Options) -> Self {
+        let max = pages(options.max_heap);
+        let min = pages(options.initial_heap.max(ROOM_FOR_YOUNG)).min(max);
+        Self { current: min.into(), min, max, wanted: AtomicUsize::new(0) }
+    }
+}
+
+impl GCTriggerPolicy<Jvm> for Sizing {
+    fn on_pending_allocation(&self, pages: usize) {
+        self.wanted.fetch_add(pages, Relaxed);
+    }
+
+    fn on_gc_end(&self, mmtk: &'static MMTK<Jvm>) {
+        let wanted = self.wanted.swap(0, Relaxed);
+        if !is_nursery_collection() {
+            let live = mmtk.get_plan().get_reserved_pages();
+            let size = live * 5 / 2 + wanted * 9 / 8 + pages(ROOM_FOR_YOUNG);
+            self.current.store(size.clamp(self.min, self.max), Relaxed);
+        }
+    }
+
+    fn is_gc_required(
+        &self,
+        is_space_full: bool,
+        space: Option<SpaceStats<'_, Jvm>>,
+        plan: &dyn Plan<VM = Jvm>,
+    ) -> bool {
+        plan.collection_required(is_space_full, space)
+    }
+
+    fn is_heap_full(&self, plan: &dyn Plan<VM = Jvm>) -> bool {
+        plan.get_reserved_pages() > self.current.load(Relaxed)
+    }
+
+    fn get_current_heap_size_in_pages(&self) -> usize {
+        self.current.load(Relaxed)
+    }
+
+    fn get_max_heap_size_in_pages(&self) -> usize {
+        self.max
+    }
+
+    fn can_heap_size_grow(&self) -> bool {
+        self.current.load(Relaxed) < self.max
+    }
+}

@@ -1,0 +1,63 @@
+//! What the machine, or the container, allows.
+
+use std::fs;
+use std::path::Path;
+
+/// The bytes of memory that the process may use.
+pub fn physical_memory() -> usize {
+    let text = fs::read_to_string("/proc/meminfo").unwrap_or_default();
+    let kibibytes = text.split_whitespace().nth(1).and_then(|it| it.parse::<usize>().ok());
+    let installed = kibibytes.map_or(4 << 30, |it| it << 10);
+    memory_limit().map_or(installed, |limit| limit.min(installed))
+}
+
+/// Whether a control group limits the memory.
+pub fn is_containerized() -> bool {
+    memory_limit().is_some()
+}
+
+fn memory_limit() -> Option<usize> {
+    limit_in(Path::new("/sys/fs/cgroup"), &fs::read_to_string("/proc/self/cgroup").ok()?)
+}
+
+/// The lowest limit of the process's group and those above it. In a container the hierarchy may
+/// start at any of them.
+fn limit_in(hierarchy: &Path, membership: &str) -> Option<usize> {
+    /// Version 1 writes "no limit" as a huge number.
+    const UNLIMITED: usize = 1 << 60;
+    let limits = membership.lines().filter_map(|line| {
+        let (controllers, group) = line.split_once(':')?.1.split_once(':')?;
+        let (root, file) = match controllers {
+            "" => (hierarchy.to_owned(), "memory.max"),
+            "memory" => (hierarchy.join("memory"), "memory.limit_in_bytes"),
+            _ => return None,
+        };
+        let limit = |group: &Path| fs::read_to_string(root.join(group).join(file)).ok();
+        let limits = Path::new(group.trim_start_matches('/')).ancestors().filter_map(limit);
+        limits.filter_map(|text| text.trim().parse().ok()).min()
+    });
+    limits.min().filter(|&limit| limit < UNLIMITED)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_lowest_limit_above_the_group_counts() {
+        let root = tempfile::tempdir().unwrap();
+        let write = |file: &str, text: &str| {
+            fs::create_dir_all(root.path().join(file).parent().unwrap()).unwrap();
+            fs::write(root.path().join(file), text).unwrap();
+        };
+        write("pod/app/memory.max", "max\n");
+        assert_eq!(limit_in(root.path(), "0::/pod/app\n"), None);
+        write("pod/memory.max", "268435456\n");
+        assert_eq!(limit_in(root.path(), "0::/pod/app\n"), Some(256 << 20));
+
+        write("memory/memory.limit_in_bytes", "9223372036854771712\n");
+        assert_eq!(limit_in(root.path(), "5:memory:/docker/1\n4:cpu:/\n"), None);
+        write("memory/memory.limit_in_bytes", "536870912\n");
+        assert_eq!(limit_in(root.path(), "5:memory:/docker/1\n4:cpu:/\n"), Some(512 << 20));
+    }
+}

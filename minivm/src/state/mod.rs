@@ -1,0 +1,15 @@
+//! What each thread has: its stack, its handles and its exception.
+
+// Lowest first: the parts of a thread, the thread, and the calls back up.
+mod stack;
+mod handle;
+mod thread;
+mod upcalls;
+
+pub use self::handle::{Handle, Value};
+pub use self::stack::{Activity, Frame, Registers};
+pub use self::thread::{
+    Attachment, HeldLock, JAVA_VM, Monitored, Result, Thread, ThreadData, ThreadHandle, Thrown,
+    World, java_vm, threads,
+};
+pub use self::upcalls::{Builtin, Upcalls};

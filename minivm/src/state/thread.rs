@@ -1,0 +1,402 @@
+//! The running thread.
+//!
+//! **A method that takes `&mut Thread` may reach a safepoint, where objects move.** An [`Object`]
+//! borrows its thread, so the compiler refuses to keep it across such a call. A [`Handle`] may be kept.
+//!
+//! `unsafe`: C and compiled code call back with only the address of a [`ThreadData`], which has the
+//! way back to its thread. Its cells are used by that thread, or by another while it is stopped.
+#![allow(unsafe_code)]
+
+use std::cell::{Cell, RefCell};
+use std::mem::offset_of;
+use std::num::NonZeroUsize;
+use std::ops::{Deref, DerefMut};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::{io, ptr};
+
+use vm_cranelift::Address;
+pub use vm_jni::Thrown;
+use vm_jni::{Env, JavaVm};
+use vm_threads::{Header, Heap, Native, Status, Threads};
+
+use super::handle::{Handle, Value};
+use super::stack::Stack;
+use crate::model::{Field, Jvm, Locate, Object, Root, Slot, Storage};
+use crate::process::release;
+use crate::telemetry::telemetry;
+
+/// On an error, the exception is pending in the thread.
+pub type Result<T> = std::result::Result<T, Thrown>;
+pub type ThreadHandle = vm_threads::Handle<Jvm>;
+pub type Attachment = vm_threads::Attachment<Jvm>;
+pub type World = vm_threads::World<Jvm>;
+
+pub static JAVA_VM: OnceLock<JavaVm> = OnceLock::new();
+
+pub fn java_vm() -> &'static JavaVm {
+    JAVA_VM.get().expect("the VM has started")
+}
+
+pub fn threads() -> &'static Threads<Jvm> {
+    static THREADS: OnceLock<Threads<Jvm>> = OnceLock::new();
+    THREADS.get_or_init(|| Threads::with_counters(&telemetry().counters))
+}
+
+thread_local! {
+    static CURRENT: Cell<*const ThreadData> = const { Cell::new(ptr::null()) };
+}
+
+/// The memory in which a thread allocates.
+#[derive(Default)]
+#[repr(C)]
+pub struct Bump {
+    pub cursor: Cell<usize>,
+    pub limit: Cell<usize>,
+}
+
+/// A lock that a frame has taken.
+pub struct HeldLock {
+    pub object: Root,
+    /// The depth of the stack at that frame.
+    pub depth: usize,
+    /// Whether it is that of a synchronized method.
+    pub is_implicit: bool,
+}
+
+#[repr(C)]
+pub struct ThreadData {
+    /// It comes first, as compiled code has its address. The interpreter polls it too.
+    pub compiled: vm_cranelift::Thread,
+    pub bump: Bump,
+    pub stack: Stack,
+    pub env: Env,
+    pub locks: RefCell<Vec<HeldLock>>,
+
+    /// Its `java.lang.Thread`.
+    pub object: Root,
+    pub exception: Root,
+    /// What `Thread.stop` has asked it to throw.
+    pub stop: Root,
+    pub scoped_value_cache: Root,
+    pub is_suspended: AtomicBool,
+
+    pub mutator: Cell<*mut mmtk::Mutator<Jvm>>,
+    /// How many arrays it has in JNI's critical regions.
+    pub critical_regions: Cell<usize>,
+    /// Set while it makes an `OutOfMemoryError`.
+    pub may_overcommit: Cell<bool>,
+    pub allocated_bytes: AtomicU64,
+    pub timers: std::cell::OnceCell<vm_perf::ThreadTimers>,
+    pub started: std::time::Instant,
+    /// The kernel's number for it.
+    pub os_id: AtomicU64,
+    /// How often it has waited for a lock, and in `wait`, `park` or `sleep`.
+    pub times_blocked: AtomicU64,
+    pub times_waited: AtomicU64,
+
+    attachment: Cell<*mut Attachment>,
+    in_native: Cell<*mut Native<'static, Jvm>>,
+    lent: Cell<*mut Thread>,
+}
+
+// SAFETY: see the top of this file.
+unsafe impl Send for ThreadData {}
+// SAFETY: likewise.
+unsafe impl Sync for ThreadData {}
+
+impl ThreadData {
+    /// `stack_size` is as for `-Xss`.
+    pub fn new(stack_size: usize) -> io::Result<Self> {
+        Ok(Self {
+            compiled: vm_cranelift::Thread::new(Address(0)),
+            bump: Bump::default(),
+            // Our frames are larger than those of HotSpot's compiled code, which programs rely on.
+            stack: Stack::new(2 * stack_size)?,
+            env: Env::new(java_vm()),
+            locks: RefCell::default(),
+            object: Root::new(),
+            exception: Root::new(),
+            stop: Root::new(),
+            scoped_value_cache: Root::new(),
+            is_suspended: AtomicBool::new(false),
+            mutator: Cell::new(ptr::null_mut()),
+            critical_regions: Cell::new(0),
+            may_overcommit: Cell::new(false),
+            allocated_bytes: AtomicU64::new(0),
+            timers: std::cell::OnceCell::new(),
+            started: std::time::Instant::now(),
+            os_id: AtomicU64::new(0),
+            times_blocked: AtomicU64::new(0),
+            times_waited: AtomicU64::new(0),
+            attachment: Cell::new(ptr::null_mut()),
+            in_native: Cell::new(ptr::null_mut()),
+            lent: Cell::new(ptr::null_mut()),
+        })
+    }
+
+    /// That of the running thread, if it is attached.
+    #[inline]
+    pub fn current() -> Option<&'static Self> {
+        // SAFETY: `detach` clears it before the data can end.
+        unsafe { CURRENT.get().as_ref() }
+    }
+
+    #[inline]
+    pub fn of_env(env: &Env) -> &'static Self {
+        let address = ptr::from_ref(env).expose_provenance() - offset_of!(Self, env);
+        Self::at(address)
+    }
+
+    /// The address is that of an attached thread's data.
+    #[inline]
+    pub fn at(address: usize) -> &'static Self {
+        // SAFETY: as said above.
+        unsafe { &*ptr::with_exposed_provenance(address) }
+    }
+
+    #[inline]
+    pub fn address(&self) -> usize {
+        ptr::from_ref(self).expose_provenance()
+    }
+
+    /// Makes it the running thread's, which is then in native state.
+    pub fn adopt(attachment: Attachment) -> &'static Self {
+        let data = Self::at(attachment.handle().data().address());
+        data.attachment.set(Box::into_raw(Box::new(attachment)));
+        CURRENT.set(data);
+        data
+    }
+
+    /// Undoes [`adopt`](Self::adopt). The running thread is in native state, and has no frames.
+    pub fn detach() {
+        let data = Self::current().expect("the thread is attached");
+        CURRENT.set(ptr::null());
+        // SAFETY: it is the box from `adopt`, and nothing has entered it.
+        drop(unsafe { Box::from_raw(data.attachment.replace(ptr::null_mut())) });
+    }
+
+    /// Takes the running thread, whose data this is, out of native state for a while.
+    #[inline]
+    pub fn enter<R>(&self, code: impl FnOnce(&mut Thread) -> R) -> R {
+        let code = |thread: &mut vm_threads::Thread<Jvm>| code(Thread::wrap(thread));
+        // SAFETY: whoever has the thread lends it for as long as it is in native state.
+        unsafe {
+            match self.in_native.get().as_mut() {
+                Some(native) => native.enter(code),
+                None => (*self.attachment.get()).enter(code),
+            }
+        }
+    }
+
+    /// The running thread, whose data this is, from inside its [`lend`](Thread::lend).
+    #[inline]
+    pub fn borrow_lent<R>(&self, code: impl FnOnce(&mut Thread) -> R) -> R {
+        // SAFETY: the lender does not use it meanwhile.
+        code(unsafe { self.lent.get().as_mut() }.expect("the thread is lent"))
+    }
+
+    pub fn roots(&self) -> [&Root; 4] {
+        [&self.object, &self.exception, &self.stop, &self.scoped_value_cache]
+    }
+
+    /// Its `java.lang.Thread`, which it lacks only while it starts or ends.
+    pub fn java_thread<'h>(&self, _: Heap<'h>) -> Option<Object<'h>> {
+        Object::from_slot(self.object.get())
+    }
+}
+
+impl<'h> Object<'h> {
+    /// The object that has the group, priority, status and daemon flag of a `java.lang.Thread`.
+    #[inline]
+    pub fn thread_fields(self) -> Option<Self> {
+        static HOLDER: Field = Field::new("holder");
+        if release().has_virtual_threads() { self.reference(&HOLDER) } else { Some(self) }
+    }
+
+    /// Sets what `Thread.getState` reads.
+    pub fn set_thread_status(self, status: i32) {
+        static STATUS: Field = Field::new("threadStatus");
+        if let Some(fields) = self.thread_fields() {
+            fields.field(&STATUS).store_volatile(Storage::Int, status.into());
+        }
+    }
+}
+
+/// The address of an object that has an inflated monitor.
+#[derive(Clone)]
+pub struct Monitored(pub NonZeroUsize);
+
+impl vm_threads::Root<Jvm> for Monitored {
+    fn get<'h>(&'h self, _: Heap<'h>) -> Object<'h> {
+        Object::from_word(self.0)
+    }
+}
+
+impl vm_threads::Vm for Jvm {
+    type Object<'h> = Object<'h>;
+    type Weak = Monitored;
+    type ThreadData = ThreadData;
+
+    #[inline(always)]
+    fn header<'h>(object: Self::Object<'h>) -> &'h Header {
+        object.header()
+    }
+
+    fn downgrade(object: Object<'_>) -> Monitored {
+        Monitored(object.word())
+    }
+
+    fn poll_requested(thread: &ThreadData) {
+        thread.compiled.request_poll();
+    }
+
+    fn interrupt_status<'h>(heap: Heap<'h>, thread: &'h ThreadData) -> Option<&'h AtomicBool> {
+        static INTERRUPTED: Field = Field::new("interrupted");
+        Some(thread.java_thread(heap)?.field(&INTERRUPTED).flag())
+    }
+
+    fn status_changed(heap: Heap<'_>, thread: &ThreadData, status: Status) {
+        let times = match status {
+            Status::Runnable => None,
+            Status::Blocked | Status::Relocking => Some(&thread.times_blocked),
+            _ => Some(&thread.times_waited),
+        };
+        times.map(|times| times.fetch_add(1, std::sync::atomic::Ordering::Relaxed));
+        if let Some(object) = thread.java_thread(heap) {
+            object.set_thread_status(status.thread_status());
+        }
+    }
+}
+
+/// The running thread, while it may touch the heap.
+#[repr(transparent)]
+pub struct Thread(vm_threads::Thread<Jvm>);
+
+impl Deref for Thread {
+    type Target = vm_threads::Thread<Jvm>;
+
+    #[inline(always)]
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl DerefMut for Thread {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.0
+    }
+}
+
+impl Thread {
+    #[inline(always)]
+    fn wrap(thread: &mut vm_threads::Thread<Jvm>) -> &mut Self {
+        // SAFETY: it is transparent.
+        unsafe { &mut *ptr::from_mut(thread).cast() }
+    }
+
+    /// It lasts for as long as the thread runs.
+    #[inline(always)]
+    pub fn data(&self) -> &'static ThreadData {
+        ThreadData::at(self.0.handle().data().address())
+    }
+
+    /// Runs foreign code, which may [enter](ThreadData::enter) again.
+    #[inline]
+    pub fn in_native<R>(&mut self, code: impl FnOnce() -> R) -> R {
+        let data = self.data();
+        self.0.native(|native| {
+            let outer = data.in_native.replace(ptr::from_mut(native).cast());
+            let result = code();
+            data.in_native.set(outer);
+            result
+        })
+    }
+
+    /// Runs compiled code or the collector's, which may [borrow](ThreadData::borrow_lent) the thread.
+    #[inline]
+    pub fn lend<R>(&mut self, code: impl FnOnce() -> R) -> R {
+        let data = self.data();
+        let outer = data.lent.replace(self);
+        let result = code();
+        data.lent.set(outer);
+        result
+    }
+
+    /// Ends the handles that `code` makes. The result must not have one.
+    #[inline(always)]
+    pub fn scope<R>(&mut self, code: impl FnOnce(&mut Self) -> R) -> R {
+        let locals = self.data().env.locals();
+        let mark = locals.mark();
+        let result = code(self);
+        locals.release(mark);
+        result
+    }
+
+    #[inline(always)]
+    pub fn hold(&self, object: Object<'_>) -> Handle {
+        Handle(self.data().env.locals().push(object.word()))
+    }
+
+    /// For a slot that has a reference.
+    #[inline(always)]
+    pub fn hold_slot(&self, reference: Slot) -> Option<Handle> {
+        Object::from_slot(reference).map(|object| self.hold(object))
+    }
+
+    /// For a slot of this type, or for the result of a `void` method.
+    #[inline(always)]
+    pub fn value(&self, storage: Option<Storage>, slot: Slot) -> Value {
+        if storage == Some(Storage::Reference) {
+            self.hold_slot(slot).into()
+        } else {
+            Value::Plain(slot)
+        }
+    }
+
+    #[inline(always)]
+    pub fn object(&self, handle: Handle) -> Object<'_> {
+        handle.now()
+    }
+
+    /// Reads a field that has a reference.
+    #[inline]
+    pub fn field(&self, object: Handle, field: impl Locate) -> Option<Handle> {
+        self.object(object).reference(field).map(|it| self.hold(it))
+    }
+
+    /// Reads an array of references, within its bounds.
+    pub fn element(&self, array: Handle, index: usize) -> Option<Handle> {
+        self.hold_slot(self.object(array).elements()[index])
+    }
+
+    /// All of an array of references.
+    pub fn elements(&self, array: Handle) -> Vec<Option<Handle>> {
+        self.object(array).elements().iter().map(|&it| self.hold_slot(it)).collect()
+    }
+
+    /// Its `java.lang.Thread`.
+    #[inline]
+    pub fn java_thread(&self) -> Option<Handle> {
+        self.hold_slot(self.data().object.get())
+    }
+
+    pub fn thread_name(&self) -> String {
+        self.java_thread()
+            .and_then(|it| self.field(it, "name"))
+            .map(Handle::text)
+            .unwrap_or_default()
+    }
+
+    /// Takes the pending exception.
+    pub fn catch(&self, _: Thrown) -> Handle {
+        self.hold_slot(self.data().exception.take()).expect("an exception is pending")
+    }
+
+    /// Makes an exception pending.
+    pub fn rethrow(&self, exception: Handle) -> Thrown {
+        self.data().exception.set(exception.slot());
+        Thrown
+    }
+}

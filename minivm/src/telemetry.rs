@@ -1,0 +1,110 @@
+//! What the VM tells the outside: counters for `jstat`, the GC log and the trace.
+
+use std::rc::Rc;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
+use std::{io, thread};
+
+use anyhow::Result;
+use vm_gc_verbose::event::Initialized;
+use vm_gc_verbose::{Agent, Format, GcLog};
+use vm_perf::{ClassLoading, Compilation, GarbageCollection, Registry};
+use vm_trace::{Engine, ThreadTrace};
+
+use crate::process::process;
+use crate::trace;
+
+pub struct Telemetry {
+    pub counters: Registry,
+    pub classes: ClassLoading,
+    pub compiler: Compilation,
+    pub gc: GarbageCollection,
+    pub gc_log: GcLog,
+    pub engine: Engine,
+    /// `-verbose:class`, which `ClassLoadingMXBean` can change.
+    pub prints_classes: AtomicBool,
+}
+
+static TELEMETRY: OnceLock<Telemetry> = OnceLock::new();
+
+#[inline]
+pub fn telemetry() -> &'static Telemetry {
+    TELEMETRY.get().expect("the VM has started")
+}
+
+pub fn start() -> Result<()> {
+    let (options, home) = (&process().options, process().jdk.home());
+    let engine = Engine::builder().components(trace::COMPONENTS);
+    let engine = engine.options(&options.trace.join(",")).build()?;
+
+    let mut gc_log = GcLog::builder();
+    if let Some(file) = &options.gc_log {
+        gc_log = gc_log.agent(Agent::file(Format::Xml, file.clone().home(home)));
+    }
+    if options.verbose_gc {
+        gc_log = gc_log.agent(Agent::stdout(Format::Unified));
+    }
+    let gc_log = gc_log.build()?;
+    let (initial, max) = (options.initial_heap as u64, options.max_heap as u64);
+    let collector = Initialized::new(format!("{:?}", options.collector));
+    gc_log.report(collector.heap_size(initial, max).vm_args(&options.words));
+
+    let counters = Registry::builder()
+        .command(options.property("sun.java.command").unwrap_or_default())
+        .vm_args(&options.words);
+    let counters = match options.hide_counters {
+        true => counters.build(),
+        false => counters.tick_every(Duration::from_millis(50)).publish().remove_at_exit().build(),
+    };
+    TELEMETRY.get_or_init(|| Telemetry {
+        classes: ClassLoading::new(&counters),
+        compiler: Compilation::new(&counters),
+        gc: GarbageCollection::new(&counters),
+        counters,
+        gc_log,
+        engine,
+        prints_classes: options.verbose_classes.into(),
+    });
+    Ok(())
+}
+
+/// Completes the files. The program has run by now, so a failure is only worth a warning.
+pub fn shut_down() {
+    let Some(telemetry) = TELEMETRY.get() else { return };
+    telemetry.counters.unpublish();
+    if let Err(error) = telemetry.engine.shutdown() {
+        eprintln!("minivm: {error:#}");
+    }
+    if let Err(error) = telemetry.gc_log.shutdown() {
+        eprintln!("minivm: {error:#}");
+    }
+}
+
+/// Ends the process at once.
+pub fn exit(status: i32) -> ! {
+    shut_down();
+    std::process::exit(status)
+}
+
+/// The running thread's trace, which starts at its first tracepoint.
+pub fn tracer() -> Rc<ThreadTrace> {
+    thread_local! {
+        static TRACE: Rc<ThreadTrace> =
+            telemetry().engine.attach_thread(thread::current().name().unwrap_or("main")).into();
+    }
+    TRACE.with(Rc::clone)
+}
+
+/// Prints a line of `-verbose:class`, if that is on.
+pub fn print_class_event(tags: &str, text: impl FnOnce() -> String) {
+    if telemetry().prints_classes.load(Relaxed) {
+        let uptime = process().started.elapsed().as_secs_f64();
+        print(&format!("[{uptime:.3}s][info][{tags}] {}\n", text()));
+    }
+}
+
+/// Writes to standard output. A closed pipe is the program's to notice.
+pub fn print(text: &str) {
+    _ = io::Write::write_all(&mut io::stdout(), text.as_bytes());
+}
