@@ -6,10 +6,13 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 use std::{io, thread};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use vm_gc_verbose::event::Initialized;
 use vm_gc_verbose::{Agent, Format, GcLog};
 use vm_perf::{ClassLoading, Compilation, GarbageCollection, Registry};
+use vm_trace::catalog::Catalog;
+use vm_trace::format::Trace;
+use vm_trace::tdf::Tdf;
 use vm_trace::{Engine, ThreadTrace};
 
 use crate::process::process;
@@ -24,6 +27,8 @@ pub struct Telemetry {
     pub engine: Engine,
     /// `-verbose:class`, which `ClassLoadingMXBean` can change.
     pub prints_classes: AtomicBool,
+    /// `-verbose:gc`, which `MemoryMXBean` can change.
+    pub prints_collections: AtomicBool,
 }
 
 static TELEMETRY: OnceLock<Telemetry> = OnceLock::new();
@@ -33,19 +38,32 @@ pub fn telemetry() -> &'static Telemetry {
     TELEMETRY.get().expect("the VM has started")
 }
 
+/// Standard output, while `-verbose:gc` is on.
+struct VerboseGc;
+
+impl io::Write for VerboseGc {
+    fn write(&mut self, text: &[u8]) -> io::Result<usize> {
+        let is_on = TELEMETRY.get().map_or(process().options.verbose_gc, |it| it.prints_collections.load(Relaxed));
+        if is_on { io::stdout().write(text) } else { Ok(text.len()) }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        io::stdout().flush()
+    }
+}
+
 pub fn start() -> Result<()> {
     let (options, home) = (&process().options, process().jdk.home());
     let engine = Engine::builder().components(trace::COMPONENTS);
-    let engine = engine.options(&options.trace.join(",")).build()?;
+    // Unless it is told what to trace, it keeps the last few events in memory for a crash.
+    let wanted = if options.trace.is_empty() { "maximal=minivm{level1}".into() } else { options.trace.join(",") };
+    let engine = engine.options(&wanted).build()?;
 
     let mut gc_log = GcLog::builder();
     if let Some(file) = &options.gc_log {
         gc_log = gc_log.agent(Agent::file(Format::Xml, file.clone().home(home)));
     }
-    if options.verbose_gc {
-        gc_log = gc_log.agent(Agent::stdout(Format::Unified));
-    }
-    let gc_log = gc_log.build()?;
+    let gc_log = gc_log.agent(Agent::writer(Format::Unified, VerboseGc)).build()?;
     let (initial, max) = (options.initial_heap as u64, options.max_heap as u64);
     let collector = Initialized::new(format!("{:?}", options.collector));
     gc_log.report(collector.heap_size(initial, max).vm_args(&options.words));
@@ -64,6 +82,7 @@ pub fn start() -> Result<()> {
         counters,
         gc_log,
         engine,
+        prints_collections: options.verbose_gc.into(),
         prints_classes: options.verbose_classes.into(),
     });
     Ok(())
@@ -79,6 +98,18 @@ pub fn shut_down() {
     if let Err(error) = telemetry.gc_log.shutdown() {
         eprintln!("minivm: {error:#}");
     }
+}
+
+/// The newest lines of the trace that is in memory.
+pub fn last_tracepoints(count: usize) -> Result<Vec<String>> {
+    let (mut bytes, mut catalog) = (Vec::new(), Catalog::new());
+    TELEMETRY.get().context("there is no trace yet")?.engine.snap_to(&mut bytes)?;
+    catalog.add(&Tdf::parse(include_str!("../minivm.tdf"), "minivm.tdf")?);
+    catalog.add_engine_records();
+    let mut trace = Trace::from_bytes(bytes)?;
+    let lines = trace.records(&catalog).flatten().map(|it| format!("{:?}: {}", it.thread_name(), it.message().escape_debug()));
+    let mut lines: Vec<_> = lines.collect();
+    Ok(lines.split_off(lines.len().saturating_sub(count)))
 }
 
 /// Ends the process at once.

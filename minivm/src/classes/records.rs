@@ -81,6 +81,7 @@ fn shape(class: Class) -> Shape {
     match if is_boot { class.name().as_bytes() } else { b"" } {
         b"java/lang/Class" => Shape::Mirror,
         b"java/lang/ClassLoader" => Shape::Loader,
+        b"java/util/concurrent/locks/AbstractOwnableSynchronizer" => Shape::Synchronizer,
         b"java/lang/ref/SoftReference" => Shape::Reference(Strength::Soft),
         b"java/lang/ref/WeakReference" => Shape::Reference(Strength::Weak),
         b"java/lang/ref/FinalReference" => Shape::Reference(Strength::Final),

@@ -8,6 +8,7 @@ use std::{mem, panic, process, ptr};
 use crate::classes::{Cursor, element_of};
 use crate::state::ThreadData;
 use crate::telemetry;
+use crate::threads::survive_bus_error;
 
 pub fn watch() {
     let report_panic = panic::take_hook();
@@ -16,11 +17,11 @@ pub fn watch() {
         fatal("the VM has a fault")
     }));
     for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE] {
-        // SAFETY: all zeros is a valid action, and the handler ends the process.
+        // SAFETY: all zeros is a valid action, and the handler ends the process or mends the cause.
         unsafe {
             let mut action: libc::sigaction = mem::zeroed();
             action.sa_sigaction = on_fault as *const () as usize;
-            action.sa_flags = libc::SA_SIGINFO | libc::SA_RESETHAND;
+            action.sa_flags = libc::SA_SIGINFO;
             libc::sigaction(signal, &action, ptr::null_mut());
         }
     }
@@ -28,16 +29,26 @@ pub fn watch() {
 
 extern "C" fn on_fault(signal: c_int, info: &libc::siginfo_t, _: *mut c_void) {
     // SAFETY: these signals come with an address.
-    fatal(&format!("signal {signal} at {:p}", unsafe { info.si_addr() }))
+    let address = unsafe { info.si_addr() };
+    let is_in_java = ThreadData::current().is_some_and(|thread| !thread.is_in_native());
+    if signal != libc::SIGBUS || !is_in_java || !survive_bus_error(address) {
+        fatal(&format!("signal {signal} at {address:p}"));
+    }
 }
 
 /// Prints what can help, and aborts. The newest frame's line may be out of date.
 pub fn fatal(message: &str) -> ! {
     static HAS_FAILED: AtomicBool = AtomicBool::new(false);
     if !HAS_FAILED.swap(true, SeqCst) {
+        // The report may wait for a lock that this thread holds.
+        // SAFETY: it only sets a timer, whose signal ends the process.
+        unsafe { libc::alarm(10) };
         eprintln!("minivm: fatal error: {message}");
         let frames = ThreadData::current().into_iter().flat_map(Cursor::new);
         frames.take(100).for_each(|frame| eprintln!("\tat {}", element_of(&frame)));
+        if let Ok(lines) = telemetry::last_tracepoints(20) {
+            eprintln!("The last tracepoints:\n\t{}", lines.join("\n\t"));
+        }
         telemetry::shut_down();
     }
     process::abort()

@@ -12,7 +12,7 @@ use vm_jni::sys::va_list;
 
 use crate::model::Slot;
 use crate::natives::{
-    Argument, Plain, array, class, class_loader, constant_pool, host, members, module, object,
+    Argument, Plain, array, class, class_loader, constant_pool, host, management, members, module, object,
     reference, reflection, security, stack_walker, system, thread, throwable,
 };
 use crate::process::LACKING;
@@ -244,6 +244,8 @@ plain! {
     JVM_SupportsCX8() = system::has_long_atomics();
     JVM_GetNextThreadIdOffset() = thread::next_id_address();
 
+    JVM_GetManagement(_version) = management::interface();
+
     JVM_Halt(status) = host::halt(status);
     JVM_LoadLibrary(path, throws) = host::load_library(path, throws);
     JVM_LoadZipLibrary() = host::load_zip_library();
@@ -279,7 +281,6 @@ empty! {
 lacking! {
     JVM_DefineArchivedModules JVM_DumpClassListToFile JVM_DumpDynamicArchive
     JVM_SetCurrentThread JVM_SetStackWalkContinuation JVM_TakeVirtualThreadListToUnblock JVM_CreateThreadSnapshot
-    JVM_GetManagement
     // Only the JDK's old verifier calls these, and `vm-classfile` does its work.
     JVM_FindClassFromClass JVM_GetCPClassNameUTF JVM_GetCPFieldClassNameUTF JVM_GetCPFieldModifiers
     JVM_GetCPFieldSignatureUTF JVM_GetCPMethodClassNameUTF JVM_GetCPMethodModifiers JVM_GetCPMethodNameUTF

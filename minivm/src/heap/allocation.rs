@@ -15,11 +15,12 @@ use mmtk::{AllocationSemantics, Mutator, MutatorContext, memory_manager};
 use super::binding::{mutator_of, thread_for};
 use super::instance::{address, mmtk, to_mmtk};
 use super::pause::{self, REQUEST};
+use super::synchronizers;
 use crate::model::{
     ARRAY_ELEMENTS, ARRAY_LENGTH, CLASS, Class, ClassExt, Jvm, Locate, Object, Place, Record, Slot,
     Storage, array_size,
 };
-use crate::state::{Handle, Result, Thread, ThreadData, Upcalls, Value};
+use crate::state::{Handle, Result, Thread, ThreadData, Upcalls, Value, java_vm};
 
 /// No plan takes a larger object for small.
 const LARGEST_SMALL: usize = 8 << 10;
@@ -148,6 +149,24 @@ impl Thread {
             REQUEST.store(0, Relaxed);
             self.lend(|| mmtk().handle_user_collection_request(thread_for(data), true, true));
         }
+    }
+
+    /// All live instances of `AbstractOwnableSynchronizer`. It takes a collection.
+    pub fn all_synchronizers(&mut self) -> Vec<Handle> {
+        while !synchronizers::start_looking() {
+            self.blocked(std::thread::yield_now);
+        }
+        self.collect();
+        let take = |weak: vm_jni::Ref| {
+            // SAFETY: it is in force until it is deleted here.
+            let object = unsafe { weak.get() };
+            java_vm().weak_globals().delete(weak);
+            object
+        };
+        let mut found: Vec<_> = synchronizers::stop_looking().into_iter().filter_map(take).collect();
+        found.sort_unstable();
+        found.dedup();
+        found.into_iter().map(|word| self.hold(Object::from_word(word))).collect()
     }
 
     /// The write barrier, which goes with each store of a reference into an object.

@@ -20,7 +20,7 @@ use mmtk::{MMTKBuilder, Mutator, memory_manager};
 use super::instance::{INSTANCE, address, from_mmtk, is_nursery_collection, mmtk, to_mmtk};
 use super::references::{self, PENDING, REFERENT};
 use super::sizing::Sizing;
-use super::{pause, roots, weak};
+use super::{pause, roots, synchronizers, weak};
 use crate::model::{
     ARRAY_ELEMENTS, CLASS, ClassExt, Jvm, Object, Place, Shape, Slot, Storage, all_statics,
     registry, take_new_roots,
@@ -176,6 +176,7 @@ impl Scanning<Self> for Jvm {
             }
             Shape::Reference(_) => {}
             Shape::Mirror => object.as_class().record().mark_in_use(),
+            Shape::Synchronizer => synchronizers::note(object),
             Shape::Loader => {
                 object
                     .known_loader()

@@ -31,11 +31,19 @@ pub struct Usage {
     pub committed: usize,
 }
 
+impl Usage {
+    /// What the nursery may grow to: half of the free memory is kept to copy it.
+    pub fn nursery_room(self) -> usize {
+        self.young + (self.committed - self.used) / 2
+    }
+}
+
 pub fn usage() -> Usage {
     let (plan, bytes) = (mmtk().get_plan(), mmtk::util::conversions::pages_to_bytes);
     let (used, committed) = (bytes(plan.get_used_pages()), bytes(plan.get_total_pages()));
     let old = plan.generational().map_or(used, |it| bytes(it.get_mature_reserved_pages()));
-    Usage { used: used.min(committed), young: used.saturating_sub(old).min(committed), committed }
+    let used = used.min(committed);
+Usage { used, young: used.saturating_sub(old), committed }
 }
 
 #[inline(always)]

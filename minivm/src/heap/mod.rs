@@ -5,6 +5,7 @@ mod instance;
 mod sizing;
 mod critical;
 mod interned;
+mod synchronizers;
 mod roots;
 mod references;
 mod weak;
@@ -14,8 +15,8 @@ mod allocation;
 
 pub use self::allocation::collect_at_each_allocation;
 pub use self::binding::start;
-pub use self::instance::usage;
+pub use self::instance::{Usage, usage};
 pub use self::interned::intern;
-pub use self::pause::{last_full_collection, retire};
+pub use self::pause::{Collection, history, retire, take_peak};
 pub use self::references::{PENDING, REFERENT, await_pending};
 pub use self::roots::mark_of;

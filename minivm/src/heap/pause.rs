@@ -2,7 +2,7 @@
 
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, MappedMutexGuard, Mutex, MutexGuard};
 use vm_gc_verbose::event::{self, Cause, CollectionEnd, CollectionKind, PauseEnd, PauseStart};
@@ -23,16 +23,27 @@ pub struct Pause {
     cause: &'static str,
 }
 
+/// Its times are from the start of the VM.
+#[derive(Clone, Copy)]
+pub struct Collection {
+    pub start: Duration,
+    pub end: Duration,
+    pub before: Usage,
+    pub after: Usage,
+}
+
 #[derive(Clone, Copy)]
 pub struct History {
     pub collections: u64,
     pub full_collections: u64,
-    last_full: Option<Instant>,
+    /// The last collection of the nursery, and the last full one.
+    pub last: [Option<Collection>; 2],
 }
 
 static PAUSE: Mutex<Option<Pause>> = Mutex::new(None);
-static HISTORY: Mutex<History> =
-    Mutex::new(History { collections: 0, full_collections: 0, last_full: None });
+static HISTORY: Mutex<History> = Mutex::new(History { collections: 0, full_collections: 0, last: [None; 2] });
+/// The most that a collection has found in the mature space, and in the nursery.
+static PEAKS: [AtomicUsize; 2] = [const { AtomicUsize::new(0) }; 2];
 static HAS_ENDED: Condvar = Condvar::new();
 
 /// The size of the last allocation that may have started a collection; 0 after `System.gc()`.
@@ -59,9 +70,9 @@ pub fn history() -> History {
     *HISTORY.lock()
 }
 
-/// When the last full collection ended, or else when the VM started.
-pub fn last_full_collection() -> Instant {
-    history().last_full.unwrap_or(process().started)
+/// Since the last call.
+pub fn take_peak(of_nursery: bool) -> usize {
+    PEAKS[usize::from(of_nursery)].swap(0, Relaxed)
 }
 
 /// Waits until there have been more collections than this. The caller must be blocked.
@@ -83,6 +94,8 @@ pub fn begin() {
         size => (Cause::allocation(size as u64), "Allocation Failure"),
     };
     let before = usage();
+    PEAKS[0].fetch_max(before.used - before.young, Relaxed);
+    PEAKS[1].fetch_max(before.young, Relaxed);
     let start = PauseStart::new(cause, occupancy(before)).time_to_stop(world.time_to_stop());
     telemetry().gc_log.report(start);
     telemetry().gc.cause.set(name);
@@ -103,10 +116,9 @@ pub fn end() {
 
     let mut history = HISTORY.lock();
     history.collections += 1;
-    if is_full {
-        history.full_collections += 1;
-        history.last_full = Some(Instant::now());
-    }
+    history.full_collections += u64::from(is_full);
+    let (start, end) = (pause.started - process().started, process().started.elapsed());
+    history.last[usize::from(is_full)] = Some(Collection { start, end, before: pause.before, after: usage() });
     drop(history);
     drop(pause);
     HAS_ENDED.notify_all();
@@ -128,12 +140,11 @@ fn report(pause: &Pause, is_full: bool) {
     trace::Trc_VM_collected!(tracer(), pause.before.used, after.used);
 }
 
-/// For `jstat`. The nursery is its eden, and may grow into half of what is free.
+/// For `jstat`, whose eden is the nursery.
 pub fn publish_usage() {
-    let (Usage { used, young, committed }, gc) = (usage(), &telemetry().gc);
-    let eden = young + (committed - used) / 2;
-    gc.eden.set(young, eden);
-    gc.old.set(used - young, committed - eden);
+    let (usage, gc) = (usage(), &telemetry().gc);
+    gc.eden.set(usage.young, usage.nursery_room());
+    gc.old.set(usage.used - usage.young, usage.committed - usage.nursery_room());
 }
 
 fn occupancy(usage: Usage) -> event::Heap {

@@ -50,6 +50,8 @@ pub enum Shape {
     Mirror,
     /// A `ClassLoader`, which keeps its classes alive.
     Loader,
+    /// A lock of `java.util.concurrent`.
+    Synchronizer,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

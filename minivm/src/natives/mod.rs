@@ -24,6 +24,7 @@ pub mod host;
 mod memory_access;
 mod perf;
 mod math;
+pub mod management;
 mod builtins;
 
 pub use self::arguments::{Argument, Plain};

@@ -3,7 +3,7 @@
 use std::env;
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use crate::heap::{last_full_collection, usage};
+use crate::heap::{history, usage};
 use crate::options::{self as machine, Execution};
 use crate::process::{options, process, release};
 use crate::state::{Handle, Result, Thread, ThreadData};
@@ -118,7 +118,8 @@ pub fn max_memory() -> i64 {
 }
 
 pub fn milliseconds_since_collection() -> i64 {
-    last_full_collection().elapsed().as_millis() as i64
+    let last = history().last[1].map(|collection| collection.end).unwrap_or_default();
+(process().started.elapsed() - last).as_millis() as i64
 }
 
 pub fn processors() -> i32 {

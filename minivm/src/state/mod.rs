@@ -3,10 +3,12 @@
 // Lowest first: the parts of a thread, the thread, and the calls back up.
 mod stack;
 mod handle;
+mod measures;
 mod thread;
 mod upcalls;
 
 pub use self::handle::{Handle, Value};
+pub use self::measures::Measures;
 pub use self::stack::{Activity, Frame, Registers};
 pub use self::thread::{
     Attachment, HeldLock, JAVA_VM, Monitored, Result, Thread, ThreadData, ThreadHandle, Thrown,

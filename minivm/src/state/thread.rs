@@ -15,14 +15,16 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::{io, ptr};
 
+use parking_lot::Mutex;
 use vm_cranelift::Address;
 pub use vm_jni::Thrown;
 use vm_jni::{Env, JavaVm};
-use vm_threads::{Header, Heap, Native, Status, Threads};
+use vm_threads::{Header, Heap, Native, State, Status, Threads, Words};
 
 use super::handle::{Handle, Value};
+use super::measures::Waits;
 use super::stack::Stack;
-use crate::model::{Field, Jvm, Locate, Object, Root, Slot, Storage};
+use crate::model::{Field, Jvm, Locate, Object, Place, Root, Slot, Storage};
 use crate::process::release;
 use crate::telemetry::telemetry;
 
@@ -79,6 +81,8 @@ pub struct ThreadData {
     /// What `Thread.stop` has asked it to throw.
     pub stop: Root,
     pub scoped_value_cache: Root,
+    /// Whether it owes an `InternalError`, for an access to a file that has been cut.
+    pub has_faulted: Cell<bool>,
     pub is_suspended: AtomicBool,
 
     pub mutator: Cell<*mut mmtk::Mutator<Jvm>>,
@@ -91,9 +95,7 @@ pub struct ThreadData {
     pub started: std::time::Instant,
     /// The kernel's number for it.
     pub os_id: AtomicU64,
-    /// How often it has waited for a lock, and in `wait`, `park` or `sleep`.
-    pub times_blocked: AtomicU64,
-    pub times_waited: AtomicU64,
+    pub waits: Mutex<Waits>,
 
     attachment: Cell<*mut Attachment>,
     in_native: Cell<*mut Native<'static, Jvm>>,
@@ -119,6 +121,7 @@ impl ThreadData {
             exception: Root::new(),
             stop: Root::new(),
             scoped_value_cache: Root::new(),
+            has_faulted: Cell::new(false),
             is_suspended: AtomicBool::new(false),
             mutator: Cell::new(ptr::null_mut()),
             critical_regions: Cell::new(0),
@@ -127,8 +130,7 @@ impl ThreadData {
             timers: std::cell::OnceCell::new(),
             started: std::time::Instant::now(),
             os_id: AtomicU64::new(0),
-            times_blocked: AtomicU64::new(0),
-            times_waited: AtomicU64::new(0),
+            waits: Mutex::default(),
             attachment: Cell::new(ptr::null_mut()),
             in_native: Cell::new(ptr::null_mut()),
             lent: Cell::new(ptr::null_mut()),
@@ -189,11 +191,24 @@ impl ThreadData {
         }
     }
 
+    /// A signal handler may ask.
+    pub fn is_in_native(&self) -> bool {
+        let words = self.address() - ThreadHandle::DATA_OFFSET;
+        Place::at(words + Words::STATE).read::<u32>() == State::Native as u32
+    }
+
     /// The running thread, whose data this is, from inside its [`lend`](Thread::lend).
     #[inline]
     pub fn borrow_lent<R>(&self, code: impl FnOnce(&mut Thread) -> R) -> R {
         // SAFETY: the lender does not use it meanwhile.
         code(unsafe { self.lent.get().as_mut() }.expect("the thread is lent"))
+    }
+
+    /// Another thread gets a figure that may be off by what this one has not used of its memory.
+    pub fn bytes_allocated(&self) -> u64 {
+        let is_own = Self::current().is_some_and(|own| ptr::eq(own, self));
+        let unused = if is_own { self.bump.limit.get() - self.bump.cursor.get() } else { 0 };
+        self.allocated_bytes.load(std::sync::atomic::Ordering::Relaxed).saturating_sub(unused as u64)
     }
 
     pub fn roots(&self) -> [&Root; 4] {
@@ -257,12 +272,7 @@ impl vm_threads::Vm for Jvm {
     }
 
     fn status_changed(heap: Heap<'_>, thread: &ThreadData, status: Status) {
-        let times = match status {
-            Status::Runnable => None,
-            Status::Blocked | Status::Relocking => Some(&thread.times_blocked),
-            _ => Some(&thread.times_waited),
-        };
-        times.map(|times| times.fetch_add(1, std::sync::atomic::Ordering::Relaxed));
+thread.waits.lock().change_to(status);
         if let Some(object) = thread.java_thread(heap) {
             object.set_thread_status(status.thread_status());
         }

@@ -9,6 +9,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::{io, ptr, thread};
 
+use parking_lot::Mutex;
 use vm_cranelift::Address;
 use vm_threads::Status;
 
@@ -25,6 +26,27 @@ static HANDLE: Field = Field::new("eetop");
 /// The part of a native stack that is kept for the VM's own work, such as verifying and compiling.
 pub const STACK_RESERVE: usize = 256 << 10;
 
+/// The threads that have a `java.lang.Thread`.
+#[derive(Clone, Copy)]
+pub struct Census {
+    pub started: u64,
+    pub live: u64,
+    pub peak: u64,
+    pub daemons: u64,
+    pub allocated_by_ended: u64,
+}
+
+static CENSUS: Mutex<Census> = Mutex::new(Census { started: 0, live: 0, peak: 0, daemons: 0, allocated_by_ended: 0 });
+
+pub fn census() -> Census {
+    *CENSUS.lock()
+}
+
+pub fn reset_peak() {
+    let mut census = CENSUS.lock();
+    census.peak = census.live;
+}
+
 /// The thread of a `java.lang.Thread`, while it is alive.
 #[inline]
 pub fn handle_of(thread: Object<'_>) -> Option<ThreadHandle> {
@@ -34,6 +56,9 @@ pub fn handle_of(thread: Object<'_>) -> Option<ThreadHandle> {
 }
 
 fn set_alive(object: Object<'_>, thread: &ThreadHandle) {
+    let mut census = CENSUS.lock();
+    (census.started, census.live) = (census.started + 1, census.live + 1);
+    (census.peak, census.daemons) = (census.peak.max(census.live), census.daemons + u64::from(thread.is_daemon()));
     thread.data().object.set(object.slot());
     object.set_thread_status(Status::Runnable.thread_status());
     let address = Box::into_raw(Box::new(thread.clone())).expose_provenance();
@@ -42,10 +67,14 @@ fn set_alive(object: Object<'_>, thread: &ThreadHandle) {
 
 fn set_dead(object: Object<'_>, status: i32) {
     let address = object.field(&HANDLE).load(Storage::Long).0 as usize;
+    // SAFETY: it is the box from `set_alive`.
+    let thread: Box<ThreadHandle> = unsafe { Box::from_raw(ptr::with_exposed_provenance_mut(address)) };
+    let mut census = CENSUS.lock();
+    (census.live, census.daemons) = (census.live - 1, census.daemons - u64::from(thread.is_daemon()));
+    census.allocated_by_ended += thread.data().allocated_bytes.swap(0, Relaxed);
     object.set_thread_status(status);
     object.field(&HANDLE).store_volatile(Storage::Long, Slot::NULL);
-    // SAFETY: it is the box from `set_alive`.
-    heap::retire(unsafe { Box::from_raw(ptr::with_exposed_provenance_mut(address)) });
+    heap::retire(thread);
 }
 
 fn new_attachment(stack_size: usize, is_daemon: bool) -> io::Result<Attachment> {

@@ -4,6 +4,7 @@ use std::sync::atomic::Ordering::SeqCst;
 
 use vm_threads::ErrorKind;
 
+use super::faults::put_pages_back;
 use crate::model::{Root, Slot};
 use crate::state::{Handle, HeldLock, Result, Thread, Thrown};
 
@@ -73,15 +74,23 @@ impl Thread {
     /// Answers a request to poll.
     pub fn safepoint(&mut self) {
         self.data().compiled.take_poll_request();
+        if self.data().has_faulted.get() {
+ put_pages_back();
+}
         self.poll();
         while self.data().is_suspended.load(SeqCst) {
             self.block();
         }
     }
 
-    /// Throws what `Thread.stop` has left, if anything.
+    /// Throws what `Thread.stop` or a fault has left, if anything.
     #[inline]
-    pub fn take_stop(&self) -> Result<()> {
+    pub fn take_stop(&mut self) -> Result<()> {
+        if self.data().has_faulted.take() {
+            put_pages_back();
+            let message = "a fault occurred in an unsafe memory access operation";
+            return Err(self.throw("java/lang/InternalError", message));
+        }
         match self.data().stop.get() {
             Slot::NULL => Ok(()),
             _ => self

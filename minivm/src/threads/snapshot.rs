@@ -4,13 +4,14 @@ use vm_stackwalk::MethodFlags;
 use vm_threads::{Root, State, Status};
 
 use crate::classes::{Cursor, JavaFrame};
-use crate::model::{ClassExt, Object};
+use crate::model::{ClassExt, Object, Shape};
 use crate::process::options;
 use crate::state::{Handle, ThreadData, ThreadHandle, World};
 
 /// Its handles are those of the thread that has asked for it.
 pub struct Snapshot {
     pub thread: Handle,
+    pub handle: ThreadHandle,
     pub status: Status,
     pub is_in_native: bool,
     pub frames: Vec<JavaFrame>,
@@ -68,14 +69,11 @@ impl Snapshot {
             frames.push(frame);
         }
         let (status, is_in_native) = (thread.status(), thread.state() == State::Native);
-        Some(Self { thread: hold(object), status, is_in_native, frames, locks, awaited, owner })
+        Some(Self { thread: hold(object), handle: thread.clone(), status, is_in_native, frames, locks, awaited, owner })
     }
 }
 
 /// The thread that holds a lock of `java.util.concurrent`.
 pub fn synchronizer_owner(lock: Object<'_>) -> Option<Object<'_>> {
-    let mut classes = lock.class().ancestry();
-    let is_ownable =
-        classes.any(|it| it.is_named("java/util/concurrent/locks/AbstractOwnableSynchronizer"));
-    is_ownable.then(|| lock.reference("exclusiveOwnerThread"))?
+    (lock.record().shape == Shape::Synchronizer).then(|| lock.reference("exclusiveOwnerThread"))?
 }
