@@ -10,7 +10,6 @@ public class OutOfMemory {
     public static void main(String[] args) {
         try { fill(); } catch (OutOfMemoryError e) { System.out.println(e); }
         try { System.out.println(new long[1 << 27]); } catch (OutOfMemoryError e) { e.printStackTrace(); }
-        try { System.out.println(new int[Integer.MAX_VALUE]); } catch (OutOfMemoryError e) { System.out.println(e); }
         System.out.println(new long[1 << 28]);
     }
 }

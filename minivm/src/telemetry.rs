@@ -43,7 +43,9 @@ struct VerboseGc;
 
 impl io::Write for VerboseGc {
     fn write(&mut self, text: &[u8]) -> io::Result<usize> {
-        let is_on = TELEMETRY.get().map_or(process().options.verbose_gc, |it| it.prints_collections.load(Relaxed));
+        let is_on = TELEMETRY
+            .get()
+            .map_or(process().options.verbose_gc, |it| it.prints_collections.load(Relaxed));
         if is_on { io::stdout().write(text) } else { Ok(text.len()) }
     }
 
@@ -56,7 +58,11 @@ pub fn start() -> Result<()> {
     let (options, home) = (&process().options, process().jdk.home());
     let engine = Engine::builder().components(trace::COMPONENTS);
     // Unless it is told what to trace, it keeps the last few events in memory for a crash.
-    let wanted = if options.trace.is_empty() { "maximal=minivm{level1}".into() } else { options.trace.join(",") };
+    let wanted = if options.trace.is_empty() {
+        "maximal=minivm{level1}".into()
+    } else {
+        options.trace.join(",")
+    };
     let engine = engine.options(&wanted).build()?;
 
     let mut gc_log = GcLog::builder();
@@ -107,7 +113,10 @@ pub fn last_tracepoints(count: usize) -> Result<Vec<String>> {
     catalog.add(&Tdf::parse(include_str!("../minivm.tdf"), "minivm.tdf")?);
     catalog.add_engine_records();
     let mut trace = Trace::from_bytes(bytes)?;
-    let lines = trace.records(&catalog).flatten().map(|it| format!("{:?}: {}", it.thread_name(), it.message().escape_debug()));
+    let lines = trace
+        .records(&catalog)
+        .flatten()
+        .map(|it| format!("{:?}: {}", it.thread_name(), it.message().escape_debug()));
     let mut lines: Vec<_> = lines.collect();
     Ok(lines.split_off(lines.len().saturating_sub(count)))
 }

@@ -45,11 +45,8 @@ impl vm_loader::Vm for Jvm {
         let dotted: Vec<_> =
             name.as_bytes().iter().map(|&it| if it == b'/' { b'.' } else { it }).collect();
         let name = thread.new_java_string(JavaStr::new(&dotted))?;
-        let found = thread.call(
-            loader,
-            "loadClass(Ljava/lang/String;)Ljava/lang/Class;",
-            &[name.into()],
-        )?;
+        let load = "loadClass(Ljava/lang/String;)Ljava/lang/Class;";
+        let found = thread.serving_vm(|thread| thread.call(loader, load, &[name.into()]))?;
         Ok(found.object().map(|mirror| mirror.as_class()))
     }
 
@@ -104,8 +101,11 @@ impl vm_loader::Vm for Jvm {
         let initializer =
             class.find_method("<clinit>", "()V").filter(|it| it.is_class_initializer());
         trace::Trc_VM_initialize_Entry!(tracer(), class.name().as_bytes());
+        let run = |thread: &mut Thread| {
+            initializer.map_or(Ok(()), |it| thread.run(class.method(it.position()), &[]).map(drop))
+        };
         let result =
-            initializer.map_or(Ok(()), |it| thread.run(class.method(it.position()), &[]).map(drop));
+            if class.loader() == registry().boot() { thread.serving_vm(run) } else { run(thread) };
         trace::Trc_VM_initialize_Exit!(tracer(), class.name().as_bytes());
         result
     }
@@ -138,7 +138,9 @@ impl vm_loader::Vm for Jvm {
         class: Class,
         request: Request<'_, Class, Constant>,
     ) -> Result<Constant> {
-        thread.scope(|thread| <Self as Upcalls>::make_constant(thread, class, request))
+        thread.scope(|thread| {
+            thread.serving_vm(|it| <Self as Upcalls>::make_constant(it, class, request))
+        })
     }
 
     fn throw(thread: &mut Thread, error: &Error, cause: Option<Thrown>) -> Thrown {

@@ -12,8 +12,8 @@ use vm_jni::sys::va_list;
 
 use crate::model::Slot;
 use crate::natives::{
-    Argument, Plain, array, class, class_loader, constant_pool, host, management, members, module, object,
-    reference, reflection, security, stack_walker, system, thread, throwable,
+    Argument, Plain, array, class, class_loader, constant_pool, host, management, members, module,
+    object, reference, reflection, security, stack_walker, system, thread, throwable,
 };
 use crate::process::LACKING;
 use crate::state::{Result, Thread, ThreadData, Value};

@@ -100,6 +100,7 @@ impl Thread {
     #[inline(never)]
     fn allocate_slowly(&mut self, record: &Record, size: usize, length: usize) -> Result<Handle> {
         let (data, collects_always) = (self.data(), COLLECTS_ALWAYS.load(Relaxed));
+        let is_spared = !collects_always || data.is_serving_vm.get();
         // A collection would wait for this very thread.
         let must_not_wait = data.may_overcommit.get() || data.critical_regions.get() > 0;
         REQUEST.store(size, Relaxed);
@@ -122,7 +123,7 @@ impl Thread {
         }
         let start =
             self.lend(|| mutator_of(data).alloc_with_options(size, 8, 0, semantics, options));
-        if !collects_always && !data.may_overcommit.get() {
+        if is_spared && !data.may_overcommit.get() {
             let rest = std::mem::take(bump_pointer(mutator_of(data)));
             data.bump.cursor.set(rest.cursor.as_usize());
             data.bump.limit.set(rest.limit.as_usize());
@@ -139,6 +140,19 @@ impl Thread {
         mutator_of(data).post_alloc(to_mmtk(object), size, semantics);
         pause::publish_usage();
         Ok(self.hold(object))
+    }
+
+    /// Has the JDK load a class or link a call site. That takes so many objects that
+    /// `-XX:+CollectAlways` collects only when the thread needs new memory.
+    pub fn serving_vm<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {
+        let data = self.data();
+        let outer = data.is_serving_vm.replace(true);
+        let result = work(self);
+        data.is_serving_vm.set(outer);
+        if !outer && COLLECTS_ALWAYS.load(Relaxed) {
+            data.bump.limit.set(data.bump.cursor.get());
+        }
+        result
     }
 
     /// Collects the whole heap.
@@ -163,7 +177,8 @@ impl Thread {
             java_vm().weak_globals().delete(weak);
             object
         };
-        let mut found: Vec<_> = synchronizers::stop_looking().into_iter().filter_map(take).collect();
+        let mut found: Vec<_> =
+            synchronizers::stop_looking().into_iter().filter_map(take).collect();
         found.sort_unstable();
         found.dedup();
         found.into_iter().map(|word| self.hold(Object::from_word(word))).collect()

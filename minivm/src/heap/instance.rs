@@ -43,7 +43,7 @@ pub fn usage() -> Usage {
     let (used, committed) = (bytes(plan.get_used_pages()), bytes(plan.get_total_pages()));
     let old = plan.generational().map_or(used, |it| bytes(it.get_mature_reserved_pages()));
     let used = used.min(committed);
-Usage { used, young: used.saturating_sub(old), committed }
+    Usage { used, young: used.saturating_sub(old), committed }
 }
 
 #[inline(always)]

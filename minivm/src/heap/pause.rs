@@ -41,7 +41,8 @@ pub struct History {
 }
 
 static PAUSE: Mutex<Option<Pause>> = Mutex::new(None);
-static HISTORY: Mutex<History> = Mutex::new(History { collections: 0, full_collections: 0, last: [None; 2] });
+static HISTORY: Mutex<History> =
+    Mutex::new(History { collections: 0, full_collections: 0, last: [None; 2] });
 /// The most that a collection has found in the mature space, and in the nursery.
 static PEAKS: [AtomicUsize; 2] = [const { AtomicUsize::new(0) }; 2];
 static HAS_ENDED: Condvar = Condvar::new();
@@ -118,7 +119,8 @@ pub fn end() {
     history.collections += 1;
     history.full_collections += u64::from(is_full);
     let (start, end) = (pause.started - process().started, process().started.elapsed());
-    history.last[usize::from(is_full)] = Some(Collection { start, end, before: pause.before, after: usage() });
+    history.last[usize::from(is_full)] =
+        Some(Collection { start, end, before: pause.before, after: usage() });
     drop(history);
     drop(pause);
     HAS_ENDED.notify_all();

@@ -2,7 +2,8 @@
 
 use super::arguments::typed;
 use super::{
-    array, class, management, math, memory_access, method_handles, object, perf, reference, reflection, system,
+    array, class, management, math, memory_access, method_handles, object, perf, reference,
+    reflection, system,
 };
 use crate::model::{MethodRef, Object, Slot, registry};
 use crate::state::{Builtin, Registers, Thread};
@@ -56,7 +57,9 @@ fn only_here(class: &str, name: &str) -> Option<Builtin> {
         // No vector operation is compiled to the processor's.
         ("jdk/internal/vm/vector/VectorSupport", "getMaxLaneCount") => |_, _| Ok((-1).into()),
         ("jdk/internal/vm/vector/VectorSupport", "getCPUFeatures") => typed!(no_features()),
-        _ if let Some(("sun/management" | "com/sun/management/internal", class)) = class.rsplit_once('/') => {
+        _ if let Some(("sun/management" | "com/sun/management/internal", class)) =
+            class.rsplit_once('/') =>
+        {
             return management::find(class, name);
         }
         _ if class.starts_with("jdk/internal/foreign/abi/") && name == "registerNatives" => {

@@ -119,7 +119,7 @@ pub fn max_memory() -> i64 {
 
 pub fn milliseconds_since_collection() -> i64 {
     let last = history().last[1].map(|collection| collection.end).unwrap_or_default();
-(process().started.elapsed() - last).as_millis() as i64
+    (process().started.elapsed() - last).as_millis() as i64
 }
 
 pub fn processors() -> i32 {

@@ -23,7 +23,11 @@ impl Measures {
 
     /// It says whether it was on.
     pub fn turn(self, is_on: bool) -> bool {
-        let before = if is_on { TURNED_ON.fetch_or(self.0, Relaxed) } else { TURNED_ON.fetch_and(!self.0, Relaxed) };
+        let before = if is_on {
+            TURNED_ON.fetch_or(self.0, Relaxed)
+        } else {
+            TURNED_ON.fetch_and(!self.0, Relaxed)
+        };
         before & self.0 != 0
     }
 }

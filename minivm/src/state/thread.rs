@@ -90,6 +90,8 @@ pub struct ThreadData {
     pub critical_regions: Cell<usize>,
     /// Set while it makes an `OutOfMemoryError`.
     pub may_overcommit: Cell<bool>,
+    /// Set while the JDK loads or links for the VM.
+    pub is_serving_vm: Cell<bool>,
     pub allocated_bytes: AtomicU64,
     pub timers: std::cell::OnceCell<vm_perf::ThreadTimers>,
     pub started: std::time::Instant,
@@ -126,6 +128,7 @@ impl ThreadData {
             mutator: Cell::new(ptr::null_mut()),
             critical_regions: Cell::new(0),
             may_overcommit: Cell::new(false),
+            is_serving_vm: Cell::new(false),
             allocated_bytes: AtomicU64::new(0),
             timers: std::cell::OnceCell::new(),
             started: std::time::Instant::now(),
@@ -208,7 +211,9 @@ impl ThreadData {
     pub fn bytes_allocated(&self) -> u64 {
         let is_own = Self::current().is_some_and(|own| ptr::eq(own, self));
         let unused = if is_own { self.bump.limit.get() - self.bump.cursor.get() } else { 0 };
-        self.allocated_bytes.load(std::sync::atomic::Ordering::Relaxed).saturating_sub(unused as u64)
+        self.allocated_bytes
+            .load(std::sync::atomic::Ordering::Relaxed)
+            .saturating_sub(unused as u64)
     }
 
     pub fn roots(&self) -> [&Root; 4] {
@@ -272,7 +277,7 @@ impl vm_threads::Vm for Jvm {
     }
 
     fn status_changed(heap: Heap<'_>, thread: &ThreadData, status: Status) {
-thread.waits.lock().change_to(status);
+        thread.waits.lock().change_to(status);
         if let Some(object) = thread.java_thread(heap) {
             object.set_thread_status(status.thread_status());
         }

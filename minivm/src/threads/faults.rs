@@ -28,10 +28,17 @@ pub fn survive_bus_error(address: *mut c_void) -> bool {
     let Some(thread) = ThreadData::current() else { return false };
     let size = rustix::param::page_size();
     let page = address.map_addr(|address| address & !(size - 1));
-    let (access, flags) = (libc::PROT_READ | libc::PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED);
+    let (access, flags) =
+        (libc::PROT_READ | libc::PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED);
     // SAFETY: the page has no contents that could be lost, and stays mapped throughout.
     let kept = unsafe {
-        let kept = libc::mremap(page, size, size, MREMAP_MAYMOVE | MREMAP_DONTUNMAP, ptr::null_mut::<c_void>());
+        let kept = libc::mremap(
+            page,
+            size,
+            size,
+            MREMAP_MAYMOVE | MREMAP_DONTUNMAP,
+            ptr::null_mut::<c_void>(),
+        );
         if kept == MAP_FAILED || libc::mmap(page, size, access, flags, -1, 0) == MAP_FAILED {
             return false;
         }
@@ -53,5 +60,7 @@ pub fn put_pages_back() {
 fn put_back(aside: Aside) {
     let size = rustix::param::page_size();
     // SAFETY: it replaces only the blank page.
-    aside.inspect(|&(page, kept)| _ = unsafe { libc::mremap(kept, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, page) });
+    aside.inspect(|&(page, kept)| {
+        _ = unsafe { libc::mremap(kept, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, page) }
+    });
 }

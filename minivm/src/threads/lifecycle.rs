@@ -36,7 +36,8 @@ pub struct Census {
     pub allocated_by_ended: u64,
 }
 
-static CENSUS: Mutex<Census> = Mutex::new(Census { started: 0, live: 0, peak: 0, daemons: 0, allocated_by_ended: 0 });
+static CENSUS: Mutex<Census> =
+    Mutex::new(Census { started: 0, live: 0, peak: 0, daemons: 0, allocated_by_ended: 0 });
 
 pub fn census() -> Census {
     *CENSUS.lock()
@@ -58,7 +59,8 @@ pub fn handle_of(thread: Object<'_>) -> Option<ThreadHandle> {
 fn set_alive(object: Object<'_>, thread: &ThreadHandle) {
     let mut census = CENSUS.lock();
     (census.started, census.live) = (census.started + 1, census.live + 1);
-    (census.peak, census.daemons) = (census.peak.max(census.live), census.daemons + u64::from(thread.is_daemon()));
+    (census.peak, census.daemons) =
+        (census.peak.max(census.live), census.daemons + u64::from(thread.is_daemon()));
     thread.data().object.set(object.slot());
     object.set_thread_status(Status::Runnable.thread_status());
     let address = Box::into_raw(Box::new(thread.clone())).expose_provenance();
@@ -68,9 +70,11 @@ fn set_alive(object: Object<'_>, thread: &ThreadHandle) {
 fn set_dead(object: Object<'_>, status: i32) {
     let address = object.field(&HANDLE).load(Storage::Long).0 as usize;
     // SAFETY: it is the box from `set_alive`.
-    let thread: Box<ThreadHandle> = unsafe { Box::from_raw(ptr::with_exposed_provenance_mut(address)) };
+    let thread: Box<ThreadHandle> =
+        unsafe { Box::from_raw(ptr::with_exposed_provenance_mut(address)) };
     let mut census = CENSUS.lock();
-    (census.live, census.daemons) = (census.live - 1, census.daemons - u64::from(thread.is_daemon()));
+    (census.live, census.daemons) =
+        (census.live - 1, census.daemons - u64::from(thread.is_daemon()));
     census.allocated_by_ended += thread.data().allocated_bytes.swap(0, Relaxed);
     object.set_thread_status(status);
     object.field(&HANDLE).store_volatile(Storage::Long, Slot::NULL);

@@ -75,8 +75,8 @@ impl Thread {
     pub fn safepoint(&mut self) {
         self.data().compiled.take_poll_request();
         if self.data().has_faulted.get() {
- put_pages_back();
-}
+            put_pages_back();
+        }
         self.poll();
         while self.data().is_suspended.load(SeqCst) {
             self.block();

@@ -69,7 +69,16 @@ impl Snapshot {
             frames.push(frame);
         }
         let (status, is_in_native) = (thread.status(), thread.state() == State::Native);
-        Some(Self { thread: hold(object), handle: thread.clone(), status, is_in_native, frames, locks, awaited, owner })
+        Some(Self {
+            thread: hold(object),
+            handle: thread.clone(),
+            status,
+            is_in_native,
+            frames,
+            locks,
+            awaited,
+            owner,
+        })
     }
 }
 

@@ -17,6 +17,8 @@ mod link;
 mod loader;
 #[cfg(feature = "minivm")]
 mod minivm;
+#[cfg(feature = "openjdk")]
+mod openjdk;
 #[cfg(feature = "perf")]
 mod perf;
 #[cfg(feature = "stackwalk")]
@@ -77,6 +79,7 @@ pub fn run(task: Task, options: Options) -> Result<ExitCode> {
         trace = "trace",
         gc = "gc",
         minivm = "minivm",
+        openjdk = "openjdk",
         cranelift = "cranelift"
     ]);
     for name in &options.only {

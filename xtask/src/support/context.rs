@@ -6,9 +6,10 @@ use std::process::Command;
 
 use anyhow::{Context as _, Result, ensure};
 
-use super::{Jdk, cargo, root, target_dir};
+use super::{Jdk, Minivm, cargo, root, target_dir};
 
-const ORACLES: [&str; 4] = ["gcviewer", "gcviewer-samples", "gc-jdks", "traceformat"];
+const ORACLES: [&str; 5] =
+    ["jtreg-folders", "gcviewer", "gcviewer-samples", "gc-jdks", "traceformat"];
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -34,11 +35,15 @@ pub struct Options {
     shared: Option<PathBuf>,
     /// The class path of a tool that was built elsewhere: `gcviewer=PATH`, `traceformat=PATH`.
     /// Also `gcviewer-samples=DIR`, and `gc-jdks=HOME:HOME` for more JDKs to make GC logs with.
+    /// `jtreg-folders=jdk/java/io:...` has the area `openjdk` run only those.
     #[arg(long = "oracle", value_name = "NAME=PATH")]
     oracles: Vec<String>,
     /// Use this jvmkit binary instead of building one.
     #[arg(long, value_name = "FILE")]
     jvmkit: Option<PathBuf>,
+    /// Use the `minivm` and `libjvm.so` in this directory instead of building them.
+    #[arg(long, value_name = "DIR")]
+    minivm: Option<PathBuf>,
 }
 
 pub struct Context {
@@ -122,14 +127,20 @@ impl Context {
         }
     }
 
+    /// An up-to-date minivm.
+    pub fn minivm(&self) -> Result<Minivm> {
+        match &self.options.minivm {
+            Some(given) => {
+                given.canonicalize().map(Minivm).with_context(|| given.display().to_string())
+            }
+            None => Minivm::build(),
+        }
+    }
+
     /// The path of an up-to-date `jvmkit` or `minivm`.
     pub fn release_binary(&self, package: &str) -> Result<PathBuf> {
-        // Both at once: apart they differ in features, and their dependencies are built twice.
-        let built = cargo()
-            .args(["build", "--quiet", "--release", "-p", "jvmkit", "-p", "minivm"])
-            .status()?;
-        ensure!(built.success(), "{package} does not build");
-        Ok(target_dir().join("release").join(package))
+        let built = if package == "minivm" { self.minivm() } else { Minivm::build() };
+        Ok(built?.0.join(package))
     }
 
     /// `cargo bench` for one benchmark of one package.

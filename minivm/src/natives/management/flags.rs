@@ -37,16 +37,31 @@ fn names(thread: &mut Thread) -> Result<Handle> {
 
 /// Makes the flags with these names, or all, and counts them.
 fn fill(thread: &mut Thread, names: Option<Handle>, results: Handle) -> Result<i32> {
-    const CONSTRUCTOR: &str = "<init>(Ljava/lang/String;Ljava/lang/Object;ZZLcom/sun/management/VMOption$Origin;)V";
-    let wanted: Option<Vec<_>> = names.map(|it| thread.elements(it).into_iter().flatten().map(Handle::text).collect());
-    let chosen = flags().into_iter().filter(|it| wanted.as_ref().is_none_or(|names| names.iter().any(|name| name == it.0)));
+    const CONSTRUCTOR: &str =
+        "<init>(Ljava/lang/String;Ljava/lang/Object;ZZLcom/sun/management/VMOption$Origin;)V";
+    let wanted: Option<Vec<_>> =
+        names.map(|it| thread.elements(it).into_iter().flatten().map(Handle::text).collect());
+    let chosen = flags()
+        .into_iter()
+        .filter(|it| wanted.as_ref().is_none_or(|names| names.iter().any(|name| name == it.0)));
     let origins = thread.initialized_class("com/sun/management/VMOption$Origin")?;
     let mut count = 0;
     for (name, storage, value) in chosen.take(results.length()) {
         let is_given = options().words.iter().any(|word| word.contains(name));
-        let origin = origins.find_field(if is_given { "VM_CREATION" } else { "DEFAULT" }, "Lcom/sun/management/VMOption$Origin;");
-        let origin = origin.and_then(|it| Handle::at(origins.static_place(declared_spot(origins, it.position()).offset)));
-        let arguments = [thread.new_string(name)?.into(), thread.boxed(Some(storage), value)?.into(), false.into(), false.into(), origin.into()];
+        let origin = origins.find_field(
+            if is_given { "VM_CREATION" } else { "DEFAULT" },
+            "Lcom/sun/management/VMOption$Origin;",
+        );
+        let origin = origin.and_then(|it| {
+            Handle::at(origins.static_place(declared_spot(origins, it.position()).offset))
+        });
+        let arguments = [
+            thread.new_string(name)?.into(),
+            thread.boxed(Some(storage), value)?.into(),
+            false.into(),
+            false.into(),
+            origin.into(),
+        ];
         let flag = thread.construct("com/sun/management/internal/Flag", CONSTRUCTOR, &arguments)?;
         thread.set_element(results, count, flag);
         count += 1;

@@ -28,9 +28,13 @@ enum Manager {
     Full,
 }
 
-const POOLS: [(Pool, &str); 3] = [(Pool::Classes, "Metaspace"), (Pool::Nursery, "Nursery"), (Pool::Mature, "Mature Space")];
-const MANAGERS: [(Manager, &str); 3] =
-    [(Manager::Classes, "Metaspace Manager"), (Manager::Nursery, "MMTk Nursery"), (Manager::Full, "MMTk Full Heap")];
+const POOLS: [(Pool, &str); 3] =
+    [(Pool::Classes, "Metaspace"), (Pool::Nursery, "Nursery"), (Pool::Mature, "Mature Space")];
+const MANAGERS: [(Manager, &str); 3] = [
+    (Manager::Classes, "Metaspace Manager"),
+    (Manager::Nursery, "MMTk Nursery"),
+    (Manager::Full, "MMTk Full Heap"),
+];
 
 /// The beans are made once, as the JDK compares them.
 static POOL_BEANS: [OnceLock<Ref>; 3] = [const { OnceLock::new() }; 3];
@@ -43,7 +47,9 @@ pub fn find(class: &str, name: &str) -> Option<Builtin> {
         ("MemoryImpl", "getMemoryPools0") => typed!(all_pools()),
         ("MemoryImpl", "getMemoryManagers0") => typed!(all_managers()),
         (_, "getMemoryUsage0") => typed!(_, total_usage(is_heap)),
-        (_, "setVerboseGC") => |_, it| Ok(telemetry().prints_collections.swap(it.get(1), Relaxed).into()),
+        (_, "setVerboseGC") => {
+            |_, it| Ok(telemetry().prints_collections.swap(it.get(1), Relaxed).into())
+        }
         (_, "getMemoryPools0") => typed!(pools_of(manager)),
         (_, "getMemoryManagers0") => typed!(managers_of(pool)),
         (_, "getUsage0") => typed!(current_usage(pool)),
@@ -54,7 +60,9 @@ pub fn find(class: &str, name: &str) -> Option<Builtin> {
         (_, "getCollectionTime") => typed!(collection_time(manager)),
         (_, "getLastGcInfo0") => typed!(last_collection(builder, manager)),
         // No collector has attributes of its own or sends notices, and no pool has thresholds.
-        (_, "getNumGcExtAttributes" | "fillGcAttributeInfo" | "setNotificationEnabled") => |_, _| Ok(Slot::NULL),
+        (_, "getNumGcExtAttributes" | "fillGcAttributeInfo" | "setNotificationEnabled") => {
+            |_, _| Ok(Slot::NULL)
+        }
         _ => return None,
     })
 }
@@ -74,7 +82,9 @@ impl Pool {
     fn size(self, heap: Usage) -> [usize; 2] {
         let classes = &telemetry().classes;
         match self {
-            Self::Classes => [(classes.loaded_bytes.get() - classes.unloaded_bytes.get()) as usize; 2],
+            Self::Classes => {
+                [(classes.loaded_bytes.get() - classes.unloaded_bytes.get()) as usize; 2]
+            }
             Self::Nursery => [heap.young, heap.nursery_room()],
             Self::Mature => [heap.used - heap.young, heap.committed - heap.nursery_room()],
         }
@@ -86,17 +96,30 @@ impl Pool {
     }
 
     fn usage(self, thread: &mut Thread, size: [usize; 2]) -> Result<Handle> {
-        new_usage(thread, size, (self == Self::Mature).then(|| super::super::system::max_memory() as usize))
+        new_usage(
+            thread,
+            size,
+            (self == Self::Mature).then(|| super::super::system::max_memory() as usize),
+        )
     }
 }
 
-fn new_usage(thread: &mut Thread, [used, committed]: [usize; 2], max: Option<usize>) -> Result<Handle> {
+fn new_usage(
+    thread: &mut Thread,
+    [used, committed]: [usize; 2],
+    max: Option<usize>,
+) -> Result<Handle> {
     let initial = max.map_or(0, |_| options().initial_heap);
-    let sizes = [initial as i64, used as i64, committed.max(used) as i64, max.map_or(-1, |max| max as i64)];
+    let sizes =
+        [initial as i64, used as i64, committed.max(used) as i64, max.map_or(-1, |max| max as i64)];
     thread.construct("java/lang/management/MemoryUsage", "<init>(JJJJ)V", &sizes.map(Value::from))
 }
 
-fn bean(thread: &mut Thread, kept: &OnceLock<Ref>, make: impl FnOnce(&mut Thread) -> Result<Handle>) -> Result<Handle> {
+fn bean(
+    thread: &mut Thread,
+    kept: &OnceLock<Ref>,
+    make: impl FnOnce(&mut Thread) -> Result<Handle>,
+) -> Result<Handle> {
     if kept.get().is_none() {
         let made = make(thread)?;
         kept.get_or_init(|| java_vm().globals().insert(thread.object(made).word()));
@@ -107,29 +130,47 @@ fn bean(thread: &mut Thread, kept: &OnceLock<Ref>, make: impl FnOnce(&mut Thread
 fn pools(thread: &mut Thread, is_wanted: impl Fn(Pool) -> bool) -> Result<Handle> {
     const NO_THRESHOLD: i64 = -1;
     let class = thread.boot_class("[Ljava/lang/management/MemoryPoolMXBean;")?;
-    thread.new_array_from(class, POOLS.into_iter().filter(|it| is_wanted(it.0)), |thread, (pool, name)| {
-        bean(thread, &POOL_BEANS[pool as usize], |thread| {
-            let arguments = [thread.new_string(name)?.into(), (pool != Pool::Classes).into(), NO_THRESHOLD.into(), NO_THRESHOLD.into()];
-            thread.construct("sun/management/MemoryPoolImpl", "<init>(Ljava/lang/String;ZJJ)V", &arguments)
-        })
-    })
+    thread.new_array_from(
+        class,
+        POOLS.into_iter().filter(|it| is_wanted(it.0)),
+        |thread, (pool, name)| {
+            bean(thread, &POOL_BEANS[pool as usize], |thread| {
+                let arguments = [
+                    thread.new_string(name)?.into(),
+                    (pool != Pool::Classes).into(),
+                    NO_THRESHOLD.into(),
+                    NO_THRESHOLD.into(),
+                ];
+                thread.construct(
+                    "sun/management/MemoryPoolImpl",
+                    "<init>(Ljava/lang/String;ZJJ)V",
+                    &arguments,
+                )
+            })
+        },
+    )
 }
 
 fn managers(thread: &mut Thread, is_wanted: impl Fn(Manager) -> bool) -> Result<Handle> {
     const EXTENDED: &str = "com/sun/management/internal/GarbageCollectorExtImpl";
     let class = thread.boot_class("[Ljava/lang/management/MemoryManagerMXBean;")?;
-    thread.new_array_from(class, MANAGERS.into_iter().filter(|it| is_wanted(it.0)), |thread, (manager, name)| {
-        bean(thread, &MANAGER_BEANS[manager as usize], |thread| {
-            let class = match thread.boot_class(EXTENDED).map_err(|thrown| thread.catch(thrown)) {
-                _ if manager == Manager::Classes => "sun/management/MemoryManagerImpl",
-                Ok(_) => EXTENDED,
-                // The module `jdk.management` is not there.
-                Err(_) => "sun/management/GarbageCollectorImpl",
-            };
-            let name = thread.new_string(name)?;
-            thread.construct(class, "<init>(Ljava/lang/String;)V", &[name.into()])
-        })
-    })
+    thread.new_array_from(
+        class,
+        MANAGERS.into_iter().filter(|it| is_wanted(it.0)),
+        |thread, (manager, name)| {
+            bean(thread, &MANAGER_BEANS[manager as usize], |thread| {
+                let class = match thread.boot_class(EXTENDED).map_err(|thrown| thread.catch(thrown))
+                {
+                    _ if manager == Manager::Classes => "sun/management/MemoryManagerImpl",
+                    Ok(_) => EXTENDED,
+                    // The module `jdk.management` is not there.
+                    Err(_) => "sun/management/GarbageCollectorImpl",
+                };
+                let name = thread.new_string(name)?;
+                thread.construct(class, "<init>(Ljava/lang/String;)V", &[name.into()])
+            })
+        },
+    )
 }
 
 fn named<T: Copy>(thread: &Thread, bean: Handle, all: [(T, &str); 3]) -> T {
@@ -157,7 +198,11 @@ fn managers_of(thread: &mut Thread, pool: Handle) -> Result<Handle> {
 
 fn total_usage(thread: &mut Thread, is_heap: bool) -> Result<Handle> {
     let heap = usage();
-    if is_heap { Pool::Mature.usage(thread, [heap.used, heap.committed]) } else { Pool::Classes.usage(thread, Pool::Classes.size(heap)) }
+    if is_heap {
+        Pool::Mature.usage(thread, [heap.used, heap.committed])
+    } else {
+        Pool::Classes.usage(thread, Pool::Classes.size(heap))
+    }
 }
 
 fn current_usage(thread: &mut Thread, pool: Handle) -> Result<Handle> {
@@ -169,7 +214,8 @@ fn current_usage(thread: &mut Thread, pool: Handle) -> Result<Handle> {
 fn peak_usage(thread: &mut Thread, pool: Handle) -> Result<Handle> {
     let pool = named(thread, pool, POOLS);
     let ([used, committed], collected) = (pool.size(usage()), pool.take_peak());
-    let peak = PEAKS[pool as usize].fetch_max(used.max(collected), Relaxed).max(used).max(collected);
+    let peak =
+        PEAKS[pool as usize].fetch_max(used.max(collected), Relaxed).max(used).max(collected);
     pool.usage(thread, [peak, committed])
 }
 
@@ -181,8 +227,11 @@ fn reset_peak(thread: &mut Thread, pool: Handle) -> Result<()> {
 }
 
 fn usage_after_collection(thread: &mut Thread, pool: Handle) -> Result<Option<Handle>> {
-    let (pool, last) = (named(thread, pool, POOLS), history().last.into_iter().flatten().max_by_key(|it| it.end));
-    (pool != Pool::Classes).then(|| pool.usage(thread, last.map_or([0; 2], |it| pool.size(it.after)))).transpose()
+    let (pool, last) =
+        (named(thread, pool, POOLS), history().last.into_iter().flatten().max_by_key(|it| it.end));
+    (pool != Pool::Classes)
+        .then(|| pool.usage(thread, last.map_or([0; 2], |it| pool.size(it.after))))
+        .transpose()
 }
 
 fn collection_count(thread: &mut Thread, manager: Handle) -> Result<i64> {
@@ -193,17 +242,33 @@ fn collection_time(thread: &mut Thread, manager: Handle) -> Result<i64> {
     Ok(milliseconds(named(thread, manager, MANAGERS).timer().inclusive_time()).get())
 }
 
-fn last_collection(thread: &mut Thread, builder: Handle, manager: Handle) -> Result<Option<Handle>> {
+fn last_collection(
+    thread: &mut Thread,
+    builder: Handle,
+    manager: Handle,
+) -> Result<Option<Handle>> {
     const USAGES: &str = "[Ljava/lang/management/MemoryUsage;";
     let manager = named(thread, manager, MANAGERS);
-    let Some(Collection { start, end, before, after }) = history().last[usize::from(manager == Manager::Full)] else { return Ok(None) };
+    let Some(Collection { start, end, before, after }) =
+        history().last[usize::from(manager == Manager::Full)]
+    else {
+        return Ok(None);
+    };
     let mut arguments = vec![builder.into(), (manager.timer().count() as i64).into()];
     arguments.extend([start, end].map(|time| Value::Plain(milliseconds(time))));
     let class = thread.boot_class(USAGES)?;
     for heap in [before, after] {
-        arguments.push(thread.new_array_from(class, POOLS, |thread, (pool, _)| pool.usage(thread, pool.size(heap)))?.into());
+        arguments.push(
+            thread
+                .new_array_from(class, POOLS, |thread, (pool, _)| {
+                    pool.usage(thread, pool.size(heap))
+                })?
+                .into(),
+        );
     }
     arguments.push(thread.new_objects(&[])?.into());
-    let constructor = format!("<init>(Lcom/sun/management/internal/GcInfoBuilder;JJJ{USAGES}{USAGES}[Ljava/lang/Object;)V");
+    let constructor = format!(
+        "<init>(Lcom/sun/management/internal/GcInfoBuilder;JJJ{USAGES}{USAGES}[Ljava/lang/Object;)V"
+    );
     thread.construct("com/sun/management/GcInfo", &constructor, &arguments).map(Some)
 }

@@ -29,10 +29,14 @@ pub fn find(name: &str) -> Option<Builtin> {
         "initOptionalSupportFields" => typed!(declare_support()),
         "getProcessId" => |_, _| Ok((std::process::id() as i32).into()),
         "getVmArguments0" => typed!(system::arguments()),
-        "getStartupTime" => |_, _| Ok(milliseconds(process().start_date.duration_since(UNIX_EPOCH).unwrap_or_default())),
+        "getStartupTime" => |_, _| {
+            Ok(milliseconds(process().start_date.duration_since(UNIX_EPOCH).unwrap_or_default()))
+        },
         "getUptime0" => |_, _| Ok(milliseconds(process().started.elapsed())),
         "getAvailableProcessors" => |_, _| Ok(system::processors().into()),
-        "getTotalCompileTime" => |_, _| Ok(milliseconds(telemetry().compiler.compile.inclusive_time())),
+        "getTotalCompileTime" => {
+            |_, _| Ok(milliseconds(telemetry().compiler.compile.inclusive_time()))
+        }
 
         "getTotalClassCount" => |_, _| Ok(Slot(telemetry().classes.loaded_classes.get())),
         "getUnloadedClassCount" => |_, _| Ok(Slot(telemetry().classes.unloaded_classes.get())),
@@ -41,10 +45,16 @@ pub fn find(name: &str) -> Option<Builtin> {
         "getMethodDataSize" => |_, _| Ok(Slot(telemetry().classes.method_bytes.get())),
         "getInitializedClassCount" => |_, _| Ok(Slot(telemetry().classes.initialize.count())),
         "getClassLoadingTime" => |_, _| Ok(milliseconds(counter("sun.cls.time"))),
-        "getClassInitializationTime" => |_, _| Ok(milliseconds(telemetry().classes.initialize.inclusive_time())),
-        "getClassVerificationTime" => |_, _| Ok(milliseconds(telemetry().classes.verify.inclusive_time())),
+        "getClassInitializationTime" => {
+            |_, _| Ok(milliseconds(telemetry().classes.initialize.inclusive_time()))
+        }
+        "getClassVerificationTime" => {
+            |_, _| Ok(milliseconds(telemetry().classes.verify.inclusive_time()))
+        }
         "getVerboseClass" => |_, _| Ok(telemetry().prints_classes.load(Relaxed).into()),
-        "setVerboseClass" => |_, arguments| Ok(telemetry().prints_classes.swap(arguments.get(0), Relaxed).into()),
+        "setVerboseClass" => {
+            |_, arguments| Ok(telemetry().prints_classes.swap(arguments.get(0), Relaxed).into())
+        }
         "getVerboseGC" => |_, _| Ok(telemetry().prints_collections.load(Relaxed).into()),
 
         "getTotalThreadCount" => |_, _| Ok(Slot(census().started)),
@@ -55,10 +65,14 @@ pub fn find(name: &str) -> Option<Builtin> {
         "isThreadCpuTimeEnabled" => |_, _| Ok(Measures::PROCESSOR.is_on().into()),
         "isThreadAllocatedMemoryEnabled" => |_, _| Ok(Measures::ALLOCATION.is_on().into()),
 
-        "getSafepointCount" => |_, _| Ok(telemetry().counters.snapshot().number("sun.rt.safepoints").unwrap_or(0).into()),
+        "getSafepointCount" => |_, _| {
+            Ok(telemetry().counters.snapshot().number("sun.rt.safepoints").unwrap_or(0).into())
+        },
         "getTotalSafepointTime" => |_, _| Ok(milliseconds(counter("sun.rt.safepointTime"))),
         "getSafepointSyncTime" => |_, _| Ok(milliseconds(counter("sun.rt.safepointSyncTime"))),
-        "getTotalApplicationNonStoppedTime" => |_, _| Ok(milliseconds(counter("sun.rt.applicationTime"))),
+        "getTotalApplicationNonStoppedTime" => {
+            |_, _| Ok(milliseconds(counter("sun.rt.applicationTime")))
+        }
         _ => return None,
     })
 }
@@ -70,7 +84,8 @@ fn version(thread: &mut Thread) -> Result<Handle> {
 /// The JDK answers "unsupported" for the rest: notices of collections, and diagnostic commands.
 fn declare_support(thread: &mut Thread) -> Result<()> {
     let class = thread.boot_class("sun/management/VMManagementImpl")?;
-    let compiles = (options().execution != Execution::Interpreted).then_some("compTimeMonitoringSupport");
+    let compiles =
+        (options().execution != Execution::Interpreted).then_some("compTimeMonitoringSupport");
     let always = [
         "currentThreadCpuTimeSupport",
         "objectMonitorUsageSupport",

@@ -10,7 +10,11 @@ pub fn find(class: &str, name: &str) -> Option<Builtin> {
     match class {
         "VMManagementImpl" | "ClassLoadingImpl" => runtime::find(name),
         "ThreadImpl" | "HotspotThread" => threads::find(name),
-        "MemoryImpl" | "MemoryPoolImpl" | "MemoryManagerImpl" | "GarbageCollectorImpl" | "GcInfoBuilder"
+        "MemoryImpl"
+        | "MemoryPoolImpl"
+        | "MemoryManagerImpl"
+        | "GarbageCollectorImpl"
+        | "GcInfoBuilder"
         | "GarbageCollectorExtImpl" => memory::find(class, name),
         "Flag" => flags::find(name),
         "HotSpotDiagnostic" => Some(|thread, _| thread.lack("heap dumps")),
@@ -25,10 +29,13 @@ pub fn interface() -> i64 {
         runtime::VERSION
     }
     extern "C" fn other() {
-        ThreadData::current().inspect(|data| data.enter(|thread| thread.lack("such function of management")));
+        ThreadData::current()
+            .inspect(|data| data.enter(|thread| thread.lack("such function of management")));
     }
     static TABLE: OnceLock<[usize; 64]> = OnceLock::new();
-    let function = |position| if position == GET_VERSION { version as *const () } else { other as *const () };
-    let table = TABLE.get_or_init(|| std::array::from_fn(|position| function(position).expose_provenance()));
+    let function =
+        |position| if position == GET_VERSION { version as *const () } else { other as *const () };
+    let table = TABLE
+        .get_or_init(|| std::array::from_fn(|position| function(position).expose_provenance()));
     table.as_ptr().expose_provenance() as i64
 }

@@ -1,41 +1,49 @@
-//! The example VM, judged by real `java` and by the tools that read its output.
+//! minivm, judged by real `java` and by the tools that read its output.
 
 // Lowest first: the programs, and then the checks that run them.
 mod built;
-pub mod programs;
+mod programs;
 mod launcher;
+mod library;
+mod signals;
 mod tools;
+mod speed;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use self::programs::Programs;
-use crate::support::{Context, Report, measure};
+pub use self::speed::bench;
+use crate::support::{Context, Launcher, Report};
 
 pub fn conformance(context: &Context, report: &mut Report) -> Result<()> {
-    let Some(programs) = Programs::prepare(context, report)? else { return Ok(()) };
-    report.check("programs", programs.compare(&["-Xint"]));
-    report.check("collecting always", programs.compare(&["-Xint", "-XX:+CollectAlways"]));
-    report.check("compiled", programs.compare(&["-Xcomp"]));
-    for compile in ["-Xcomp", "-Xcomp:none"].into_iter().skip(context.quick.into()) {
-        let flags = [compile, "-XX:+CollectAlways"];
-        report.check("compiled, collecting always", programs.compare(&flags));
+    const RELEASES: [u16; 2] = [17, 25];
+    for release in RELEASES {
+        let Some(jdk) = context.jdk(release) else {
+            report.skip("minivm's programs", &format!("no JDK {release}"));
+            continue;
+        };
+        let (programs, name) =
+            (Programs::prepare(context, jdk)?, |what: &str| format!("{what}, JDK {release}"));
+        let mut runs = vec![(Launcher::Minivm, vec!["-Xint"]), (Launcher::Java, vec!["-Xcomp"])];
+        if !context.quick {
+            runs.extend([(Launcher::Java, vec!["-Xint"]), (Launcher::Minivm, vec!["-Xcomp"])]);
+            let collectors =
+                ["-XX:Collector=StickyImmix", "-XX:Collector=Immix", "-XX:Collector=SemiSpace"];
+            runs.extend(collectors.map(|collector| (Launcher::Minivm, vec![collector])));
+        }
+        if release == RELEASES[0] {
+            let modes = ["-Xint", "-Xcomp:none", "-Xcomp"].into_iter().take(context.count(1, 3));
+            runs.extend(modes.map(|mode| (Launcher::Minivm, vec![mode, "-XX:+CollectAlways"])));
+        }
+        for (launcher, flags) in runs {
+            report.check(&name("programs"), programs.compare(launcher, &flags));
+        }
+        report.check(&name("javac"), programs.compile_on_minivm(context));
+        report.check(&name("bad main classes"), launcher::bad_main_classes(&programs));
+        report.check(&name("command lines"), launcher::command_lines(context, &programs));
+        report.check(&name("embedded in C"), library::embed(context, &programs));
+        report.check(&name("signals"), signals::check(&programs));
+        tools::check(context, &programs, report)?;
     }
-    report.check("bad main classes", launcher::compare(&programs));
-    tools::check(context, &programs, report)
-}
-
-pub fn bench(context: &Context, report: &mut Report) -> Result<()> {
-    let Some(programs) = Programs::prepare(context, report)? else { return Ok(()) };
-    for (name, program) in [("start-up", "Switches"), ("interpreting", "Kernels")] {
-        let ours = measure(programs.minivm(&["-Xint"]).arg(program))?;
-        let theirs = measure(programs.java(&["-Xint"]).arg(program))?;
-        ensure!(
-            ours.exit_status == Some(0) && ours.stdout == theirs.stdout,
-            "{program} has failed"
-        );
-        let [ours, theirs] = [ours, theirs].map(|usage| usage.cpu.as_secs_f64());
-        let times = format!("{ours:.3} s against {theirs:.3} s");
-        report.figure(name, format!("{:.1}x the CPU time of java -Xint ({times})", ours / theirs));
-    }
-    Ok(())
+    library::exports(context, report)
 }

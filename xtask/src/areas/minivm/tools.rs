@@ -14,14 +14,22 @@ pub fn check(context: &Context, programs: &Programs, report: &mut Report) -> Res
     let trace_flag = format!("-Xtrace:maximal=minivm{{level3}},output={}", trace.display());
 
     // The program prints a line when its work is done, and then waits for its input to end.
-    let mut command = programs.minivm(&[&log_flag, &trace_flag]);
+    let mut command = Command::new(programs.minivm.0.join("minivm"));
+    command.arg("--jdk").arg(&programs.jdk.home).args(["-Xmx8m", &log_flag, &trace_flag]);
+    command.arg("-cp").arg(&programs.classes);
     let mut vm = command.arg("Waits").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
     BufReader::new(vm.stdout.as_mut().context("no pipe")?).read_line(&mut String::new())?;
     let column = |option, name| jstat(programs, vm.id(), option, name);
-    let figures = [column("-class", "Loaded"), column("-gc", "FGC"), column("-gc", "OU")];
+    let figures = [
+        column("-class", "Loaded"),
+        column("-gc", "YGC"),
+        column("-gc", "FGC"),
+        column("-gc", "OU"),
+    ];
+    let listed = stdout_of(&mut programs.jdk.tool("jps"))?.contains(&format!("{} Waits", vm.id()));
     ensure!(vm.wait()?.success(), "Waits failed");
-    let [classes, collections, used] = figures;
-    let (classes, collections, used) = (classes?, collections?, used?);
+    let [classes, young, full, used] = figures;
+    let (classes, collections, used) = (classes?, young? + full?, used?);
 
     let jvmkit = context.jvmkit()?;
     let summary =
@@ -36,6 +44,7 @@ pub fn check(context: &Context, programs: &Programs, report: &mut Report) -> Res
     let traced = |words| text.matches(words).count() as f64;
 
     let agreement = || {
+        ensure!(listed, "jps does not list it");
         ensure!(classes > 100.0 && collections > 10.0 && used > 0.0, "jstat shows too little");
         ensure!(
             logged == Some(collections),
@@ -48,7 +57,7 @@ pub fn check(context: &Context, programs: &Programs, report: &mut Report) -> Res
         );
         Ok(format!("agree on {classes} classes and {collections} collections"))
     };
-    report.check("jstat, GC log and trace", agreement());
+    report.check("jps, jstat, GC log and trace", agreement());
 
     match context.shared("gc/schema.xsd") {
         None => report.skip("GC log's schema", "no shared/gc"),

@@ -1,0 +1,21 @@
+//! `xtask/openjdk/expected.tsv`: the tests that fail on minivm, each with its reason.
+
+const TEXT: &str = include_str!("../../../openjdk/expected.tsv");
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// It is about HotSpot, and not about Java.
+    OutOfScope,
+    /// It needs something that minivm lacks.
+    Lacking,
+}
+
+/// For a test's path below `test/`, with any `#id`. A line covers each test whose path starts so.
+pub fn verdict(test: &str) -> Option<Verdict> {
+    let rows =
+        TEXT.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once('\t'));
+    let mut covering = rows.filter(|(start, _)| test.starts_with(start));
+    covering.next().map(|(_, why)| {
+        if why.starts_with("HotSpot: ") { Verdict::OutOfScope } else { Verdict::Lacking }
+    })
+}
