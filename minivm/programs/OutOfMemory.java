@@ -8,8 +8,8 @@ public class OutOfMemory {
     }
 
     public static void main(String[] args) {
+        // HotSpot has stack traces for only the first few.
         try { fill(); } catch (OutOfMemoryError e) { System.out.println(e); }
-        try { System.out.println(new long[1 << 27]); } catch (OutOfMemoryError e) { e.printStackTrace(); }
         System.out.println(new long[1 << 28]);
     }
 }

@@ -42,7 +42,7 @@ public class Unloading {
         for (int keep = 0; keep < 3; keep++) {
             var guest = use(new Loader().define(guest()), keep);
             System.out.print(survives(guest) + " ");
-            if (kept instanceof Exception e) System.out.print(e.getStackTrace()[0] + " ");
+            if (kept instanceof Exception) System.out.print(((Exception) kept).getStackTrace()[0] + " ");
             kept = null;
             System.out.println(survives(guest));
         }

@@ -3,7 +3,7 @@ public class Waits {
     static byte[] latest;
 
     public static void main(String[] args) throws Exception {
-        for (int i = 0; i < 500; i++) latest = new byte[100_000];
+        for (int i = 0; i < 1000; i++) latest = new byte[100_000];
         System.gc();
         System.out.println("waiting");
         System.in.read();

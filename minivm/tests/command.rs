@@ -20,11 +20,12 @@ fn minivm() -> Command {
 
 /// Runs the class `name`, beside a class `Main` with this code. `None` if there is no JDK 17.
 fn run_built(name: &str, main: impl FnOnce(&mut CodeBuilder<'_>)) -> Option<(Option<i32>, String)> {
-    run_with(&[name, "an argument"], ClassBuilder::new("Main"), main)
+    run_with(minivm(), &[name, "an argument"], ClassBuilder::new("Main"), main)
 }
 
-/// The same, with these arguments and with more in the class.
+/// The same, with this command and arguments, and with more in the class.
 fn run_with(
+    mut command: Command,
     arguments: &[&str],
     mut class: ClassBuilder,
     main: impl FnOnce(&mut CodeBuilder<'_>),
@@ -42,7 +43,6 @@ fn run_with(
     let classes = tempfile::tempdir().unwrap();
     class.method(AccessFlags::PUBLIC | AccessFlags::STATIC, "main", "([Ljava/lang/String;)V", main);
     std::fs::write(classes.path().join("Main.class"), class.build().unwrap()).unwrap();
-    let mut command = minivm();
     command.arg("--jdk").arg(jdk.home()).arg("-cp").arg(classes.path());
     Some(run(command.args(arguments)))
 }
@@ -52,8 +52,8 @@ fn bad_usage_is_named() {
     let cases: [(&[&str], &str); 5] = [
         (&[], "no main class"),
         (&["-cp"], "-cp needs a value"),
-        (&["-Xmx1k", "Main"], "-Xmx1k is not a size"),
-        (&["-Xmx9g", "Main"], "-Xmx9g is not a size"),
+        (&["-Xmx1k", "Main"], "-Xmx1k: it is not a size"),
+        (&["-Xms2g", "-Xmx1g", "Main"], "-Xms is larger than -Xmx"),
         (&["-Xfast", "Main"], "there is no option -Xfast"),
     ];
     for (arguments, complaint) in cases {
@@ -76,6 +76,18 @@ fn main_prints_its_argument() {
 }
 
 #[test]
+fn it_runs_under_a_limit_on_its_addresses() {
+    let mut shell = Command::new("sh");
+    shell.args(["-c", "ulimit -v 4000000 && exec \"$0\" \"$@\""]).arg(minivm().get_program());
+    let allocate =
+        |code: &mut CodeBuilder<'_>| _ = code.int(100 << 20).newarray(Primitive::Byte).op(Return);
+    let Some(outcome) = run_with(shell, &["Main"], ClassBuilder::new("Main"), allocate) else {
+        return;
+    };
+    assert_eq!(outcome, (Some(0), String::new()));
+}
+
+#[test]
 fn a_missing_main_class_gives_javas_error() {
     let Some(outcome) = run_built("Absent", |code| _ = code.op(Return)) else { return };
     let error = "Error: Could not find or load main class Absent\n\
@@ -95,21 +107,12 @@ fn an_unverifiable_main_class_gives_javas_error() {
 
 #[test]
 fn what_is_missing_is_named() {
-    let Some((status, text)) = run_built("Main", |code| {
-        code.op_with(New, "java/lang/Thread")
-            .op(Dup)
-            .invoke(Invokespecial, "java/lang/Thread", "<init>", "()V")
-            .invoke(Invokevirtual, "java/lang/Thread", "start", "()V")
-            .op(Return);
-    }) else {
-        return;
-    };
-    let error = "minivm does not support starting a thread\n\tat java.base/java.lang.Thread.start0";
-    assert!(status == Some(3) && text.starts_with(error), "{text}");
+    let (status, text) = run(minivm().args(["-javaagent:agent.jar", "Main"]));
+    assert!(status == Some(3) && text.contains("minivm has no JVMTI"), "{text}");
 }
 
 /// How many calls deep a recursion gets before its `StackOverflowError`.
-fn depth_of_recursion(mode: &str) -> Option<usize> {
+fn depth_of_recursion(mode: &str, stack: &str) -> Option<usize> {
     let mut class = ClassBuilder::new("Main");
     class.field(AccessFlags::STATIC, "depth", "I");
     class.method(AccessFlags::STATIC, "dive", "()V", |code| {
@@ -117,7 +120,7 @@ fn depth_of_recursion(mode: &str) -> Option<usize> {
         code.field(Putstatic, "Main", "depth", "I");
         code.invoke(Invokestatic, "Main", "dive", "()V").op(Return);
     });
-    let (status, text) = run_with(&[mode, "Main"], class, |code| {
+    let (status, text) = run_with(minivm(), &[mode, stack, "Main"], class, |code| {
         let start = code.here();
         code.invoke(Invokestatic, "Main", "dive", "()V").op(Return);
         let end = code.here();
@@ -131,17 +134,17 @@ fn depth_of_recursion(mode: &str) -> Option<usize> {
     Some(text.parse().unwrap())
 }
 
+/// HotSpot's interpreter gets about 10,000 calls deep in its default mebibyte.
 #[test]
-fn the_interpreter_has_20_000_frames() {
-    let Some(depth) = depth_of_recursion("-Xint") else { return };
-    assert_eq!(1 + depth, 20_000);
-}
-
-#[test]
-fn compiled_code_has_16_mib_of_stack() {
-    let Some(depth) = depth_of_recursion("-Xcomp:none") else { return };
-    let bytes_in_a_frame = (16 << 20) / depth;
-    assert!((16..=96).contains(&bytes_in_a_frame), "{depth} frames");
+fn a_stack_is_as_deep_as_hotspots_and_grows_with_its_size() {
+    for mode in ["-Xint", "-Xcomp:none"] {
+        let [Some(usual), Some(larger)] =
+            ["-Xss1m", "-Xss4m"].map(|it| depth_of_recursion(mode, it))
+        else {
+            return;
+        };
+        assert!(usual > 10_000 && larger > 3 * usual, "{mode}: {usual} and {larger} frames");
+    }
 }
 
 #[test]
@@ -164,7 +167,7 @@ fn a_log_does_not_replace_a_jar() {
     for option in ["-Xverbosegclog:", "-Xtrace:maximal=minivm,output="] {
         let arguments = [&*format!("{option}{}", jar.display()), "Main"];
         let Some((_, text)) =
-            run_with(&arguments, ClassBuilder::new("Main"), |code| _ = code.op(Return))
+            run_with(minivm(), &arguments, ClassBuilder::new("Main"), |code| _ = code.op(Return))
         else {
             return;
         };

@@ -33,6 +33,9 @@ int main(int count, char **words) {
     JNI_GetCreatedJavaVMs(&other, 1, &vms);
     printf("%d VM, %s\n", vms, other == vm ? "ours" : "another");
 
+    JNIEnv *second;
+    printf("again: %d\n", JNI_CreateJavaVM(&other, (void **)&second, &args));
+
     pthread_t thread;
     pthread_create(&thread, NULL, work, NULL);
     pthread_join(thread, NULL);

@@ -8,6 +8,8 @@
 
 // Lowest first: what all chores share, and then the chores.
 mod support;
+#[cfg(any(feature = "stress", feature = "verdicts"))]
+mod mutate;
 mod areas;
 #[cfg(feature = "layers")]
 mod layers;
@@ -44,7 +46,7 @@ enum Command {
     Bench(Options),
     /// Check the lock-free code under the interleavings that each model allows.
     Loom(loom::Options),
-    /// Run sweeps, loads, counters, tracing and GC logs at once, with faults, and check the totals.
+    /// Run sweeps, loads, counters, tracing and GC logs at once, with faults; then strain minivm.
     Stress(stress::Options),
     /// Sweep ten copies of the JDK, and compare time and memory with those for one.
     Scale(Options),
@@ -52,7 +54,7 @@ enum Command {
     Features,
     /// Check that each module imports only from those declared before it.
     Layers {
-        /// Names or directories. Default: the libraries, jvmkit and xtask.
+        /// Names or directories. Default: all.
         #[arg(value_name = "CRATE")]
         crates: Vec<PathBuf>,
     },

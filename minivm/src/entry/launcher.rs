@@ -1,6 +1,7 @@
 //! The `minivm` command: starts the VM, runs `main`, and waits for the end.
 
 use std::ffi::{OsStr, OsString};
+use std::fs::File;
 use std::process::ExitCode;
 use std::thread;
 
@@ -33,6 +34,12 @@ fn try_launch(words: Vec<OsString>) -> anyhow::Result<ExitCode> {
         crate::telemetry::print(USAGE);
         return Ok(ExitCode::SUCCESS);
     }
+    if let Some((Mode::Jar, jar)) = &line.main
+        && File::open(jar).is_err()
+    {
+        eprintln!("Error: Unable to access jarfile {}", jar.display());
+        return Ok(ExitCode::FAILURE);
+    }
     let options = read_options(std::mem::take(&mut line.options), false)?;
     let jdk = open_jdk(line.jdk.take().or(options.property("java.home").map(Into::into)))?;
     // The first thread's stack is not ours to size.
@@ -64,10 +71,6 @@ fn run(thread: &mut Thread, line: &CommandLine) -> Result<()> {
         Mode::Source => (OsStr::new(release().source_launcher()), Some(what)),
         _ => (what.as_os_str(), None),
     };
-    if *mode == Mode::Jar && std::fs::File::open(what).is_err() {
-        eprintln!("Error: Unable to access jarfile {}", what.display());
-        crate::telemetry::exit(1);
-    }
     let arguments = [true.into(), (*mode as i32).into(), platform_string(thread, name)?];
     let class = thread.call_in(
         HELPER,

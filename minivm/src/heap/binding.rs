@@ -20,7 +20,7 @@ use mmtk::{MMTKBuilder, Mutator, memory_manager};
 use super::instance::{INSTANCE, address, from_mmtk, is_nursery_collection, mmtk, to_mmtk};
 use super::references::{self, PENDING, REFERENT};
 use super::sizing::Sizing;
-use super::{pause, roots, synchronizers, weak};
+use super::{address_space, pause, roots, synchronizers, weak};
 use crate::model::{
     ARRAY_ELEMENTS, CLASS, ClassExt, Jvm, Object, Place, Shape, Slot, Storage, all_statics,
     registry, take_new_roots,
@@ -46,6 +46,7 @@ pub fn start() {
     settings.threads.set(if options().collect_always { 1 } else { options().processors.min(8) });
     settings.gc_trigger.set(GCTriggerSelector::Delegated);
     settings.nursery.set(NurserySize::ProportionalBounded { min: 0.2, max: 1.0 });
+    settings.side_metadata_base_address.set(address(address_space::TABLES));
     settings.no_finalizer.set(true);
     settings.no_reference_types.set(true);
     INSTANCE.get_or_init(|| memory_manager::mmtk_init(&builder));

@@ -1,6 +1,7 @@
 //! The heap: minivm's binding of MMTk.
 
 // Lowest first: what a collection works on, its steps, MMTk's view of those, and allocating.
+mod address_space;
 mod instance;
 mod sizing;
 mod critical;

@@ -3,12 +3,19 @@
 use std::fs;
 use std::path::Path;
 
+use rustix::process::{Resource, getrlimit};
+
 /// The bytes of memory that the process may use.
 pub fn physical_memory() -> usize {
     let text = fs::read_to_string("/proc/meminfo").unwrap_or_default();
     let kibibytes = text.split_whitespace().nth(1).and_then(|it| it.parse::<usize>().ok());
     let installed = kibibytes.map_or(4 << 30, |it| it << 10);
-    memory_limit().map_or(installed, |limit| limit.min(installed))
+    memory_limit().into_iter().chain(address_limit()).fold(installed, usize::min)
+}
+
+/// That of `ulimit -v`, in bytes.
+pub fn address_limit() -> Option<usize> {
+    getrlimit(Resource::As).current.map(|bytes| bytes as usize)
 }
 
 /// Whether a control group limits the memory.

@@ -5,6 +5,6 @@ mod machine;
 mod values;
 mod parse;
 
-pub use self::machine::is_containerized;
+pub use self::machine::{address_limit, is_containerized};
 pub use self::parse::Lacking;
 pub use self::values::{Collector, Execution, Options};

@@ -44,6 +44,16 @@ fn an_argfile_holds_a_list_or_options() {
 }
 
 #[test]
+fn a_launcher_gets_the_words_of_an_argfile_and_expands_them_only_once() {
+    let directory = tempdir().unwrap();
+    let file = directory.path().join("options");
+    std::fs::write(&file, "\u{feff}# why\r\n-cp @a.jar \"-Dtext=two\\twords\"\r\nMain").unwrap();
+    let words = vm_classpath::read_argfile(&file).unwrap();
+    assert_eq!(words, ["-cp", "@a.jar", "-Dtext=two\twords", "Main"]);
+    assert_eq!(SearchPath::parse_list(&words[1]).elements(), [Path::new("@a.jar")]);
+}
+
+#[test]
 fn a_list_of_lines_may_have_spaces_and_wildcards_but_the_property_has_none() {
     let dir = tempdir().unwrap();
     let (jar, all) = (write(dir.path().join("my lib/#1.jar"), ""), dir.path().join("my lib/*"));

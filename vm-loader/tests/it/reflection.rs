@@ -4,7 +4,7 @@ use vm_classfile::build::{ClassBuilder, Const};
 use vm_classfile::instruction::Opcode::{Invokestatic, Invokevirtual, Pop, Return};
 use vm_classfile::link::Dispatch;
 use vm_classfile::pool::HandleKind::{
-    self, InvokeInterface, InvokeStatic, InvokeVirtual, PutField,
+    self, GetStatic, InvokeInterface, InvokeStatic, InvokeVirtual, PutField,
 };
 use vm_classfile::{AccessFlags, JavaStr};
 use vm_loader::simple::SimpleVm;
@@ -46,6 +46,7 @@ fn a_member_is_found_in_the_holder_that_is_given_even_if_the_caller_has_its_name
         vm.load(&mut vm.attach(), loader(&vm, vm.boot(), [with_secret("A")]), "A").unwrap()
     });
     assert_eq!(declarer(&vm, Some(caller), PutField, holder, ["fixed", "I"]), Ok(holder));
+    assert_eq!(declarer(&vm, Some(caller), GetStatic, holder, ["fixed", "I"]), Ok(holder));
     assert_eq!(declarer(&vm, None, InvokeStatic, holder, ["secret", "()V"]), Ok(holder));
     let message = |kind, member| {
         declarer(&vm, Some(caller), kind, holder, member).unwrap_err().message().unwrap().to_owned()

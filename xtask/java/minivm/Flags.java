@@ -6,5 +6,6 @@ public class Flags {
         boolean isOpen = String.class.getDeclaredField("value").trySetAccessible();
         System.out.println(asserts + " " + isOpen + " " + System.getProperty("greeting") + " " + String.join("|", args));
         System.out.println(System.getProperty("java.class.path") + " " + System.getProperty("sun.java.command"));
+        if (java.util.List.of(args).contains("exhaust")) System.out.println(new long[1 << 28]);
     }
 }

@@ -1,6 +1,8 @@
 //! The areas of the product. Each has its conformance checks and its benchmarks.
 
 // No area uses another, so their order is that of the alphabet.
+#[cfg(feature = "applications")]
+mod applications;
 #[cfg(feature = "classfile")]
 mod classfile;
 #[cfg(feature = "classpath")]
@@ -80,6 +82,7 @@ pub fn run(task: Task, options: Options) -> Result<ExitCode> {
         gc = "gc",
         minivm = "minivm",
         openjdk = "openjdk",
+        applications = "applications",
         cranelift = "cranelift"
     ]);
     for name in &options.only {

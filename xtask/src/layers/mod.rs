@@ -25,9 +25,7 @@ use tree::Tree;
 pub fn run(crates: &[PathBuf]) -> Result<ExitCode> {
     let mut report = Report::default();
     for name in if crates.is_empty() { at_top_level()? } else { crates.to_vec() } {
-        let example = Some(root().join("examples").join(&name)).filter(|it| it.exists());
-        let directory = example.unwrap_or(root().join(&name));
-        report.check(&name.display().to_string(), check(&directory, root()));
+        report.check(&name.display().to_string(), check(&root().join(&name), root()));
     }
     Ok(report.finish())
 }

@@ -24,6 +24,8 @@ mod round;
 #[cfg(feature = "stress")]
 mod loaders;
 #[cfg(feature = "stress")]
+mod minivm;
+#[cfg(feature = "stress")]
 mod rounds;
 #[cfg(feature = "stress")]
 mod shapes;
@@ -39,15 +41,33 @@ pub use self::{rounds::run, scale::run as scale};
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Start new rounds for this long; there is always one. Then 64 threads lock for as long.
+    /// Only these parts, separated by commas.
+    #[arg(long, value_name = "PART", value_delimiter = ',')]
+    only: Vec<Part>,
+    /// How long each part but `loaders` starts new work. It always does some.
     #[arg(long, value_name = "N", default_value_t = 10)]
     seconds: u64,
     /// Decides the first round's classes, options and faults; each round adds 1. Default: random.
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
-    /// Before the rounds, load and drop this many class loaders.
+    /// How many class loaders the part `loaders` loads and drops.
     #[arg(long, value_name = "N", default_value_t = 100_000)]
     loaders: usize,
+    /// Use the `minivm` in this directory instead of building it.
+    #[arg(long, value_name = "DIR")]
+    minivm: Option<std::path::PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Part {
+    /// Class loaders come and go.
+    Loaders,
+    /// Sweeps, loads, counters, tracing and GC logs at once, with faults.
+    Rounds,
+    /// 64 threads lock, wait and stop the world.
+    Threads,
+    /// Java programs that strain a whole VM, and broken classes.
+    Minivm,
 }
 
 /// Runs the same command line in a build that has the feature.

@@ -27,6 +27,9 @@ pub enum Launcher {
 }
 
 impl Minivm {
+    /// The flags that real programs are run with, the default first.
+    pub const MODES: [&[&str]; 1] = [&[]];
+
     /// Builds it, and `jvmkit` beside it: apart they differ in features, and their dependencies are
     /// built twice.
     pub fn build() -> Result<Self> {

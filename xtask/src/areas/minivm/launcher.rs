@@ -72,6 +72,7 @@ pub fn command_lines(context: &Context, programs: &Programs) -> Result<String> {
         "--list-modules",
         "-d java.logging",
         "--dry-run -jar app.jar",
+        "-Xmx16m -XX:+ExitOnOutOfMemoryError -jar app.jar exhaust",
     ];
     for line in lines {
         let [ours, theirs] = BOTH.map(|launcher| {

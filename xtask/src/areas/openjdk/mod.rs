@@ -1,7 +1,8 @@
 //! OpenJDK's own tests on minivm. They are GPL, and are run from where `xtask/corpus.sh` has put them.
 
-// Lowest first: where tests run, which may fail, and the two runners.
+// Lowest first: where tests run, which there are and which may fail, and the two runners.
 mod sandbox;
+mod suite;
 mod expected;
 mod listed;
 mod jtreg;
@@ -18,12 +19,12 @@ pub fn conformance(context: &Context, report: &mut Report) -> Result<()> {
     };
     let sandbox = Sandbox::new(&context.minivm()?, jdk, &tree)?;
     if let Some(folders) = context.oracle("jtreg-folders") {
-        return jtreg::run(context, &sandbox, folders.split(':'), report);
+        return jtreg::run(context, &sandbox, &Vec::from_iter(folders.split(':')), report);
     }
     listed::run(context, &sandbox, report)?;
     match context.quick {
         true => report.skip("jtreg", "it takes hours"),
-        false => jtreg::run(context, &sandbox, jtreg::FOLDERS, report)?,
+        false => jtreg::run(context, &sandbox, &jtreg::FOLDERS, report)?,
     }
     Ok(())
 }

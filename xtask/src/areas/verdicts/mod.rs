@@ -1,8 +1,6 @@
 //! Our verdicts against HotSpot's: on real jars, on mutants, and on the tests of the rules.
 
-// Lowest first: the inputs, the judges, and the comparison of their verdicts.
-mod mutate;
-mod library;
+// Lowest first: the judges, and the comparison of their verdicts.
 mod judges;
 mod disputes;
 mod wording;
@@ -16,9 +14,9 @@ use anyhow::Result;
 use fastrand::Rng;
 
 use self::judges::{ClassPath, Judges};
-use self::library::{Library, write_jar};
 use self::tally::{Tally, Tolerance};
 use self::wording::Wording;
+use crate::mutate::{self, Library, write_jar};
 use crate::support::{Context, Report};
 
 /// The mutants for one run of each judge. HotSpot keeps them all in memory.

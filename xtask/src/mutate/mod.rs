@@ -1,8 +1,9 @@
 //! Seeded variants of real classes, such as a faulty compiler might write.
 
 // Lowest first: a class without rules, the means to change it, and the kinds of change.
-pub mod raw;
-pub mod codec;
+mod raw;
+mod codec;
+mod library;
 mod mutator;
 mod code;
 mod frames;
@@ -14,6 +15,7 @@ mod program;
 
 use fastrand::Rng;
 
+pub use self::library::{Library, write_jar};
 use self::mutator::{Mutant, Mutator};
 use self::raw::Class;
 

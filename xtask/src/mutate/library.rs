@@ -10,8 +10,8 @@ use vm_classpath::{Entry, Image, Jar, Options};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
-use super::mutate::codec;
-use super::mutate::raw::Class;
+use super::codec;
+use super::raw::Class;
 use crate::support::{Context, Jdk};
 
 /// Large classes cost more time, and mostly have nothing that small ones lack.
