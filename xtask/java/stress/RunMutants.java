@@ -91,7 +91,14 @@ public class RunMutants {
                 continue;
             }
             guest.start();
-            for (guest.join(500); guest.isAlive(); guest.join(100)) guest.stop();
+            guest.join(500);
+            for (int attempt = 0; guest.isAlive(); attempt++, guest.join(100)) {
+                if (attempt == 300) {
+                    out.println(entry + " cannot be stopped");
+                    System.exit(1);
+                }
+                guest.stop();
+            }
         }
         out.println(refused + " " + linked + " " + calls);
     }

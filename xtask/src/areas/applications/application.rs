@@ -80,6 +80,8 @@ impl Application {
 
         let (out, started) = (directory.join("out"), Instant::now());
         fs::create_dir(&out)?;
+        // The JDK would log the time at which it makes this.
+        fs::create_dir_all(directory.join(".java/.userPrefs"))?;
         let (outcome, time) = (Outcome::of(&mut command)?, started.elapsed());
         let read = |file: PathBuf| Ok((file.clone(), fs::read(file)?));
         let files = files_below(&out)?.into_iter().map(read).collect::<Result<_>>()?;

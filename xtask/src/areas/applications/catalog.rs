@@ -64,7 +64,7 @@ pub fn prepare(context: &Context, jdk: &Jdk, packages: &Path) -> Result<Vec<Appl
             .quick(),
         Application::java("JNA", class_path("jna")?)
             .property("jna.boot.library.path", &native.join("jni"))
-            .words("--enable-native-access=ALL-UNNAMED CallsC")
+            .words("-Djna.boot.library.name=jnidispatch.system --enable-native-access=ALL-UNNAMED CallsC")
             .libraries(&native)
             .quick(),
         Application::java("HTTP", class_path("")?).words("Served"),

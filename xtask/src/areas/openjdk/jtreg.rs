@@ -1,4 +1,4 @@
-//! Whole folders of tests under `jtreg`, on the JDK as it is, and on one whose `libjvm.so` is ours.
+//! Whole folders of tests under `jtreg`, on a JDK whose `libjvm.so` is ours, and on the JDK as it is.
 //!
 //! A test is in scope unless its source or `expected.tsv` shows that it is about HotSpot itself, or it
 //! fails on HotSpot here too. HotSpot compiles the tests for both. Its results are kept in the corpus.
@@ -12,7 +12,7 @@ use std::process::Command;
 
 use anyhow::{Context as _, Result, ensure};
 
-use super::expected::{Verdict, verdict};
+use super::expected::verdict;
 use super::sandbox::Sandbox;
 use super::suite::Suite;
 use crate::support::{Context, Outcome, Report, Target};
@@ -20,7 +20,7 @@ use crate::support::{Context, Outcome, Report, Target};
 pub const FOLDERS: [&str; 4] =
     ["hotspot/jtreg/runtime", "jdk/java/lang", "jdk/java/io", "jdk/java/util"];
 /// How many files one `jtreg` gets. A run that is stopped loses no more.
-const BATCH: usize = 250;
+const BATCH: usize = 200;
 
 /// Whether each test has passed, by its path below `test` with any `#id`.
 type Results = BTreeMap<String, bool>;
@@ -37,52 +37,48 @@ pub fn run(
     };
     let runner = Runner { sandbox, jar: jtreg.join("lib/jtreg.jar") };
     let suites = [Suite::open(&sandbox.tree, "jdk")?, Suite::open(&sandbox.tree, "hotspot/jtreg")?];
-    let mut work = Vec::new();
-    for &folder in folders {
-        let suite = suites.iter().find(|suite| folder.starts_with(suite.name));
-        let suite = suite.with_context(|| format!("{folder} is not below OpenJDK's test/"))?;
-        let files = suite.files_in(folder);
-        work.push((folder, suite, runner.baseline(suite, &files)?, files));
-    }
-
     let home = sandbox.new_directory()?;
     link_tree(&sandbox.jdk.home, home.path())?;
     fs::remove_file(home.path().join("lib/server/libjvm.so"))?;
     symlink(sandbox.minivm.0.join("libjvm.so"), home.path().join("lib/server/libjvm.so"))?;
-    for (folder, suite, theirs, files) in work {
+
+    let mut runs = Vec::new();
+    for &folder in folders {
+        let suite = suites.iter().find(|suite| folder.starts_with(suite.name));
+        let suite = suite.with_context(|| format!("{folder} is not below OpenJDK's test/"))?;
         let (logs, mut ours) = (context.scratch(&format!("jtreg/{folder}"))?, Results::new());
-        for batch in files.chunks(BATCH) {
+        for batch in suite.files_in(folder).chunks(BATCH) {
             ours.extend(runner.run(home.path(), suite, batch, &logs)?);
         }
-        judge(folder, &ours, &theirs, report);
+        runs.push((folder, suite, ours));
     }
+    let (mut passed, mut in_scope) = (0, 0);
+    for (folder, suite, ours) in runs {
+        let theirs = runner.baseline(suite, &suite.files_in(folder))?;
+        let wanted = passed_in(&theirs);
+        let failed = Vec::from_iter(wanted.difference(&passed_in(&ours)).copied());
+        (passed, in_scope) = (passed + wanted.len() - failed.len(), in_scope + wanted.len());
+        let (ran, own) = (theirs.len(), wanted.len() - failed.len());
+        let counts =
+            format!("of {ran} tests {} pass on HotSpot, and {own} of those here", wanted.len());
+        report.figure(folder, counts);
+        report.check(folder, are_expected(&failed));
+    }
+    let (share, basis) =
+        (100.0 * passed as f64 / in_scope as f64, format!("{passed} of {in_scope}"));
+    report.target("jtreg, % of the tests in scope", share, Target::AtLeast(95.0), basis);
     Ok(())
 }
 
-fn judge(folder: &str, ours: &Results, theirs: &Results, report: &mut Report) {
-    let passes = |results: &Results| results.values().filter(|&&has_passed| has_passed).count();
-    let in_scope = theirs
-        .iter()
-        .filter(|&(test, &has_passed)| has_passed && verdict(test) != Some(Verdict::OutOfScope));
-    let (passed, failed): (Vec<_>, Vec<_>) =
-        in_scope.map(|(test, _)| test.as_str()).partition(|&test| ours.get(test) == Some(&true));
-    let (passed, total) = (passed.len(), passed.len() + failed.len());
-    let (ran, own, hotspots) = (theirs.len(), passes(ours), passes(theirs));
-    let basis =
-        format!("{passed} of {total}; of all {ran}, {own} pass here and {hotspots} on HotSpot");
-    let share = 100.0 * passed as f64 / total as f64;
-    report.target(&format!("{folder}, % in scope"), share, Target::AtLeast(95.0), basis);
+fn passed_in(results: &Results) -> BTreeSet<&str> {
+    results.iter().filter(|&(_, &has_passed)| has_passed).map(|(test, _)| test.as_str()).collect()
+}
 
-    let unexpected: Vec<_> = failed.into_iter().filter(|test| verdict(test).is_none()).collect();
-    let are_expected = || {
-        ensure!(
-            unexpected.is_empty(),
-            "these are not expected to fail:\n{}",
-            unexpected.join("\n")
-        );
-        Ok("each failure is expected")
-    };
-    report.check(folder, are_expected());
+fn are_expected(failed: &[&str]) -> Result<String> {
+    let unexpected: Vec<_> =
+        failed.iter().copied().filter(|test| verdict(test).is_none()).collect();
+    ensure!(unexpected.is_empty(), "these are not expected to fail:\n{}", unexpected.join("\n"));
+    Ok(format!("all {} failures are expected", failed.len()))
 }
 
 struct Runner<'a> {

@@ -1,9 +1,9 @@
 //! OpenJDK's own tests on minivm. They are GPL, and are run from where `xtask/corpus.sh` has put them.
 
-// Lowest first: where tests run, which there are and which may fail, and the two runners.
+// Lowest first: where tests run, which may fail and which there are, and the two runners.
 mod sandbox;
-mod suite;
 mod expected;
+mod suite;
 mod listed;
 mod jtreg;
 

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::expected::{Verdict, verdict};
 use crate::support::root;
 
 /// A test with one of these drives HotSpot's own interfaces, or needs a library that OpenJDK's build makes.
@@ -46,7 +47,8 @@ impl Suite {
         let is_left_out =
             |text: &str| ABOUT_HOTSPOT.iter().chain(&REACHES_OUT).any(|word| text.contains(word));
         let inside = self.sources.iter().filter(|(path, _)| Path::new(path).starts_with(folder));
-        inside.filter(|(_, text)| !is_left_out(text)).map(|(path, _)| path.as_str()).collect()
+        let files = inside.filter(|(_, text)| !is_left_out(text)).map(|(path, _)| path.as_str());
+        files.filter(|file| verdict(file) != Some(Verdict::OutOfScope)).collect()
     }
 
     fn add_sources(&mut self, path: &Path) -> Result<()> {
