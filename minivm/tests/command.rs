@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use vm_classfile::AccessFlags;
-use vm_classfile::build::{ClassBuilder, CodeBuilder};
+use vm_classfile::build::{ClassBuilder, CodeBuilder, Const};
 use vm_classfile::descriptor::Primitive;
 use vm_classfile::instruction::Opcode::*;
 use vm_classpath::Jdk;
@@ -18,6 +18,20 @@ fn minivm() -> Command {
     Command::new(env!("CARGO_BIN_EXE_minivm"))
 }
 
+fn jdk() -> Option<Jdk> {
+    let debian = format!(
+        "/usr/lib/jvm/java-17-openjdk-{}",
+        std::env::consts::ARCH.replace("x86_64", "amd64")
+    );
+    let mut jdks = Jdk::discover().ok().flatten().into_iter().chain(Jdk::open(debian));
+    let jdk = jdks.find(|jdk| jdk.release() == 17);
+    if jdk.is_none() {
+        assert!(std::env::var_os("CI").is_none(), "CI needs a JDK 17");
+        eprintln!("skipped: there is no JDK 17");
+    }
+    jdk
+}
+
 /// Runs the class `name`, beside a class `Main` with this code. `None` if there is no JDK 17.
 fn run_built(name: &str, main: impl FnOnce(&mut CodeBuilder<'_>)) -> Option<(Option<i32>, String)> {
     run_with(minivm(), &[name, "an argument"], ClassBuilder::new("Main"), main)
@@ -30,16 +44,7 @@ fn run_with(
     mut class: ClassBuilder,
     main: impl FnOnce(&mut CodeBuilder<'_>),
 ) -> Option<(Option<i32>, String)> {
-    let debian = format!(
-        "/usr/lib/jvm/java-17-openjdk-{}",
-        std::env::consts::ARCH.replace("x86_64", "amd64")
-    );
-    let mut jdks = Jdk::discover().ok().flatten().into_iter().chain(Jdk::open(debian));
-    let Some(jdk) = jdks.find(|jdk| jdk.release() == 17) else {
-        assert!(std::env::var_os("CI").is_none(), "CI needs a JDK 17");
-        eprintln!("skipped: there is no JDK 17");
-        return None;
-    };
+    let jdk = jdk()?;
     let classes = tempfile::tempdir().unwrap();
     class.method(AccessFlags::PUBLIC | AccessFlags::STATIC, "main", "([Ljava/lang/String;)V", main);
     std::fs::write(classes.path().join("Main.class"), class.build().unwrap()).unwrap();
@@ -157,6 +162,28 @@ fn an_array_is_limited_by_its_length_and_by_the_heap() {
         let Some((status, text)) = run_built("Main", allocate) else { return };
         assert!(status == Some(1) && text.contains(&format!("OutOfMemoryError: {why}")), "{text}");
     }
+}
+
+#[test]
+fn dead_classes_are_unloaded_though_the_heap_is_far_from_full() {
+    let directory = tempfile::tempdir().unwrap();
+    let (large, source) =
+        (directory.path().join("Large.class"), directory.path().join("Many.java"));
+    let mut class = ClassBuilder::new("Large");
+    class.constant(Const::string("x".repeat(60_000)));
+    std::fs::write(&large, class.build().unwrap()).unwrap();
+    let program = r#"public class Many extends ClassLoader {
+        public static void main(String[] args) throws Exception {
+            byte[] file = new java.io.FileInputStream(args[0]).readAllBytes();
+            for (int n = 0; n < 1000; n++) new Many().defineClass("Large", file, 0, file.length);
+        }
+    }"#;
+    std::fs::write(&source, program).unwrap();
+    let Some(jdk) = jdk() else { return };
+    let mut command = minivm();
+    command.arg("--jdk").arg(jdk.home()).args(["-Xms1g", "-verbose:class"]).args([source, large]);
+    let (status, text) = run(&mut command);
+    assert!(status == Some(0) && text.contains("unloading class Large"), "{text}");
 }
 
 #[test]

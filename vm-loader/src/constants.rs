@@ -131,7 +131,7 @@ impl<V: Vm> Registry<V> {
                 Request::Adapter { reference, method: calls.link.call.method },
             )
         });
-        self.settle_made(thread, &calls.adapter, outcome, Remember::WithoutCause)
+        self.settle_made(thread, &calls.adapter, outcome, Remember::OfCallSite)
     }
 
     /// A string, a method type or a method handle.
@@ -154,7 +154,9 @@ impl<V: Vm> Registry<V> {
             };
             V::make_constant(thread, from, request)
         });
-        self.settle_made(thread, from.entry(index), outcome, Remember::WithCause)
+        let name = pool.method_type(index).or(pool.method_handle(index).map(|(_, it)| it.name));
+        let remember = Remember::OfConstant(name.unwrap_or_default());
+        self.settle_made(thread, from.entry(index), outcome, remember)
     }
 
     fn resolve_descriptor(
@@ -297,8 +299,10 @@ impl<V: Vm> Registry<V> {
         wanted: Wanted<V>,
         outcome: Option<Outcome<V>>,
     ) -> Made<V> {
-        let remember =
-            if wanted.site.is_some() { Remember::WithoutCause } else { Remember::WithCause };
+        let remember = match (wanted.site, from.pool().dynamic(wanted.index)) {
+            (None, Ok(constant)) => Remember::OfConstant(constant.name),
+            _ => Remember::OfCallSite,
+        };
         self.settle_made(thread, wanted.entry(from), outcome, remember)
     }
 

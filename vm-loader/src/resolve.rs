@@ -7,7 +7,7 @@
 use vm_classfile::instruction::Opcode;
 use vm_classfile::link::{self, Member, WritableFinals};
 use vm_classfile::pool::Pool;
-use vm_classfile::{AccessFlags, Method, PoolIndex};
+use vm_classfile::{AccessFlags, JavaStr, Method, PoolIndex};
 
 use crate::cache::{CallLink, FieldLink, LinkedCalls, Resolved};
 use crate::error::{Error, ErrorKind};
@@ -19,11 +19,22 @@ use crate::sync::Slot;
 use crate::vm::Vm;
 use crate::words::{self, MemberUse};
 
-/// How much of a failure later tries get. HotSpot keeps less for a call site.
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// What later tries get of a failure, as on HotSpot.
+#[derive(Clone, Copy)]
 pub(crate) enum Remember {
-    WithCause,
-    WithoutCause,
+    /// A constant's keeps its cause. If it has no message, it gets this name.
+    OfConstant(JavaStr<'static>),
+    OfCallSite,
+}
+
+impl Remember {
+    fn kept(self, error: Error) -> Error {
+        match self {
+            Self::OfConstant(name) if error.message().is_none() => error.with_message(name),
+            Self::OfConstant(_) => error,
+            Self::OfCallSite => error.with_cause(None),
+        }
+    }
 }
 
 impl<V: Vm> Class<V> {
@@ -176,7 +187,7 @@ impl<V: Vm> Registry<V> {
         let entry = from.entry(index);
         let outcome =
             entry.get().is_none().then(|| self.link_class(thread, from, name).map(Resolved::Class));
-        match self.settle(thread, entry, outcome, Remember::WithCause)? {
+        match self.settle(thread, entry, outcome, Remember::OfConstant(name))? {
             &Resolved::Class(class) => Ok(class),
             _ => unreachable!("a Class constant resolves to a class"),
         }
@@ -199,9 +210,7 @@ impl<V: Vm> Registry<V> {
                 else {
                     return Err(thrown);
                 };
-                let error =
-                    if remember == Remember::WithCause { error } else { error.with_cause(None) };
-                let offered = entry.offer(Resolved::Failed(error));
+                let offered = entry.offer(Resolved::Failed(remember.kept(error)));
                 let Err(first) = offered else { return Err(thrown) };
                 V::discard(thread, thrown);
                 first

@@ -63,8 +63,8 @@ impl Thread {
         let is_own =
             |it: &JavaFrame| it.flags().intersects(own_frames) && own.is_subtype(it.method().class);
         let first = self.cursor().find(|frame| !is_own(frame));
-        let starts_hidden =
-            first.is_some_and(|frame| frame.flags().intersects(MethodFlags::HIDDEN));
+        let starts_hidden = !options().show_hidden_frames
+            && first.is_some_and(|frame| frame.flags().intersects(MethodFlags::HIDDEN));
 
         let pack =
             |it: &JavaFrame| it.method().to_word() << 16 | u64::from(it.offset().unwrap_or(NATIVE));

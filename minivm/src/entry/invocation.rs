@@ -81,10 +81,11 @@ unsafe extern "C" fn JNI_CreateJavaVM(
     let mut words = Vec::new();
     for option in &args.options {
         match &*option.text.to_string_lossy() {
-            // SAFETY: JNI gives the hook this type.
             "exit" => {
-                _ = EXIT_HOOK
-                    .set(unsafe { mem::transmute::<*mut c_void, extern "C" fn(jint)>(option.hook) })
+                // SAFETY: JNI gives the hook this type.
+                let hook =
+                    unsafe { mem::transmute::<*mut c_void, extern "C" fn(jint)>(option.hook) };
+                EXIT_HOOK.get_or_init(|| hook);
             }
             "abort" | "vfprintf" => {}
             word => words.push(word.to_owned()),

@@ -14,8 +14,8 @@ use mmtk::{AllocationSemantics, Mutator, MutatorContext, memory_manager};
 
 use super::binding::{mutator_of, thread_for};
 use super::instance::{address, mmtk, to_mmtk};
-use super::pause::{self, REQUEST};
-use super::synchronizers;
+use super::pause::{self, REQUEST, Request};
+use super::{sizing, synchronizers};
 use crate::model::{
     ARRAY_ELEMENTS, ARRAY_LENGTH, CLASS, Class, ClassExt, Jvm, Locate, Object, Place, Record, Slot,
     Storage, array_size,
@@ -103,7 +103,7 @@ impl Thread {
         let is_spared = !collects_always || data.is_serving_vm.get();
         // A collection would wait for this very thread.
         let must_not_wait = data.may_overcommit.get() || data.critical_regions.get() > 0;
-        REQUEST.store(size, Relaxed);
+        *REQUEST.lock() = Request::Allocation(size);
         if collects_always && !must_not_wait {
             self.lend(|| mmtk().handle_user_collection_request(thread_for(data), true, false));
         }
@@ -157,10 +157,21 @@ impl Thread {
 
     /// Collects the whole heap.
     pub fn collect(&mut self) {
+        self.collect_for(Request::Explicit);
+    }
+
+    /// Before a program defines a class.
+    pub fn make_room_for_class(&mut self) {
+        if sizing::have_classes_outgrown() {
+            self.collect_for(Request::Classes);
+        }
+    }
+
+    fn collect_for(&mut self, request: Request) {
         let (data, before) = (self.data(), pause::history().full_collections);
         // Another thread's collection of the nursery may answer the request.
         while pause::history().full_collections == before && data.critical_regions.get() == 0 {
-            REQUEST.store(0, Relaxed);
+            *REQUEST.lock() = request;
             self.lend(|| mmtk().handle_user_collection_request(thread_for(data), true, true));
         }
     }

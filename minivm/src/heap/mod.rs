@@ -21,3 +21,4 @@ pub use self::interned::intern;
 pub use self::pause::{Collection, history, retire, take_peak};
 pub use self::references::{PENDING, REFERENT, await_pending};
 pub use self::roots::mark_of;
+pub use self::sizing::class_bytes;

@@ -23,6 +23,16 @@ pub struct Pause {
     cause: &'static str,
 }
 
+/// Why a thread wants a collection.
+#[derive(Clone, Copy)]
+pub enum Request {
+    /// For so many bytes.
+    Allocation(usize),
+    /// To unload.
+    Classes,
+    Explicit,
+}
+
 /// Its times are from the start of the VM.
 #[derive(Clone, Copy)]
 pub struct Collection {
@@ -47,8 +57,8 @@ static HISTORY: Mutex<History> =
 static PEAKS: [AtomicUsize; 2] = [const { AtomicUsize::new(0) }; 2];
 static HAS_ENDED: Condvar = Condvar::new();
 
-/// The size of the last allocation that may have started a collection; 0 after `System.gc()`.
-pub static REQUEST: AtomicUsize = AtomicUsize::new(0);
+/// The last of those that may have started a collection.
+pub static REQUEST: Mutex<Request> = Mutex::new(Request::Explicit);
 
 /// The threads that have ended. A running thread may just have read a pointer to one of these boxes.
 #[expect(clippy::vec_box, reason = "those pointers")]
@@ -90,9 +100,10 @@ pub fn begin() {
         weak::doubt_units();
     }
 
-    let (cause, name) = match REQUEST.load(Relaxed) {
-        0 => (Cause::explicit(), "System.gc()"),
-        size => (Cause::allocation(size as u64), "Allocation Failure"),
+    let (cause, name) = match *REQUEST.lock() {
+        Request::Allocation(size) => (Cause::allocation(size as u64), "Allocation Failure"),
+        Request::Classes => (Cause::other("class unloading"), "Metadata GC Threshold"),
+        Request::Explicit => (Cause::explicit(), "System.gc()"),
     };
     let before = usage();
     PEAKS[0].fetch_max(before.used - before.young, Relaxed);

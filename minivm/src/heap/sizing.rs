@@ -1,6 +1,7 @@
 //! How large the heap is, and so when it is collected.
 //!
-//! It starts small. Each full collection sizes it anew, from what has survived.
+//! It starts small. Each full collection sizes it anew, from what has survived. Classes lie outside
+//! it, and only a full collection frees them, so their growth starts one too.
 
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
@@ -13,9 +14,25 @@ use mmtk::util::heap::{GCTriggerPolicy, SpaceStats};
 use super::instance::is_nursery_collection;
 use crate::model::Jvm;
 use crate::options::Options;
+use crate::telemetry::telemetry;
 
 /// Half of it is the nursery, and the other half the room to copy that.
 const ROOM_FOR_YOUNG: usize = 48 << 20;
+
+/// In bytes of class files, as is the limit.
+const ROOM_FOR_CLASSES: usize = 24 << 20;
+static CLASS_LIMIT: AtomicUsize = AtomicUsize::new(ROOM_FOR_CLASSES);
+
+/// The size of the files of all classes that are loaded.
+pub fn class_bytes() -> usize {
+    let classes = &telemetry().classes;
+    let unloaded = classes.unloaded_bytes.get();
+    (classes.loaded_bytes.get() - unloaded) as usize
+}
+
+pub fn have_classes_outgrown() -> bool {
+    class_bytes() > CLASS_LIMIT.load(Relaxed)
+}
 
 /// All in pages.
 pub struct Sizing {
@@ -45,6 +62,7 @@ impl GCTriggerPolicy<Jvm> for Sizing {
             let live = mmtk.get_plan().get_reserved_pages();
             let size = live * 5 / 2 + wanted * 9 / 8 + pages(ROOM_FOR_YOUNG);
             self.current.store(size.clamp(self.min, self.max), Relaxed);
+            CLASS_LIMIT.store(class_bytes() * 3 / 2 + ROOM_FOR_CLASSES, Relaxed);
         }
     }
 

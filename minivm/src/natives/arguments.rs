@@ -75,12 +75,11 @@ impl Plain for Place<'static> {
 impl Plain for JavaStr<'static> {
     fn from_bits(bits: u64) -> Self {
         let pointer = ptr::with_exposed_provenance::<std::ffi::c_char>(bits as usize);
+        if pointer.is_null() {
+            return Self::default();
+        }
         // SAFETY: the JDK's libraries pass such strings.
-        Self::new(if pointer.is_null() {
-            b""
-        } else {
-            unsafe { CStr::from_ptr(pointer) }.to_bytes()
-        })
+        Self::new(unsafe { CStr::from_ptr(pointer) }.to_bytes())
     }
 }
 
@@ -88,8 +87,8 @@ impl Argument for Option<Handle> {
     #[inline(always)]
     fn from_word(thread: &mut Thread, word: u64) -> Result<Self> {
         Ok(Ref::from_bits(word).and_then(|reference| match reference.kind() {
-            // SAFETY: C passes references that are in force.
             RefKind::Weak => {
+                // SAFETY: C passes references that are in force.
                 unsafe { reference.get() }.map(|word| thread.hold(Object::from_word(word)))
             }
             _ => Some(Handle(reference)),

@@ -59,6 +59,7 @@ impl Definition<'_> {
     }
 
     pub fn define(&self, thread: &mut Thread, loader: Loader, bytes: &[u8]) -> Result<Class> {
+        thread.make_room_for_class();
         let prepare = |thread: &mut Thread, class| {
             self.prepare(thread, class);
             Ok(())
@@ -113,6 +114,7 @@ pub fn define_beside(
         (JavaString::from_bytes(lookup.to_string().into_bytes()), bytes.slice(length as usize));
     let definition = Definition { name, domain, source: source.as_java_str() };
     let class = if is_hidden {
+        thread.make_room_for_class();
         let (bytes, kind) = (
             Bytes::copy_from_slice(bytes),
             HiddenOptions::new().nestmate(is_nestmate).strong(is_strong),

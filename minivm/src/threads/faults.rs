@@ -58,9 +58,8 @@ pub fn put_pages_back() {
 }
 
 fn put_back(aside: Aside) {
+    let Some((page, kept)) = aside else { return };
     let size = rustix::param::page_size();
     // SAFETY: it replaces only the blank page.
-    aside.inspect(|&(page, kept)| {
-        _ = unsafe { libc::mremap(kept, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, page) }
-    });
+    unsafe { libc::mremap(kept, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, page) };
 }

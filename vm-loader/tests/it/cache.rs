@@ -8,7 +8,7 @@ use vm_classfile::instruction::Opcode::{Getfield, Getstatic, Invokevirtual, Putf
 use vm_classfile::pool::{Constant, HandleKind};
 use vm_classfile::{AccessFlags, PoolIndex};
 use vm_loader::simple::SimpleVm;
-use vm_loader::{Loadable, Request};
+use vm_loader::{Error, ErrorKind, Loadable, Request};
 
 use crate::support::{Class, STATIC, builder, bytes, loader};
 
@@ -141,4 +141,22 @@ fn a_dynamic_constant_that_is_its_own_argument_overflows_the_stack_each_time() {
         let error = vm.resolve_constant(thread, user, index).unwrap_err();
         assert_eq!(error.to_string(), "java.lang.StackOverflowError");
     }
+}
+
+#[test]
+fn a_failure_without_a_message_comes_again_with_the_name_of_its_constant() {
+    const FAILURE: &str = "java/lang/ExceptionInInitializerError";
+    let vm = builder()
+        .constants(|_, _, request| match request {
+            Request::Dynamic(_) => Err(Error::new(ErrorKind::Linkage, FAILURE)),
+            _ => Ok(Box::new(())),
+        })
+        .build();
+    let mut class = ClassBuilder::new("User");
+    let index = class.constant(Const::dynamic(bootstrap(), [], "data", "I"));
+    class.release(17).method(STATIC, "run", "()V", |code| _ = code.op(Return));
+    let (loader, thread) = (loader(&vm, vm.boot(), [bytes(&mut class)]), &mut vm.attach());
+    let user = vm.load(thread, loader, "User").unwrap();
+    let errors = [(); 2].map(|()| vm.resolve_constant(thread, user, index).unwrap_err());
+    assert_eq!(errors.each_ref().map(Error::message), [None, Some("data")]);
 }

@@ -8,7 +8,7 @@ use vm_jni::Ref;
 
 use super::super::arguments::typed;
 use super::runtime::milliseconds;
-use crate::heap::{Collection, Usage, history, take_peak, usage};
+use crate::heap::{Collection, Usage, class_bytes, history, take_peak, usage};
 use crate::model::Slot;
 use crate::process::options;
 use crate::state::{Builtin, Handle, Result, Thread, Value, java_vm};
@@ -80,11 +80,8 @@ impl Manager {
 impl Pool {
     /// Its used and its committed bytes.
     fn size(self, heap: Usage) -> [usize; 2] {
-        let classes = &telemetry().classes;
         match self {
-            Self::Classes => {
-                [(classes.loaded_bytes.get() - classes.unloaded_bytes.get()) as usize; 2]
-            }
+            Self::Classes => [class_bytes(); 2],
             Self::Nursery => [heap.young, heap.nursery_room()],
             Self::Mature => [heap.used - heap.young, heap.committed - heap.nursery_room()],
         }

@@ -29,7 +29,10 @@ pub fn find(name: &str) -> Option<Builtin> {
         "dumpThreads0" => typed!(dump(ids, with_monitors, with_synchronizers, max_depth)),
         "findMonitorDeadlockedThreads0" => |thread, _| deadlocked(thread, false),
         "findDeadlockedThreads0" => |thread, _| deadlocked(thread, true),
-        "resetPeakThreadCount0" => |_, _| Ok(Value::from(reset_peak()).slot()),
+        "resetPeakThreadCount0" => |_, _| {
+            reset_peak();
+            Ok(Slot::NULL)
+        },
         "resetContentionTimes0" => typed!(reset_waits(id)),
 
         "getThreadTotalCpuTime0" => |thread, it| Ok(measure_one(thread, it.get(0), TOTAL_TIME)),
