@@ -94,10 +94,11 @@ impl<V: Vm> Registry<V> {
             {
                 None
             }
-            _ if classes.same_package(&host, &member) => {
-                Some("current type is not listed as a nest member")
+            _ if !classes.same_package(&host.element(), &member) => {
+                Some("types are in different packages")
             }
-            _ => Some("types are in different packages"),
+            Some(_) => Some("current type is not listed as a nest member"),
+            None => Some("host is not an instance class"),
         }
     }
 }

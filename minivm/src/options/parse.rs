@@ -31,6 +31,17 @@ const PROPERTIES: [(&str, &str); 5] = [
     ("--upgrade-module-path", "jdk.module.upgrade.path"),
 ];
 
+/// The properties that describe the VM, and that `-D` does not change.
+const FIXED: [&str; 7] = [
+    "java.vm.name",
+    "java.vm.specification.name",
+    "java.vm.specification.vendor",
+    "java.vm.specification.version",
+    "java.vm.vendor",
+    "java.vm.version",
+    "jdk.debug",
+];
+
 /// The starts of HotSpot's options that change nothing that a program can see.
 const TUNING: [&str; 14] = [
     "-XX:",
@@ -184,7 +195,18 @@ impl Options {
         let heap = |text| size_in(text, HEAP_SIZES).context("it is not a size from 1m to 1t");
         if let Some(property) = after(&["-D"]) {
             let (name, value) = property.split_once('=').unwrap_or((property, ""));
-            self.properties.push((name.into(), value.into()));
+            let mut of_modules = LISTS.iter().chain(&PROPERTIES).map(|(_, property)| property);
+            let is_or_is_in = |other: &&str| {
+                name.strip_prefix(other)
+                    .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+            };
+            if name.starts_with("jdk.module.") && of_modules.any(is_or_is_in) {
+                eprintln!(
+                    "minivm: Ignoring system property option {word}; use the option for modules"
+                );
+            } else if !FIXED.contains(&name) {
+                self.properties.push((name.into(), value.into()));
+            }
         } else if let Some(size) = after(&["-Xmx", "-XX:MaxHeapSize="]) {
             self.max_heap = heap(size)?;
         } else if let Some(size) = after(&["-Xms", "-XX:InitialHeapSize="]) {
@@ -234,6 +256,9 @@ impl Options {
         };
         if option == "--patch-module" {
             let (module, path) = value.split_once('=').context("it is not MODULE=PATH")?;
+            // The JDK checks the others, with classes from this one.
+            let is_repeated = module == "java.base" && self.patches.iter().any(|it| it.0 == module);
+            ensure!(!is_repeated, "Cannot specify java.base more than once to --patch-module");
             self.patches.push((module.into(), path.into()));
         }
         let name = match (find(&LISTS), find(&PROPERTIES)) {
@@ -294,6 +319,12 @@ mod tests {
         let enabled = classes.map(|class| assertions.are_enabled(class, false));
         assert_eq!(enabled, [true, false, true, true, false, true, false]);
         assert!(!assertions.are_enabled("java.util.List", true));
+    }
+
+    #[test]
+    fn a_property_replaces_no_option_and_no_fact() {
+        let options = parse("-Djdk.module.addmods.0=a -Djava.vm.name=b -Djdk.module.main=c");
+        assert_eq!(options.properties, [("jdk.module.main".into(), "c".into())]);
     }
 
     #[test]

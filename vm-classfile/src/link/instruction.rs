@@ -235,8 +235,18 @@ impl HandleKind {
     }
 }
 
-/// Resolves a method handle constant: its member, and the classes in its descriptor.
+/// Resolves a method handle constant: its member, and then the classes in its descriptor.
 pub fn resolve_method_handle<V: Members>(
+    vm: &mut V,
+    from: &V::Class,
+    kind: HandleKind,
+    reference: MemberRef<'_>,
+) -> Linked<Handle<V::Class>, V> {
+    let handle = link_handle(vm, from, kind, reference)?;
+    resolve_descriptor(vm, from, reference.descriptor).map(|()| handle)
+}
+
+fn link_handle<V: Members>(
     vm: &mut V,
     from: &V::Class,
     kind: HandleKind,
@@ -247,9 +257,7 @@ pub fn resolve_method_handle<V: Members>(
         opcode,
         Opcode::Getfield | Opcode::Getstatic | Opcode::Putfield | Opcode::Putstatic
     );
-    // HotSpot resolves all the classes before it looks for the member.
     let named = resolve_class(vm, from, reference.class)?;
-    resolve_descriptor(vm, from, reference.descriptor)?;
     let is_hidden = |vm: &V, member: &_| matches!(&named, Type::Class(named) if access::hides_from_handle(vm, from, named, member));
     if is_field {
         let field = link_field(vm, from, opcode, reference, WritableFinals::None)?;

@@ -306,16 +306,21 @@ impl<C: Clone + Eq + core::hash::Hash> Tables<C> {
 
     /// Each method in these tables that stands in for a method of another class or interface,
     /// with that class. The loaders of the two must agree on the classes in the method's
-    /// descriptor (JVMS 5.4.2): see [`LoaderConstraints`](super::LoaderConstraints).
+    /// descriptor (JVMS 5.4.2): see [`LoaderConstraints`](super::LoaderConstraints). As in HotSpot,
+    /// a slot that can only throw imposes nothing, unless this class declares its abstract method.
     pub fn overrides<'a>(
         &'a self,
         superclass: Option<&'a Self>,
     ) -> impl Iterator<Item = (&'a Member<C>, &'a C)> {
         let inherited = superclass.into_iter().flat_map(Self::vtable);
+        let runs = |target: &Target<C>| matches!(target, Target::Method(_));
         let in_vtable = self.vtable.iter().zip(inherited.map(|old| old.member().class()));
+        let in_vtable =
+            in_vtable.filter(move |(it, _)| runs(it) || *it.member().class() == self.class);
         let in_itables = self
             .itables()
-            .flat_map(|(interface, itable)| itable.iter().map(move |target| (target, interface)));
+            .flat_map(|(interface, itable)| itable.iter().map(move |target| (target, interface)))
+            .filter(move |(target, _)| runs(target));
         let pairs = in_vtable.chain(in_itables).map(|(target, other)| (target.member(), other));
         pairs.filter(|(method, other)| method.class() != *other)
     }

@@ -41,6 +41,14 @@ fn message<V: Vm>(
         ),
         Reason::ImplementationNotPublic => format!("'{}'", of(receiver)),
         Reason::RivalDefaults => rival_defaults(registry, receiver, name, descriptor),
+        // Where interfaces have code, HotSpot gives the class a method of its own that throws.
+        Reason::NotImplemented
+            if call.interface.is_none()
+                && selected().is_some_and(|it| it.is_interface())
+                && all_supertypes(receiver).any(has_default_method) =>
+        {
+            format!("Method {}.{name}{descriptor} is abstract", receiver.name())
+        }
         Reason::NotImplemented | Reason::HiddenDefault => {
             let (modifier, method) = (
                 if resolved.flags().is_abstract() { "abstract " } else { "" },
@@ -58,6 +66,11 @@ fn message<V: Vm>(
         }
         _ => return None,
     })
+}
+
+fn has_default_method<V: Vm>(class: Class<V>) -> bool {
+    let mut methods = class.file().into_iter().flat_map(|file| file.methods());
+    class.is_interface() && methods.any(|it| !it.flags().is_abstract() && !it.flags().is_static())
 }
 
 pub(super) fn rival_defaults<V: Vm>(
