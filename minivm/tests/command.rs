@@ -54,11 +54,12 @@ fn run_with(
 
 #[test]
 fn bad_usage_is_named() {
-    let cases: [(&[&str], &str); 5] = [
+    let cases: [(&[&str], &str); 6] = [
         (&[], "no main class"),
         (&["-cp"], "-cp needs a value"),
         (&["-Xmx1k", "Main"], "-Xmx1k: it is not a size"),
         (&["-Xms2g", "-Xmx1g", "Main"], "-Xms is larger than -Xmx"),
+        (&["-Djava.ext.dirs=lib", "Main"], "it ended with Java 8"),
         (&["-Xfast", "Main"], "there is no option -Xfast"),
     ];
     for (arguments, complaint) in cases {

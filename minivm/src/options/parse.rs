@@ -195,18 +195,7 @@ impl Options {
         let heap = |text| size_in(text, HEAP_SIZES).context("it is not a size from 1m to 1t");
         if let Some(property) = after(&["-D"]) {
             let (name, value) = property.split_once('=').unwrap_or((property, ""));
-            let mut of_modules = LISTS.iter().chain(&PROPERTIES).map(|(_, property)| property);
-            let is_or_is_in = |other: &&str| {
-                name.strip_prefix(other)
-                    .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-            };
-            if name.starts_with("jdk.module.") && of_modules.any(is_or_is_in) {
-                eprintln!(
-                    "minivm: Ignoring system property option {word}; use the option for modules"
-                );
-            } else if !FIXED.contains(&name) {
-                self.properties.push((name.into(), value.into()));
-            }
+            self.set_property(name, value)?;
         } else if let Some(size) = after(&["-Xmx", "-XX:MaxHeapSize="]) {
             self.max_heap = heap(size)?;
         } else if let Some(size) = after(&["-Xms", "-XX:InitialHeapSize="]) {
@@ -246,6 +235,20 @@ impl Options {
             return self.set_module_option(word);
         }
         Ok(true)
+    }
+
+    fn set_property(&mut self, name: &str, value: &str) -> Result<()> {
+        let is_gone = matches!(name, "java.endorsed.dirs" | "java.ext.dirs");
+        ensure!(!is_gone || value.trim_matches('"').is_empty(), "it ended with Java 8; use -cp");
+        let is_or_is_in = |(_, other): &(&str, &str)| {
+            name.strip_prefix(other).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
+        if name.starts_with("jdk.module.") && LISTS.iter().chain(&PROPERTIES).any(is_or_is_in) {
+            eprintln!("minivm: -D{name} is ignored; only the options for modules set it");
+        } else if !FIXED.contains(&name) {
+            self.properties.push((name.into(), value.into()));
+        }
+        Ok(())
     }
 
     /// The JDK's own code reads these, as properties.

@@ -42,8 +42,9 @@ fn message<V: Vm>(
         Reason::ImplementationNotPublic => format!("'{}'", of(receiver)),
         Reason::RivalDefaults => rival_defaults(registry, receiver, name, descriptor),
         // Where interfaces have code, HotSpot gives the class a method of its own that throws.
+        // Before Java 25 it is in no itable.
         Reason::NotImplemented
-            if call.interface.is_none()
+            if (call.interface.is_none() || registry.release() >= 25)
                 && selected().is_some_and(|it| it.is_interface())
                 && all_supertypes(receiver).any(has_default_method) =>
         {
