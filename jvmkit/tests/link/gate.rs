@@ -2,7 +2,7 @@
 
 use std::process::Stdio;
 
-use vm_classfile::build::{ClassBuilder, Const};
+use vm_classfile::build::{ClassBuilder, CodeBuilder, Const};
 use vm_classfile::instruction::Opcode::*;
 
 use crate::machine::*;
@@ -193,5 +193,40 @@ fn a_jar_on_the_module_path_is_seen_only_once_it_is_resolved() {
     {
         let options = format!("--main Main --module-path mods --add-modules {added}");
         assert_eq!(machine.link(&options).0, status, "{added}");
+    }
+}
+
+#[test]
+fn components_are_made_if_the_path_of_their_index_is_reached() {
+    let plexus = "\u{feff}<set><!-- <implementation>Abstract</implementation> -->\r\n\
+        <implementation>Stale</implementation><implementation>\r\n a.Part </implementation>";
+    for (index, text) in [
+        ("META-INF/sisu/javax.inject.Named", "# Ours\r\nStale\r\n\r\na.Part\r\n"),
+        ("META-INF/plexus/components.xml", plexus),
+    ] {
+        let machine = Machine::with_needy_class();
+        let mut part = ClassBuilder::new("a/Part");
+        part.default_constructor().interface("lib/Service").method(
+            PUBLIC,
+            "added",
+            "()V",
+            |code| {
+                need(code);
+                code.op(Return);
+            },
+        );
+        machine.add("app", &part);
+        machine.write(&format!("app/{index}"), text.as_bytes());
+        for (path, is_missed) in [(index, true), ("META-INF/other", false)] {
+            let main = |code: &mut CodeBuilder<'_>| {
+                code.ldc(path).ops([Pop, AconstNull]).invoke(
+                    Invokeinterface,
+                    "lib/Service",
+                    "added",
+                    "()V",
+                );
+            };
+            assert_eq!(machine.misses_class(main), is_missed, "{index} {path}");
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! The handlers and flags that keep a reference from failing a program.
 
 use vm_classfile::build::{ClassBuilder, CodeBuilder, Const};
-use vm_classfile::instruction::Opcode::*;
+use vm_classfile::instruction::Opcode::{self, *};
 use vm_classfile::pool::HandleKind;
 
 use crate::machine::*;
@@ -23,25 +23,42 @@ fn a_reference_is_guarded_only_by_a_handler_that_catches_its_error_and_goes_on()
 }
 
 #[test]
-fn a_caller_guards_by_naming_the_error_and_not_by_catching_everything() {
-    for (class, status) in [(NO_SUCH_METHOD, 0), (THROWABLE, 1)] {
-        let machine = Machine::new();
-        let mut error = ClassBuilder::new(NO_SUCH_METHOD);
-        machine.add_to_jdk([error.superclass(THROWABLE)]);
-        machine.add_user("A", call("gone"));
-        machine.add_main(catching(class, Pop, run("A")));
-        assert_eq!(machine.link("--cp new --main Main").0, status, "{class}");
+fn a_caller_does_not_guard_by_catching_everything_to_report_it() {
+    let machine = Machine::with_needy_class();
+    assert!(!machine.misses_class(handling(LINKAGE, report, run("Needy"))));
+    assert!(!machine.misses_class(catching(THROWABLE, Pop, run("Needy"))));
+    assert!(machine.misses_class(handling(THROWABLE, report, run("Needy"))));
+    assert!(!machine.misses_class(handling(THROWABLE, report, need)));
+}
+
+/// It takes an object, as far as anyone can tell for good.
+fn report(code: &mut CodeBuilder<'_>) {
+    code.invoke(Invokestatic, "java/lang/System", "keep", "(Ljava/lang/Object;)V");
+}
+
+fn behind(test: impl Fn(&mut CodeBuilder<'_>), skip: Opcode) -> impl Fn(&mut CodeBuilder<'_>) {
+    move |code| {
+        let after = code.label();
+        test(code);
+        run("Needy")(code.jump(skip, after));
+        code.place(after);
     }
 }
 
 #[test]
-fn a_test_for_an_optional_class_guards_only_its_own_branch_and_package() {
+fn a_test_for_an_optional_class_guards_only_the_branch_that_is_not_taken() {
     let machine = Machine::with_needy_class();
     let mut probe = ClassBuilder::new("Probe");
-    for (name, class) in [("hasOpt", "opt.Gone"), ("hasZip", "zip.Gone")] {
+    for (name, class, found, absent) in [
+        ("has", "opt.Gone", Iconst1, Iconst0),
+        ("lacks", "opt.Gone", Iconst0, Iconst1),
+        ("hasOther", "lib.Api", Iconst1, Iconst0),
+    ] {
         probe.method(STATIC, name, "()Z", |code| {
-            catching(THROWABLE, Pop, |code| _ = code.ldc(class).op(Pop))(code);
-            code.ops([Iconst0, Ireturn]);
+            let start = code.here();
+            code.ldc(class).invoke(Invokestatic, CLASS, "forName", FOR_NAME).op(Pop);
+            let stop = code.ops([found, Ireturn]).here();
+            code.catch(start, stop, stop, THROWABLE).ops([Pop, absent, Ireturn]);
         });
     }
     probe.method(STATIC, "isSet", "()Z", |code| {
@@ -50,26 +67,66 @@ fn a_test_for_an_optional_class_guards_only_its_own_branch_and_package() {
             .op(Ireturn);
     });
     machine.add("app", &probe);
-    let behind = |code: &mut CodeBuilder<'_>, test: &str, skip| {
-        let after = code.label();
-        run("Needy")(code.invoke(Invokestatic, "Probe", test, "()Z").jump(skip, after));
-        code.place(after);
+    for (test, skip, is_missed) in [
+        ("has", Ifeq, false),
+        ("has", Ifne, true),
+        ("lacks", Ifeq, true),
+        ("lacks", Ifne, false),
+        ("hasOther", Ifeq, true),
+        ("isSet", Ifeq, true),
+    ] {
+        let main = behind(|code| _ = code.invoke(Invokestatic, "Probe", test, "()Z"), skip);
+        assert_eq!(machine.misses_class(main), is_missed, "{test} {skip:?}");
+    }
+}
+
+#[test]
+fn a_flag_guards_only_if_the_missing_class_decides_it_and_nobody_else_writes_it() {
+    let machine = Machine::with_needy_class();
+    let set = |flag| {
+        move |code: &mut CodeBuilder<'_>| _ = code.op(Iconst1).field(Putstatic, "Probe", flag, "Z")
     };
-    assert!(!machine.misses_class(|code| behind(code, "hasOpt", Ifeq)));
-    assert!(machine.misses_class(|code| behind(code, "hasOpt", Ifne)));
-    assert!(machine.misses_class(|code| behind(code, "isSet", Ifeq)));
+    let test = |flag| behind(move |code| _ = code.field(Getstatic, "Probe", flag, "Z"), Ifeq);
+    let mut probe = ClassBuilder::new("Probe");
+    probe.field(STATIC, "has", "Z").field(STATIC, "other", "Z");
+    probe.method(STATIC, "<clinit>", "()V", |code| {
+        set("other")(code);
+        catching(LINKAGE, Pop, |code| {
+            need(code);
+            set("has")(code);
+        })(code);
+        code.op(Return);
+    });
+    machine.add("app", &probe);
+    assert!(!machine.misses_class(test("has")));
+    assert!(machine.misses_class(test("other")));
     assert!(machine.misses_class(|code| {
-        behind(code, "hasOpt", Ifeq);
-        behind(code, "hasZip", Ifeq);
-    }));
-    assert!(machine.misses_class(|code| {
-        behind(code, "hasOpt", Ifeq);
-        run("Needy")(code);
+        set("has")(code);
+        test("has")(code);
     }));
 }
 
 #[test]
-fn a_handler_for_anything_does_not_guard_what_the_jdk_calls_later() {
+fn a_handler_that_keeps_its_error_guards_unless_code_is_reached_that_throws_it() {
+    let (machine, kind) = (Machine::with_needy_class(), "Ljava/lang/Throwable;");
+    machine.add("app", ClassBuilder::new("Note").field(STATIC, "error", kind));
+    machine.add_user(
+        "Keep",
+        handling(LINKAGE, |code| _ = code.field(Putstatic, "Note", "error", kind), need),
+    );
+    machine.add_user("Check", |code| {
+        let fine = code.label();
+        code.field(Getstatic, "Note", "error", kind).jump(Ifnull, fine);
+        code.field(Getstatic, "Note", "error", kind).op(Athrow).place(fine);
+    });
+    assert!(!machine.misses_class(run("Keep")));
+    assert!(
+        machine.misses_class(|code| ["Keep", "Check"].into_iter().for_each(|it| run(it)(code)))
+    );
+}
+
+#[test]
+fn no_handler_guards_what_the_jdk_calls_later() {
     let machine = Machine::with_needy_class();
     let mut worker = ClassBuilder::new("Worker");
     worker.superclass("java/lang/Thread").default_constructor().method(
@@ -82,10 +139,25 @@ fn a_handler_for_anything_does_not_guard_what_the_jdk_calls_later() {
         },
     );
     machine.add("app", &worker);
-    assert!(machine.misses_class(catching(THROWABLE, Pop, |code| {
+    let kept = |code: &mut CodeBuilder<'_>| {
         make("Worker")(code);
-        code.op(Pop);
-    })));
+        report(code);
+    };
+    let run_here = |code: &mut CodeBuilder<'_>| {
+        make("Worker")(code);
+        code.invoke(Invokevirtual, "java/lang/Thread", "run", "()V");
+    };
+    machine.add_user("Maker", kept);
+    machine.add_user("TooLate", |code| {
+        run("Needy")(code);
+        kept(code);
+    });
+    for caught in [THROWABLE, LINKAGE] {
+        assert!(machine.misses_class(catching(caught, Pop, kept)));
+        assert!(machine.misses_class(catching(caught, Pop, run("Maker"))));
+        assert!(!machine.misses_class(catching(caught, Pop, run("TooLate"))));
+        assert!(!machine.misses_class(catching(caught, Pop, run_here)));
+    }
 }
 
 #[test]
@@ -108,9 +180,9 @@ fn no_call_arrives_at_an_object_that_is_tried_and_cannot_be_made() {
         machine.add("app", ClassBuilder::new("Heir").superclass("Base").default_constructor());
         for (made, caught) in [("Base", THROWABLE), ("Heir", THROWABLE), ("Heir", LINKAGE)] {
             let main = |code: &mut CodeBuilder<'_>| {
-                catching(caught, Pop, |code| {
+                handling(caught, report, |code| {
                     make(made)(code);
-                    code.op(Pop);
+                    report(code);
                 })(code);
                 code.op(AconstNull).invoke(Invokevirtual, "Base", "go", "()V");
             };
@@ -130,6 +202,12 @@ fn a_handler_that_exits_in_a_helper_or_throws_on_the_errors_path_is_no_guard() {
         let main = handling(THROWABLE, |code| run(helper)(code.op(Pop)), need);
         assert_eq!(machine.misses_class(main), is_missed, "{helper}");
     }
+    let exit = handling(LINKAGE, |code| run("Die")(code.op(Pop)), need);
+    assert!(machine.misses_class(catching(THROWABLE, Pop, exit)));
+    assert!(!machine.misses_class(|code| {
+        catching(LINKAGE, Pop, need)(code);
+        run("Die")(code);
+    }));
     let other = "java/lang/Exception";
     for (class, keep, is_missed) in
         [(other, Ifne, true), (other, Ifeq, false), (LINKAGE, Ifne, false), (LINKAGE, Ifeq, true)]
@@ -175,9 +253,9 @@ fn a_lambda_is_not_guarded_where_it_is_made_unless_it_runs_there() {
     let arguments = [Const::method_type("()V"), handle("Needy", "run"), Const::method_type("()V")];
     let site =
         Const::call_site(handle(METAFACTORY, "metafactory"), arguments, "added", "()Llib/Service;");
-    assert!(machine.misses_class(
-        catching(LINKAGE, Pop, |code| _ = code.op_with(Invokedynamic, site.clone()).op(Pop))
-    ));
+    assert!(machine.misses_class(catching(LINKAGE, Pop, |code| report(
+        code.op_with(Invokedynamic, site.clone())
+    ))));
     assert!(!machine.misses_class(catching(LINKAGE, Pop, |code| {
         code.op_with(Invokedynamic, site.clone());
         code.invoke(

@@ -174,9 +174,10 @@ pub fn handling(
 }
 
 pub const THROWABLE: &str = "java/lang/Throwable";
-pub const NO_SUCH_METHOD: &str = "java/lang/NoSuchMethodError";
 
 pub const LINKAGE: &str = "java/lang/LinkageError";
+pub const CLASS: &str = "java/lang/Class";
+pub const FOR_NAME: &str = "(Ljava/lang/String;)Ljava/lang/Class;";
 pub const LOADER: &str = "java/util/ServiceLoader";
 pub const METAFACTORY: &str = "java/lang/invoke/LambdaMetafactory";
 
@@ -186,7 +187,10 @@ impl Machine {
         let (machine, flags) = (Self::new(), PUBLIC | STATIC | NATIVE);
         machine.add_to_jdk([
             ClassBuilder::new(LINKAGE).superclass(THROWABLE),
-            ClassBuilder::new("java/lang/System").declare_method(flags, "exit", "(I)V"),
+            ClassBuilder::new("java/lang/System")
+                .declare_method(flags, "exit", "(I)V")
+                .declare_method(flags, "keep", "(Ljava/lang/Object;)V"),
+            ClassBuilder::new(CLASS).declare_method(flags, "forName", FOR_NAME),
             ClassBuilder::new("java/lang/Boolean").declare_method(
                 flags,
                 "getBoolean",

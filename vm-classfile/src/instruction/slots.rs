@@ -30,6 +30,14 @@ pub(crate) fn descriptor(pool: Pool<'_>, index: PoolIndex) -> JavaStr<'_> {
     of_member.or_else(|_| pool.dynamic(index).map(|site| site.descriptor)).unwrap_or_default()
 }
 
+impl Instruction<'_> {
+    /// How many stack slots it pops, and how many it pushes. The kinds of `dup` only push, and
+    /// `swap` does neither. Code that does not verify gets some numbers, and never an error.
+    pub fn stack_slots(&self, pool: Pool<'_>) -> (usize, usize) {
+        stack_effect(pool, self)
+    }
+}
+
 /// The slots that an instruction pops and pushes.
 pub(crate) fn stack_effect(pool: Pool<'_>, instruction: &Instruction<'_>) -> (usize, usize) {
     use Opcode::*;

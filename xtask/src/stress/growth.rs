@@ -81,7 +81,10 @@ fn cost(jvmkit: &Path, jdk: &Path, shape: &Shape, size: usize, home: &Path) -> R
     let mut entries = names.collect::<Result<Vec<_>>>()?;
     entries.sort();
     let mut command = Command::new(jvmkit);
-    command.current_dir(home).args([shape.command, "-j1", "--format", "json", "--jdk"]);
+    command
+        .current_dir(home)
+        .args(shape.command.split(' '))
+        .args(["-j1", "--format", "json", "--jdk"]);
     command.arg(jdk).args(entries);
     let runs = (0..ROUNDS).map(|_| measure(&mut command)).collect::<Result<Vec<_>>>()?;
     let usage = runs.into_iter().min_by_key(|usage| usage.cpu).context("no run")?;

@@ -12,6 +12,7 @@ const OBJECT: &str = "java/lang/Object";
 
 pub struct Shape {
     pub name: &'static str,
+    /// With its options.
     pub command: &'static str,
     /// The smaller of the two sizes that are measured.
     pub size: usize,
@@ -52,7 +53,29 @@ pub const ALL: &[Shape] = &[
     linked("a wide base with a wide interface", wide_parents),
     // No two classes have the same parents, so their unions take n log n.
     Shape { bound: 25.0, ..linked("two chains that meet at each level", ladder) },
+    reached("a deep hierarchy", |n| program(deep(n), "C", n, |i| (Invokevirtual, format!("C{i}")))),
+    reached("a wide base", |n| program(wide_base(n), "C", n, |_| (Invokevirtual, "Base".into()))),
+    reached("a chain of interfaces", |n| {
+        program(interface_chain(n), "C", n, |i| (Invokeinterface, format!("I{i}")))
+    }),
+    reached("a lattice of interfaces", |n| {
+        program(lattice(n), "C", n, |i| (Invokeinterface, format!("L{i}")))
+    }),
+    reached("a wide base with a wide interface", |n| {
+        program(wide_parents(n), "C", n, |_| (Invokeinterface, "Wide".into()))
+    }),
+    Shape {
+        bound: 25.0,
+        ..reached("two chains that meet at each level", |n| {
+            program(ladder(n), "Both", n, |i| (Invokeinterface, format!("I{i}")))
+        })
+    },
+    reached("a wide base whose heirs make each other", relay),
 ];
+
+const fn reached(name: &'static str, entries: fn(usize) -> Vec<Vec<ClassBuilder>>) -> Shape {
+    Shape { command: "link --main Main", ..linked(name, entries) }
+}
 
 fn class(name: &str, superclass: &str) -> ClassBuilder {
     let mut class = ClassBuilder::new(name);
@@ -240,4 +263,50 @@ fn ladder(n: usize) -> Vec<Vec<ClassBuilder>> {
         ]
     };
     vec![(0..n).flat_map(rung).collect()]
+}
+
+fn main_class(calls: impl Iterator<Item = String>) -> ClassBuilder {
+    with(class("Main", OBJECT), |it| {
+        it.method(PUBLIC | AccessFlags::STATIC, "main", "([Ljava/lang/String;)V", |code| {
+            calls.for_each(|user| _ = code.invoke(Invokestatic, &*user, "run", "()V"));
+            code.op(Return);
+        });
+    })
+}
+
+/// It makes an object of one class, and calls the method of its number on a type.
+fn user(i: usize, made: &str, (opcode, named): (Opcode, String)) -> ClassBuilder {
+    with(class(&format!("Run{i}"), OBJECT), |it| {
+        it.method(AccessFlags::STATIC, "run", "()V", |code| {
+            code.op_with(New, made).ops([Pop, AconstNull]);
+            code.invoke(opcode, &*named, &*format!("m{i}"), "()V");
+            code.op(Return);
+        });
+    })
+}
+
+/// Adds a `Main` that makes an object of each numbered class, out of order, and calls each method.
+fn program(
+    mut entries: Vec<Vec<ClassBuilder>>,
+    prefix: &str,
+    n: usize,
+    call: fn(usize) -> (Opcode, String),
+) -> Vec<Vec<ClassBuilder>> {
+    const STRIDE: usize = 7919;
+    entries[0].extend((0..n).map(|i| user(i, &format!("{prefix}{i}"), call(i))));
+    entries[0].push(main_class((0..n).map(|i| format!("Run{}", i * STRIDE % n))));
+    entries
+}
+
+/// Each object is reached only after the one before.
+fn relay(n: usize) -> Vec<Vec<ClassBuilder>> {
+    let heir = |i: usize| {
+        with(class(&format!("C{i}"), "Base"), |it| {
+            it.method(PUBLIC, &*format!("m{i}"), "()V", |code| {
+                code.invoke(Invokestatic, &*format!("Run{}", (i + 1) % n), "run", "()V").op(Return);
+            });
+        })
+    };
+    let pair = |i| [heir(i), user(i, &format!("C{i}"), (Invokevirtual, "Base".into()))];
+    vec![(0..n).flat_map(pair).chain([base(n), main_class(["Run0".into()].into_iter())]).collect()]
 }

@@ -3,6 +3,7 @@
 // Lowest first: a result, the checks that span classes, reach from a main class, and what to excuse.
 mod judged;
 mod services;
+mod components;
 mod packages;
 mod duplicates;
 mod whole_path;

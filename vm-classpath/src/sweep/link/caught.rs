@@ -23,7 +23,7 @@ const ERRORS: [(ErrorKind, ErrorKind); 13] = [
 ];
 
 /// A set of errors.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(in crate::sweep) struct Caught(u16);
 
 impl Caught {
@@ -65,6 +65,11 @@ impl Caught {
 
     pub(super) fn without(self, other: Self) -> Self {
         Self(self.0 & !other.0)
+    }
+
+    /// Each error of the set, alone.
+    pub(super) fn each(self) -> impl Iterator<Item = Self> {
+        (0..u16::BITS).map(move |bit| Self(self.0 & 1 << bit)).filter(|&it| it != Self::NOTHING)
     }
 
     pub(super) fn among(self, other: Self) -> Self {

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use hashbrown::HashSet;
 use vm_classfile::CodeOffset;
 use vm_classfile::attribute::Code;
 use vm_classfile::instruction::{Instruction, Opcode};
+use vm_classfile::pool::{MemberRef, Pool};
 
 /// The instructions that can run, if control passes from one to the next only where `passes` agrees.
-pub(in crate::sweep) fn live(
+pub(super) fn live(
     code: &Code<'_>,
     mut passes: impl FnMut(&Instruction<'_>, CodeOffset) -> bool,
 ) -> BTreeSet<CodeOffset> {
@@ -38,7 +40,7 @@ pub(in crate::sweep) fn after<'a>(
 }
 
 /// Where a test of one value goes on if that is false or null, and where if it is not.
-pub(in crate::sweep) fn sides(test: &Instruction<'_>) -> Option<(CodeOffset, CodeOffset)> {
+pub(super) fn sides(test: &Instruction<'_>) -> Option<(CodeOffset, CodeOffset)> {
     match test.opcode {
         Opcode::Ifeq | Opcode::Ifnull => Some((test.targets().next()?, test.end)),
         Opcode::Ifne | Opcode::Ifnonnull => Some((test.end, test.targets().next()?)),
@@ -46,7 +48,7 @@ pub(in crate::sweep) fn sides(test: &Instruction<'_>) -> Option<(CodeOffset, Cod
     }
 }
 
-pub(super) fn returns(instruction: &Instruction<'_>) -> bool {
+pub(in crate::sweep) fn returns(instruction: &Instruction<'_>) -> bool {
     (Opcode::Ireturn as u8..=Opcode::Return as u8).contains(&(instruction.opcode as u8))
 }
 
@@ -57,4 +59,42 @@ pub(super) fn successors<'a>(
     instruction
         .targets()
         .chain((instruction.opcode.falls_through() || returns_here).then_some(instruction.end))
+}
+
+/// The method that an instruction calls.
+pub(in crate::sweep) fn callee<'a>(
+    pool: Pool<'a>,
+    instruction: &Instruction<'_>,
+) -> Option<MemberRef<'a>> {
+    use Opcode::*;
+    let is_call = matches!(
+        instruction.opcode,
+        Invokestatic | Invokespecial | Invokevirtual | Invokeinterface
+    );
+    pool.member(instruction.pool_index().filter(|_| is_call)?).ok()
+}
+
+pub(super) fn is_exit(method: MemberRef<'_>) -> bool {
+    (method.class == "java/lang/System" || method.class == "java/lang/Runtime")
+        && (method.name == "exit" || method.name == "halt")
+}
+
+/// Whether a method can go on after some exception at this offset.
+pub(in crate::sweep) fn is_tried(code: &Code<'_>, pool: Pool<'_>, offset: CodeOffset) -> bool {
+    code.handlers_at(offset).any(|it| it.catch_type.is_some() && can_go_on(code, pool, it.target))
+}
+
+/// Whether a handler can return or rejoin the code before it.
+fn can_go_on(code: &Code<'_>, pool: Pool<'_>, handler: CodeOffset) -> bool {
+    let (mut pending, mut seen) = (vec![handler], HashSet::new());
+    while let Some(offset) = pending.pop() {
+        let Ok(instruction) = Instruction::decode(code.bytecode(), offset) else { continue };
+        if returns(&instruction) || offset < handler {
+            return true;
+        }
+        if !callee(pool, &instruction).is_some_and(is_exit) {
+            pending.extend(successors(&instruction).filter(|&it| seen.insert(it)));
+        }
+    }
+    false
 }

@@ -2,43 +2,150 @@
 
 use hashbrown::HashMap;
 use vm_classfile::CodeOffset;
-use vm_classfile::attribute::{Code, Handler};
-use vm_classfile::pool::Pool;
+use vm_classfile::attribute::Handler;
 
 use super::caught::Caught;
-use super::handlers::{Fate, fate};
-use crate::sweep::{ClassId, Classes};
+use super::errors::{Endings, Keeper, Pursuit};
+use super::trace::{Fuel, Handlers, Outcome, Routine, Trace};
+use super::values::{May, Value};
+use crate::sweep::{Classes, ProblemKind};
+
+/// What becomes of errors. Those in no set pass on to the next handler.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(in crate::sweep) struct Fate {
+    pub survived: Caught,
+    /// These are wrapped, so no handler further out sees them by their name.
+    pub lost: Caught,
+    /// These end the program, so none sees them at all.
+    pub fatal: Caught,
+}
+
+impl Fate {
+    /// Of an error in code that runs when all handlers around it are left behind.
+    pub const UNGUARDED: Self =
+        Self { survived: Caught::NOTHING, lost: Caught::NOTHING, fatal: Caught::ANYTHING };
+
+    pub fn survives(self, kind: ProblemKind) -> bool {
+        self.survived.includes(kind) && !self.fatal.includes(kind)
+    }
+
+    /// For an error that may be thrown at either of two places.
+    pub fn or(self, other: Self) -> Self {
+        Self {
+            survived: self.survived.among(other.survived),
+            lost: self.lost.and(other.lost),
+            fatal: self.fatal.and(other.fatal),
+        }
+    }
+
+    fn within(self, outer: Self) -> Self {
+        let handled = self.survived.spelled_out();
+        Self {
+            survived: self.survived.and(outer.survived.without(self.lost)),
+            lost: self.lost.and(outer.lost.without(handled)),
+            fatal: self.fatal.and(outer.fatal.without(handled)),
+        }
+    }
+}
 
 /// The handlers of one method that catch a linkage error, and do not just pass it on.
-pub(in crate::sweep) struct Guards(Vec<(Handler, Fate)>);
+#[derive(Default)]
+pub(in crate::sweep) struct Guards {
+    handlers: Vec<(Handler, Fate)>,
+    /// Where these leave the errors that they survive.
+    pub keepers: Vec<Keeper>,
+}
 
 impl Guards {
-    pub fn of(classes: &mut Classes<'_>, class: ClassId, code: &Code<'_>, pool: Pool<'_>) -> Self {
-        let mut known = HashMap::new();
-        let guard = |handler: Handler| {
-            let caught = Caught::by(pool.class_name(handler.catch_type?).ok()?);
-            let errors = (caught != Caught::NOTHING).then(|| caught.spelled_out())?;
-            let find = || fate(classes, class, code, pool, handler.target);
-            let Fate { survived, lost } = *known.entry(handler.target).or_insert_with(find);
-            // A handler that picks among errors has named those that it keeps.
-            let survived = survived.among(errors);
-            let survived = if survived == errors { caught } else { survived.by_name() };
-            let fate = Fate { survived, lost: lost.among(errors).by_name() };
-            (fate != Fate::default()).then_some((handler, fate))
+    /// A handler is no guard if it leaves its error where it `is_thrown` later.
+    pub fn of(
+        classes: &mut Classes<'_>,
+        routine: Routine<'_>,
+        is_thrown: impl Fn(&Keeper) -> bool,
+    ) -> Self {
+        let named = |handler: Handler| {
+            let caught = Caught::by(routine.pool().class_name(handler.catch_type?).ok()?);
+            (caught != Caught::NOTHING).then_some((handler, caught))
         };
-        Self(code.handlers().filter_map(guard).collect())
+        let all = routine.method.code().into_iter().flat_map(|it| it.handlers());
+        let (handlers, mut guards) = (Vec::from_iter(all.filter_map(named)), Self::default());
+        let fuel = &Fuel::default();
+        let trace = |handlers| routine.trace(handlers, fuel, |_, _, _| Outcome::Usual);
+        let traces =
+            handlers.first().and_then(|_| trace(Handlers::Entered).zip(trace(Handlers::LeftOut)));
+        let Some((whole, usual)) = &traces else { return guards };
+
+        let (mut known, mut study) =
+            (HashMap::new(), Study { classes, routine, fuel, whole, usual });
+        for (handler, caught) in handlers {
+            let fate = *known.entry((handler.target, caught)).or_insert_with(|| {
+                study.fate(handler.target, caught, &is_thrown, &mut guards.keepers)
+            });
+            guards.handlers.extend((fate != Fate::default()).then_some((handler, fate)));
+        }
+        guards
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.handlers.is_empty()
     }
 
     /// The inner handler comes first, and decides.
     pub fn at(&self, offset: CodeOffset) -> Fate {
-        let fates = self.0.iter().filter(|it| it.0.covers(offset)).map(|it| it.1);
-        fates.fold(Fate::default(), |inner, outer| Fate {
-            survived: inner.survived.and(outer.survived.without(inner.lost)),
-            lost: inner.lost.and(outer.lost.without(inner.survived.spelled_out())),
-        })
+        let fates = self.handlers.iter().filter(|it| it.0.covers(offset)).map(|it| it.1);
+        fates.fold(Fate::default(), Fate::within)
+    }
+}
+
+/// A method, with its runs with exceptions and without.
+struct Study<'s, 'a> {
+    classes: &'s mut Classes<'a>,
+    routine: Routine<'s>,
+    fuel: &'s Fuel,
+    whole: &'s Trace,
+    usual: &'s Trace,
+}
+
+impl Study<'_, '_> {
+    fn fate(
+        &mut self,
+        handler: CodeOffset,
+        caught: Caught,
+        is_thrown: impl Fn(&Keeper) -> bool,
+        keepers: &mut Vec<Keeper>,
+    ) -> Fate {
+        let errors = caught.spelled_out();
+        let cases = match self.endings(handler, errors) {
+            Some(it) if it.depends_on_type => {
+                errors.each().filter_map(|it| Some((it, self.endings(handler, it)?))).collect()
+            }
+            endings => Vec::from_iter(endings.map(|it| (errors, it))),
+        };
+        let (mut fate, mut is_silent) = (Fate::default(), true);
+        for (errors, endings) in cases {
+            if endings.exits || endings.keepers.iter().any(&is_thrown) && endings.is_survived() {
+                fate.fatal = fate.fatal.and(errors.by_name());
+            } else if endings.is_survived() {
+                fate.survived = fate.survived.and(errors);
+                is_silent &= !endings.uses_it;
+                keepers.extend(endings.keepers);
+            } else if endings.wraps_it || !endings.throws_it {
+                fate.lost = fate.lost.and(errors.by_name());
+            }
+        }
+        // One that picks among errors, or that does not even report them, has expected them.
+        fate.survived = match fate.survived {
+            all if all == errors && !is_silent => caught,
+            all if all == errors => errors,
+            some => some.by_name(),
+        };
+        fate
+    }
+
+    fn endings(&mut self, handler: CodeOffset, error: Caught) -> Option<Endings> {
+        let mut state = self.whole.state_at(handler)?.clone();
+        state.stack = vec![Value::of(May::FOLLOWED)];
+        let mut pursuit = Pursuit { classes: self.classes, fuel: self.fuel, error, source: None };
+        pursuit.run(self.routine, (handler, state), &|it| self.usual.passes(it))
     }
 }

@@ -11,7 +11,9 @@ use super::copies::Copies;
 use super::explain;
 use super::flow::live;
 use super::guards::Guards;
-use crate::sweep::{ClassId, Context, Problem, ProblemKind, Severity};
+use super::kept::thrown_later;
+use super::trace::Routine;
+use crate::sweep::{ClassId, Classes, Context, Problem, ProblemKind, Severity};
 
 /// What one thread of the [`Link`](super::Link) backend knows about its current class.
 #[derive(Debug, Default)]
@@ -66,10 +68,10 @@ impl LinkWorker {
         mut failing: Vec<Site>,
     ) {
         failing.retain(|site| !cannot_happen(method, site, &self.failed[&site.used]));
-        let (id, pool) = (class.id(), class.file().pool());
-        let guards = Guards::of(class.classes(), id, code, pool);
+        let routine = Routine { class: class.id(), method };
+        let guards = guards(class.classes(), routine);
         let is_caught =
-            |site: &&Site| guards.at(site.offset).survived.includes(self.failed[&site.used].kind());
+            |site: &&Site| guards.at(site.offset).survives(self.failed[&site.used].kind());
         let caught: HashSet<_> = failing.iter().filter(is_caught).map(|site| site.offset).collect();
         let live = (!caught.is_empty()).then(|| live(code, |it, _| !caught.contains(&it.offset)));
         let mut reported = HashSet::new();
@@ -177,6 +179,18 @@ impl LinkWorker {
             .map(drop)
             .map_err(|failure| explain::failure(&mut self.copies, classes, from, failure))
     }
+}
+
+/// Not knowing what runs, it takes any method of the class to come for an error that is kept.
+fn guards(classes: &mut Classes<'_>, routine: Routine<'_>) -> Guards {
+    let hopeful = Guards::of(classes, routine, |_| false);
+    if hopeful.keepers.is_empty() {
+        return hopeful;
+    }
+    let readers =
+        HashMap::from([(routine.class, (0..routine.method.class().methods().len()).collect())]);
+    let thrown = thrown_later(classes, hopeful.keepers, &readers);
+    Guards::of(classes, routine, |it| thrown.contains(it))
 }
 
 /// The handle and the arguments of each bootstrap method.

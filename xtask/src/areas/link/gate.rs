@@ -11,19 +11,22 @@ use serde_json::Value;
 use vm_classpath::{Directory, Entry, Options};
 use zip::write::{SimpleFileOptions, ZipWriter};
 
+use super::guards;
 use super::java::no_differences;
 use super::programs::{self, Packaging, Program};
 use crate::support::{Context, Jdk, stdout_of};
 
 const MANIFEST: &str = "META-INF/MANIFEST.MF";
+/// What the programs wrap an error in.
+const WRAPPER: &str = "IllegalStateException";
 const RUNS: &str = "runs";
 
 type Files = BTreeMap<String, Vec<u8>>;
 
 pub fn compare(context: &Context, jdk: &Jdk, jvmkit: &Path) -> Result<String> {
     let scratch = context.scratch("link-gate")?;
-    let numbered =
-        || programs::ALL.iter().enumerate().map(|(number, it)| (format!("p{number}"), it));
+    let all = || programs::ALL.iter().chain(guards::ALL);
+    let numbered = || all().enumerate().map(|(number, it)| (format!("p{number}"), it));
     let library = |pick: fn(&Program) -> &[&str]| {
         let types = numbered()
             .flat_map(|(package, it)| pick(it).iter().map(move |text| (package.clone(), text)));
@@ -52,7 +55,7 @@ pub fn compare(context: &Context, jdk: &Jdk, jvmkit: &Path) -> Result<String> {
         *outcomes.entry(theirs).or_default() += 1;
     }
     no_differences(&differences)?;
-    Ok(format!("{} programs: {outcomes:?}", programs::ALL.len()))
+    Ok(format!("{} programs: {outcomes:?}", all().count()))
 }
 
 /// An application module and a library module, under several command lines.
@@ -164,8 +167,9 @@ fn agrees(ours: &[String], theirs: &str) -> bool {
 fn outcome(java: &mut Command) -> Result<String> {
     let output = java.output()?;
     let text = String::from_utf8_lossy(&[output.stderr, output.stdout].concat()).into_owned();
-    let mut names = text.split_whitespace().filter(|it| it.starts_with("java."));
-    let thrown = names.find_map(|it| it.trim_end_matches(':').rsplit('.').next());
+    let names = text.split_whitespace().filter(|it| it.starts_with("java."));
+    let mut names = names.filter_map(|it| it.trim_end_matches(':').rsplit('.').next());
+    let thrown = names.find(|&it| it != WRAPPER);
     Ok(if output.status.success() { RUNS } else { thrown.context(text.clone())? }.to_owned())
 }
 

@@ -8,6 +8,7 @@ mod maps;
 mod findings;
 mod versions;
 mod programs;
+mod guards;
 mod gate;
 mod speed;
 

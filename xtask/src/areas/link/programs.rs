@@ -31,7 +31,7 @@ pub enum Packaging {
     SignedAndSplit,
 }
 
-const fn program(
+pub const fn program(
     name: &'static str,
     main: &'static str,
     before: &'static [&'static str],
@@ -49,15 +49,15 @@ const fn program(
 }
 
 impl Program {
-    const fn then(self, after: &'static [&'static str]) -> Self {
+    pub const fn then(self, after: &'static [&'static str]) -> Self {
         Self { after: Some(after), ..self }
     }
 
-    const fn with(self, members: &'static str) -> Self {
+    pub const fn with(self, members: &'static str) -> Self {
         Self { members, ..self }
     }
 
-    const fn serving(self, service: &'static str, text: &'static str) -> Self {
+    pub const fn serving(self, service: &'static str, text: &'static str) -> Self {
         Self { service: Some((service, text)), ..self }
     }
 
@@ -84,15 +84,7 @@ const STRATEGIES: &str = "interface Way { void go(); }
     static class Fast implements Way { Fast() { Opt.use(); } public void go() { Opt.use(); } }
     static class Slow implements Way { public void go() {} }";
 
-const FLAG: &str = "static final boolean HAS;
-    static { boolean has; try { Class.forName(\"@.lib.Opt\"); has = true; } catch (Exception e) { has = false; } HAS = has; }
-    static boolean has() { try { Opt.use(); return true; } catch (LinkageError e) { return false; } }
-    static void f() { Opt.use(); }";
-
 pub const ALL: &[Program] = &[
-    program("behind a flag", "if (HAS) f();", WITH_OPTIONAL).then(LIB).with(FLAG),
-    program("behind a test", "if (has()) new Opt();", WITH_OPTIONAL).then(LIB).with(FLAG),
-    program("before a flag", "f(); if (HAS) f();", WITH_OPTIONAL).then(LIB).with(FLAG),
     program("caught", "try { Lib.newer(); } catch (NoSuchMethodError e) {}", WITH_NEWER).then(LIB),
     program("caught as its superclass", "try { Lib.newer(); } catch (LinkageError e) {}", WITH_NEWER).then(LIB),
     program("caught as anything", "try { Opt.use(); } catch (Throwable e) {}", WITH_OPTIONAL).then(LIB),

@@ -6,18 +6,16 @@ use hashbrown::HashSet;
 use vm_classfile::attribute::Code;
 use vm_classfile::descriptor::FieldType;
 use vm_classfile::instruction::Opcode;
-use vm_classfile::link::{self, Call, Dispatch, Members, Resolved, Site, Type, Use};
+use vm_classfile::link::{self, Call, Dispatch, Member, Resolved, Site, Type, Use};
 use vm_classfile::pool::{HandleKind, MemberRef, Tag};
-use vm_classfile::{ClassFile, CodeOffset, Hierarchy, JavaStr, JavaString, PoolIndex};
+use vm_classfile::{ClassFile, CodeOffset, Hierarchy, JavaStr, PoolIndex};
 
 use super::explorer::Explorer;
-use super::graph::{Edge, Expansion, Guard, Holder, LambdaObject, Met, Node, Selector};
-use super::probes::Probes;
+use super::graph::{LambdaObject, Node, Selector};
+use crate::sweep::gate::components::Index;
 use crate::sweep::gate::services;
-use crate::sweep::link::{
-    Caught, Fate, Guards, after, bootstrap_rows, callee, explain, lambda_at, live,
-};
-use crate::sweep::{ClassId, Problem, Severity};
+use crate::sweep::link::{Caught, Routine, after, bootstrap_rows, callee, explain, lambda_at};
+use crate::sweep::{ClassId, Problem};
 
 /// Classes of the JDK that load a service, and whether they go on past a bad provider. A service's
 /// own static methods are taken to load it too.
@@ -27,9 +25,24 @@ const LOADED_BY_JDK: [(&str, &str, Caught); 3] = [
     ("java/nio/file/FileSystems", "java/nio/file/spi/FileSystemProvider", Caught::NOTHING),
 ];
 
-/// Methods of the JDK that run a lambda before they return, and do not keep it.
-const RUN_AT_ONCE: [&str; 5] =
-    ["forEach", "doPrivileged", "ifPresent", "orElseGet", "computeIfAbsent"];
+/// What the sites of a method lead to, whatever guards them.
+#[derive(Default)]
+pub(super) struct Reading {
+    pub leads: Vec<Lead>,
+    pub failing: Vec<(Site, Problem)>,
+    /// The flags of other classes that it writes.
+    pub written: Vec<Member<ClassId>>,
+    /// It was read as plain, but may find out that a class is missing.
+    pub asks_for_absent: bool,
+}
+
+pub(super) struct Lead {
+    pub site: CodeOffset,
+    pub to: Node,
+    /// What the JDK catches on the way.
+    pub inside: Caught,
+    pub is_of_lambda: bool,
+}
 
 /// The method whose code is being read.
 struct Body<'f> {
@@ -40,8 +53,7 @@ struct Body<'f> {
     leads: Vec<(Node, Caught)>,
     /// The class constants that were loaded since the last call of `ServiceLoader`.
     constants: Vec<ClassId>,
-    /// Where flags have been looked at so far, and their absent packages.
-    looks: Vec<(CodeOffset, JavaString)>,
+    written: Vec<Member<ClassId>>,
 }
 
 impl<'f> Body<'f> {
@@ -52,94 +64,35 @@ impl<'f> Body<'f> {
 }
 
 impl Explorer<'_> {
-    pub(super) fn method(&mut self, class: ClassId, position: usize) -> Result<Expansion, Problem> {
-        let (file, mut expansion) = (self.classes.file(class)?, Expansion::default());
-        let method = file.method(position);
-        let Some((method, code)) = method.zip(method.and_then(|it| it.code())) else {
-            return Ok(expansion);
-        };
-        let guards = Guards::of(&mut self.classes, class, &code, file.pool());
-        let (leads, constants, looks) = Default::default();
-        let mut body = Body { class, file, code: &code, leads, constants, looks };
-        let (mut edges, mut failing, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+    /// Where nothing guards, all sites with one use fare alike: `is_plain` reads only the first.
+    pub(super) fn read(
+        &mut self,
+        routine: Routine<'_>,
+        is_plain: bool,
+    ) -> Result<Reading, Problem> {
+        let (Routine { class, method }, mut reading) = (routine, Reading::default());
+        let Some(code) = method.code() else { return Ok(reading) };
+        let (leads, constants, written) = Default::default();
+        let mut body = Body { class, file: method.class(), code: &code, leads, constants, written };
+        let mut seen = HashSet::new();
         for site in Site::all(method, &code) {
             let site = site?;
-            // Without a guard or a flag, all sites with one use fare alike.
-            let is_known = guards.is_empty()
-                && body.looks.is_empty()
-                && !seen.insert(site.used)
-                && !self.concerns_services(&body, site);
-            if is_known {
+            if is_plain && !seen.insert(site.used) && !self.concerns_services(&body, site) {
                 continue;
             }
-            let fate = guards.at(site.offset);
             match self.follow(&mut body, site) {
-                Ok(()) => {
-                    let fate = if self.runs_later(&body, site) { Fate::default() } else { fate };
-                    edges.extend(
-                        body.leads
-                            .drain(..)
-                            .map(|(node, inside)| (site.offset, node, fate, inside)),
-                    );
+                Ok(resolved) => {
+                    reading.asks_for_absent = reading.asks_for_absent
+                        || is_plain && self.asks_for_absent(routine, site, resolved);
+                    let is_of_lambda = matches!(body.leads.last(), Some((Node::Lambda(_), _)));
+                    let lead = |(to, inside)| Lead { site: site.offset, to, inside, is_of_lambda };
+                    reading.leads.extend(body.leads.drain(..).map(lead));
                 }
-                Err(problem) => failing.push((site, fate, problem)),
+                Err(problem) => reading.failing.push((site, problem)),
             }
             body.leads.clear();
         }
-
-        let caught: HashSet<_> = failing
-            .iter()
-            .filter(|it| it.1.survived.includes(it.2.kind()))
-            .map(|it| it.0.offset)
-            .collect();
-        let live = (!caught.is_empty()).then(|| live(&code, |it, _| !caught.contains(&it.offset)));
-        let is_live = |offset| live.as_ref().is_none_or(|it| it.contains(&offset));
-        let probes = Probes::of(&code, &body.looks);
-        for (offset, to, mut fate, inside) in edges.into_iter().filter(|it| is_live(it.0)) {
-            if inside != Caught::NOTHING {
-                fate = Fate { survived: inside, ..Fate::default() };
-            } else if fate.survived != Caught::NOTHING && !self.is_at_site(&to) {
-                fate.survived = fate.survived.by_name();
-            }
-            expansion.edges.push(Edge {
-                to,
-                guard: Guard { fate, flags: probes.at(offset) },
-                receiver: None,
-            });
-        }
-        for (site, fate, problem) in failing.into_iter().filter(|it| is_live(it.0.offset)) {
-            let severity = if fate.survived.includes(problem.kind()) {
-                Severity::Guarded
-            } else {
-                Severity::Error
-            };
-            let problem = problem.in_method(method).at(site.offset, site.opcode);
-            let (holder, problem) = (Holder::Class(class), problem.with_severity(severity));
-            let guard = Guard { fate, flags: probes.at(site.offset) };
-            expansion.problems.push(Met { holder, problem, guard, receiver: None });
-        }
-        Ok(Expansion { probed: probes.into_packages(), ..expansion })
-    }
-
-    /// Whether the current site makes a lambda that may run when its handlers are left behind.
-    fn runs_later(&self, body: &Body<'_>, site: Site) -> bool {
-        let runs_at_once = |it: MemberRef<'_>| {
-            RUN_AT_ONCE.iter().any(|&name| it.name == name)
-                && it.class.as_bytes().starts_with(b"java/")
-        };
-        matches!(body.leads.last(), Some((Node::Lambda(_), _)))
-            && !body.next_call(site).is_some_and(runs_at_once)
-    }
-
-    /// A handler for anything is meant for what happens at the site itself. Whether that holds for
-    /// an instance depends on its constructors, so the verdict decides it.
-    fn is_at_site(&self, node: &Node) -> bool {
-        match node {
-            Node::Method(class, position) => {
-                self.classes.method(class, *position).is_some_and(|it| it.name == "<init>")
-            }
-            _ => matches!(node, Node::Initialize(_) | Node::Service(_) | Node::Instance(_)),
-        }
+        Ok(Reading { written: body.written, ..reading })
     }
 
     /// Which service is loaded depends on the order of the sites, so none of these is passed over.
@@ -149,13 +102,20 @@ impl Explorer<'_> {
             || !body.constants.is_empty() && is_load()
     }
 
-    fn follow(&mut self, body: &mut Body<'_>, site: Site) -> Result<(), Problem> {
+    fn follow(&mut self, body: &mut Body<'_>, site: Site) -> Result<Resolved<ClassId>, Problem> {
         let (pool, index) = (body.file.pool(), site.used.index());
         if let Some(Tag::Dynamic | Tag::InvokeDynamic) = pool.tag(index) {
-            return self.follow_dynamic(body, index);
+            return self.follow_dynamic(body, index).map(|()| Resolved::Other);
         }
         let resolved = self.follow_constant(body, site.used)?;
-        body.looks.extend(self.probed_by(&resolved, site).into_iter().map(|it| (site.offset, it)));
+        if let Resolved::Field(field) = resolved
+            && site.opcode == Some(Opcode::Putstatic)
+            && *field.class() != body.class
+        {
+            body.written.push(field);
+        }
+        let index = pool.string(index).ok().and_then(Index::at);
+        body.leads.extend(index.map(|it| (Node::Components(it), Caught::NOTHING)));
         if let Resolved::Type(Type::Class(class)) = resolved
             && matches!(site.opcode, Some(Opcode::Ldc | Opcode::LdcW))
         {
@@ -167,7 +127,7 @@ impl Explorer<'_> {
                 body.leads.push((Node::ServiceClass(class), Caught::NOTHING));
             }
         }
-        Ok(())
+        Ok(resolved)
     }
 
     /// A method handle that is made is taken to be called, so a lambda's code is reached here.

@@ -1,12 +1,13 @@
 //! One thread's means to expand nodes.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use vm_classfile::link::{Declaration, Member, Members};
 use vm_classfile::verify::Verifier;
-use vm_classfile::{Hierarchy, JavaString, PoolIndex};
+use vm_classfile::{Hierarchy, JavaStr, PoolIndex};
 
+use super::flags::Flags;
 use crate::sweep::gate::services::Providers;
-use crate::sweep::link::Copies;
+use crate::sweep::link::{Copies, Keeper};
 use crate::sweep::verify::all_problems;
 use crate::sweep::{ClassId, Classes, Problem};
 
@@ -19,14 +20,22 @@ pub(super) struct Memory {
     pub rows: Option<(ClassId, Vec<Vec<PoolIndex>>)>,
     /// For a type of the JDK, the methods that the JDK can call on an object of the program.
     pub callbacks: HashMap<ClassId, Vec<Member<ClassId>>>,
-    /// For a method, the absent packages that it tries.
-    pub probes: HashMap<(ClassId, usize), Vec<JavaString>>,
+    pub flags: Flags,
+}
+
+/// What code elsewhere does to guards that look sound where they stand.
+#[derive(Default)]
+pub(super) struct Doubts {
+    /// The flags that another class writes.
+    pub written: HashSet<Member<ClassId>>,
+    pub thrown: HashSet<Keeper>,
 }
 
 pub(super) struct Explorer<'a> {
     pub classes: Classes<'a>,
     pub memory: &'a mut Memory,
     pub providers: &'a Providers,
+    pub doubts: &'a Doubts,
 }
 
 impl Explorer<'_> {
@@ -53,6 +62,10 @@ impl Explorer<'_> {
             let method = self.classes.method(class, position)?;
             Some((Member::new(*class, position, method.flags), method))
         })
+    }
+
+    pub(super) fn initializer(&self, class: ClassId) -> Option<usize> {
+        self.classes.find_method(&class, JavaStr::new(b"<clinit>"), JavaStr::new(b"()V"))
     }
 
     /// The class and its superclasses, as far as they are the program's.

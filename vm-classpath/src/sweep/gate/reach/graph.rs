@@ -7,7 +7,8 @@ use hashbrown::{HashMap, HashSet};
 use vm_classfile::JavaString;
 use vm_classfile::link::{Call, Member};
 
-use crate::sweep::link::{Caught, Fate};
+use crate::sweep::gate::components::Index;
+use crate::sweep::link::{Fate, Keeper};
 use crate::sweep::{ClassId, Problem};
 
 /// Something that the program can do.
@@ -18,6 +19,8 @@ pub(super) enum Node {
     /// It runs the method at this position.
     Method(ClassId, usize),
     Initialize(ClassId),
+    /// It initialises a class that implements this interface.
+    Implement(ClassId),
     /// It has an instance of exactly this class.
     Instance(ClassId),
     Lambda(Arc<LambdaObject>),
@@ -29,11 +32,22 @@ pub(super) enum Node {
     ServiceClass(ClassId),
     /// It passes `ServiceLoader` a class that the method does not name.
     SomeService,
+    /// It has the path of an index of components.
+    Components(Index),
 }
 
 impl Node {
     pub(super) fn method(method: &Member<ClassId>) -> Self {
         Self::Method(*method.class(), method.position())
+    }
+
+    /// For an object, its class or the interfaces of its lambda.
+    pub(super) fn own_types(&self) -> &[ClassId] {
+        match self {
+            Self::Instance(class) => std::slice::from_ref(class),
+            Self::Lambda(lambda) => &lambda.interfaces,
+            _ => &[],
+        }
     }
 }
 
@@ -77,34 +91,13 @@ impl NodeId {
     }
 }
 
-/// The absent packages whose flags keep some code from running.
-#[derive(Clone, Default)]
-pub(super) struct Flags(Option<Arc<Vec<JavaString>>>);
-
-impl Flags {
-    pub(super) fn new(packages: Vec<JavaString>) -> Self {
-        Self((!packages.is_empty()).then(|| Arc::new(packages)))
-    }
-
-    pub(super) fn is_empty(&self) -> bool {
-        self.0.is_none()
-    }
-
-    /// Whether one of them is this package, or lies above it.
-    pub(super) fn cover(&self, package: &[u8]) -> bool {
-        self.0.iter().flat_map(|it| it.iter()).any(|above| {
-            let rest = package.strip_prefix(above.as_java_str().as_bytes());
-            matches!(rest, Some([] | [b'/', ..]))
-        })
-    }
-}
-
 /// What stands around a site.
-#[derive(Clone, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct Guard {
     /// What becomes of an error that is thrown there, or beyond.
     pub fate: Fate,
-    pub flags: Flags,
+    /// The program has found a class missing, and does not come here.
+    pub is_dead: bool,
 }
 
 pub(super) struct Edge<N = NodeId> {
@@ -112,6 +105,12 @@ pub(super) struct Edge<N = NodeId> {
     pub guard: Guard,
     /// The only receiver for which a selector leads there.
     pub receiver: Option<NodeId>,
+}
+
+impl Edge<Node> {
+    pub(super) fn to(to: Node) -> Self {
+        Self { to, guard: Guard::default(), receiver: None }
+    }
 }
 
 /// A problem that the program meets at a node.
@@ -136,17 +135,17 @@ pub(super) enum Holder {
 pub(super) struct Expansion {
     pub edges: Vec<Edge<Node>>,
     pub problems: Vec<Met>,
-    /// For a receiver, all of its types.
-    pub types: Vec<ClassId>,
-    /// The absent packages whose flags it looks at.
-    pub probed: Vec<JavaString>,
+    /// The flags of other classes that it writes.
+    pub written: Vec<Member<ClassId>>,
+    /// Where its handlers leave the errors that they survive.
+    pub keepers: Vec<Keeper>,
+    /// Whether it depends on what handlers and flags are trusted.
+    pub has_guards: bool,
 }
 
 impl Expansion {
-    pub(super) fn lead_to(&mut self, to: Node, caught: Caught) {
-        let guard =
-            Guard { fate: Fate { survived: caught, ..Fate::default() }, ..Guard::default() };
-        self.edges.push(Edge { to, guard, receiver: None });
+    pub(super) fn lead_to(&mut self, to: Node) {
+        self.edges.push(Edge::to(to));
     }
 
     pub(super) fn meet(&mut self, holder: Holder, problem: Problem) {
@@ -162,7 +161,13 @@ pub(super) struct Graph {
     pub problems: Vec<(NodeId, Met)>,
     /// The [`Node::ServiceClass`]es that lead nowhere yet.
     pub service_classes: Vec<NodeId>,
-    pub probed: HashSet<JavaString>,
+    pub written: HashSet<Member<ClassId>>,
+    pub keepers: HashSet<Keeper>,
+    /// The nodes whose expansion has guards.
+    guarded: Vec<NodeId>,
+    /// The edges into dead code wait here, until all that lives is known.
+    postponed: Vec<(NodeId, Edge<Node>)>,
+    is_in_dead_code: bool,
     ids: HashMap<Node, NodeId>,
 }
 
@@ -181,12 +186,45 @@ impl Graph {
         self.ids.get(node).copied()
     }
 
-    pub(super) fn extend(&mut self, from: NodeId, edges: Vec<Edge<Node>>, problems: Vec<Met>) {
-        self.edges[from.index()].reserve(edges.len());
-        for Edge { to, guard, receiver } in edges {
-            let to = self.add(to);
-            self.edges[from.index()].push(Edge { to, guard, receiver });
+    pub(super) fn all_edges(&self) -> impl Iterator<Item = (NodeId, &Edge)> {
+        (0..).zip(&self.edges).flat_map(|(id, edges)| edges.iter().map(move |it| (NodeId(id), it)))
+    }
+
+    pub(super) fn extend(&mut self, from: NodeId, expansion: Expansion) {
+        self.edges[from.index()].reserve(expansion.edges.len());
+        expansion.edges.into_iter().for_each(|edge| self.connect(from, edge));
+        self.problems.extend(expansion.problems.into_iter().map(|met| (from, met)));
+        self.written.extend(expansion.written);
+        self.keepers.extend(expansion.keepers);
+        self.guarded.extend(expansion.has_guards.then_some(from));
+    }
+
+    /// Takes back each expansion that has guards, and gives their nodes.
+    pub(super) fn forget_guarded(&mut self) -> Vec<NodeId> {
+        let guarded = std::mem::take(&mut self.guarded);
+        guarded.iter().for_each(|it| self.edges[it.index()].clear());
+        let forgotten = HashSet::<_>::from_iter(&guarded);
+        self.problems.retain(|it| !forgotten.contains(&it.0));
+        self.postponed.clear();
+        self.keepers.clear();
+        drop(forgotten);
+        guarded
+    }
+
+    /// Each edge from now on is dead.
+    pub(super) fn enter_dead_code(&mut self) {
+        self.is_in_dead_code = true;
+        for (from, edge) in std::mem::take(&mut self.postponed) {
+            self.connect(from, edge);
         }
-        self.problems.extend(problems.into_iter().map(|met| (from, met)));
+    }
+
+    fn connect(&mut self, from: NodeId, edge: Edge<Node>) {
+        if edge.guard.is_dead && !self.is_in_dead_code {
+            return self.postponed.push((from, edge));
+        }
+        let (to, guard) =
+            (self.add(edge.to), Guard { is_dead: self.is_in_dead_code, ..edge.guard });
+        self.edges[from.index()].push(Edge { to, guard, receiver: edge.receiver });
     }
 }

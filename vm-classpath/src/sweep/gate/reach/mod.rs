@@ -6,10 +6,15 @@
 
 // Lowest first: the graph, what each sort of node leads to, the rounds, and what they have found.
 mod graph;
+mod flags;
 mod explorer;
 mod probes;
+mod escapes;
 mod body;
+mod guarding;
 mod objects;
+mod receivers;
+mod calls;
 mod rounds;
 mod chains;
 mod failures;

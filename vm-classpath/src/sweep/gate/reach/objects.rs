@@ -1,12 +1,15 @@
-//! What classes, objects, services and virtual calls lead to.
+//! What classes, objects, services and components lead to.
 
-use hashbrown::{HashMap, HashSet};
-use vm_classfile::link::{self, Member, Members, Reason};
-use vm_classfile::{AccessFlags, ErrorKind, Hierarchy, JavaStr};
+use hashbrown::HashSet;
+use vm_classfile::link::{self, Member};
+use vm_classfile::{AccessFlags, ErrorKind, Hierarchy};
 
 use super::explorer::Explorer;
-use super::graph::{Edge, Expansion, Guard, Holder, LambdaObject, Met, Node, NodeId, Selector};
-use crate::sweep::link::{Caught, explain};
+use super::graph::{Edge, Expansion, Guard, Holder, Node};
+use crate::sweep::gate::components::Index;
+use crate::sweep::gate::services;
+use crate::sweep::link::Fate;
+use crate::sweep::world::Loader;
 use crate::sweep::{ClassId, Problem};
 
 /// The first release whose `main` need not be public, static, or take arguments.
@@ -22,10 +25,12 @@ impl Explorer<'_> {
                 Err(problem) => expansion.meet(Holder::Class(class), problem),
             },
             Node::Initialize(class) => self.initializers(class, &mut expansion),
-            Node::Instance(class) => self.object(&[class], &mut expansion),
-            Node::Lambda(ref lambda) => self.object(&lambda.interfaces, &mut expansion),
+            Node::Implement(interface) => self.implement(interface, &mut expansion),
             Node::Service(service) => self.service(service, &mut expansion),
-            Node::Selector(_) | Node::ServiceClass(_) | Node::SomeService => {}
+            Node::Components(index) => self.components(index, &mut expansion),
+            // Objects and selectors are dealt with when they meet.
+            Node::Instance(_) | Node::Lambda(_) | Node::Selector(_) => {}
+            Node::ServiceClass(_) | Node::SomeService => {}
         }
         expansion
     }
@@ -63,39 +68,43 @@ impl Explorer<'_> {
             }
             None => !it.flags.is_private() && it.name != "<clinit>",
         });
-        expansion.lead_to(Node::Initialize(class), Caught::NOTHING);
+        expansion.lead_to(Node::Initialize(class));
         if !is_static && !self.classes.flags(&class).is_abstract() {
-            expansion.lead_to(Node::Instance(class), Caught::NOTHING);
+            expansion.lead_to(Node::Instance(class));
         }
-        entries.for_each(|(method, _)| expansion.lead_to(Node::method(&method), Caught::NOTHING));
+        entries.for_each(|(method, _)| expansion.lead_to(Node::method(&method)));
     }
 
+    /// These are the steps of `link::initialized_before`, with one node for each interface.
     fn initializers(&self, class: ClassId, expansion: &mut Expansion) {
-        let before = link::initialized_before(&self.classes, &class).into_iter();
-        for class in before.filter(|&it| !self.classes.is_from_jdk(it)) {
-            expansion.lead_to(Node::Initialize(class), Caught::NOTHING);
+        if !self.classes.flags(&class).is_interface() {
+            let superclass = self.own_lineage(class).nth(1);
+            expansion.edges.extend(superclass.map(Node::Initialize).map(Edge::to));
+            self.implement_all(class, expansion);
         }
-        if let Some(position) =
-            self.classes.find_method(&class, JavaStr::new(b"<clinit>"), JavaStr::new(b"()V"))
-        {
-            expansion.lead_to(Node::Method(class, position), Caught::NOTHING);
+        expansion.edges.extend(self.initializer(class).map(|it| Edge::to(Node::Method(class, it))));
+    }
+
+    fn implement(&self, interface: ClassId, expansion: &mut Expansion) {
+        self.implement_all(interface, expansion);
+        let without_code = AccessFlags::ABSTRACT | AccessFlags::STATIC;
+        if self.methods(&interface).any(|(_, it)| !it.flags.intersects(without_code)) {
+            expansion.lead_to(Node::Initialize(interface));
         }
     }
 
-    /// Finds all types of an object, and the methods that the JDK can call on it.
-    fn object(&mut self, own: &[ClassId], expansion: &mut Expansion) {
-        let (mut types, mut seen, mut next) =
-            (own.to_vec(), HashSet::<ClassId>::from_iter(own.iter().copied()), 0);
-        while let Some(&class) = types.get(next) {
-            let above =
-                self.classes.superclass(&class).into_iter().chain(self.classes.interfaces(&class));
-            types.extend(above.filter(|&it| seen.insert(it)));
-            next += 1;
+    fn implement_all(&self, class: ClassId, expansion: &mut Expansion) {
+        let own = self.classes.interfaces(&class).filter(|&it| !self.classes.is_from_jdk(it));
+        own.for_each(|it| expansion.lead_to(Node::Implement(it)));
+    }
+
+    /// The methods that the JDK can call on an object, through those of its types that it knows.
+    pub(super) fn callbacks(&mut self, own: &[ClassId], of_jdk: &[ClassId]) -> Expansion {
+        let (mut expansion, mut reached) = (Expansion::default(), HashSet::new());
+        if own.iter().all(|&it| self.classes.is_from_jdk(it)) {
+            return expansion;
         }
-        let (of_jdk, of_program): (Vec<ClassId>, Vec<_>) =
-            types.iter().partition(|&&it| self.classes.is_from_jdk(it));
-        let mut reached = HashSet::new();
-        for class in of_jdk {
+        for &class in of_jdk {
             if !self.memory.callbacks.contains_key(&class) {
                 let can_be_overridden = |flags: AccessFlags| {
                     !flags
@@ -107,16 +116,16 @@ impl Explorer<'_> {
                 let methods = methods.map(|it| it.0).collect();
                 self.memory.callbacks.insert(class, methods);
             }
-            for method in self.memory.callbacks[&class].iter().filter(|_| !of_program.is_empty()) {
+            for method in &self.memory.callbacks[&class] {
                 let found = own
                     .iter()
                     .filter_map(|receiver| link::implementation(&self.classes, method, receiver));
                 let found = found
                     .filter(|it| !self.classes.is_from_jdk(*it.class()) && reached.insert(*it));
-                found.for_each(|it| expansion.lead_to(Node::method(&it), Caught::NOTHING));
+                found.for_each(|it| expansion.lead_to(Node::method(&it)));
             }
         }
-        expansion.types = types;
+        expansion
     }
 
     fn service(&mut self, service: ClassId, expansion: &mut Expansion) {
@@ -124,16 +133,7 @@ impl Explorer<'_> {
         for provider in providers.into_iter().flatten() {
             let linked = provider.link(&mut self.classes, service);
             match linked.and_then(|factory| self.prepare(*factory.class()).map(|()| factory)) {
-                Ok(factory) => {
-                    let class = *factory.class();
-                    let instance = (!factory.flags().is_static()).then_some(Node::Instance(class));
-                    let nodes = [Node::Initialize(class), Node::method(&factory)]
-                        .into_iter()
-                        .chain(instance);
-                    nodes
-                        .filter(|_| !self.classes.is_from_jdk(class))
-                        .for_each(|it| expansion.lead_to(it, Caught::NOTHING));
-                }
+                Ok(factory) => self.make(*factory.class(), &[factory], expansion),
                 Err(problem) => {
                     expansion.meet(Holder::File(provider.file.clone(), provider.position), problem)
                 }
@@ -141,104 +141,48 @@ impl Explorer<'_> {
         }
     }
 
-    /// What a call arrives at on each of these receivers.
-    pub(super) fn dispatch(
-        &mut self,
-        selector: &Selector,
-        receivers: &[NodeId],
-        nodes: &[Node],
-    ) -> Expansion {
-        let (mut expansion, mut places) = (Expansion::default(), HashMap::new());
-        for &id in receivers {
-            let receiver = Some(id);
-            let (holder, selected) = match &nodes[id.index()] {
-                Node::Instance(class) => (Holder::Class(*class), self.select(selector, *class)),
-                Node::Lambda(lambda) => {
-                    (Holder::Maker(id), self.select_in_lambda(selector, lambda))
+    /// A container passes over a name that is no class, and calls whichever constructor it likes.
+    fn components(&mut self, index: Index, expansion: &mut Expansion) {
+        let world = self.classes.world;
+        for (position, source) in world.sources().iter().enumerate() {
+            if source.loader != Loader::Application {
+                continue;
+            }
+            let holder = || Holder::File(index.path().into(), position);
+            let names = index.components(source.entry).unwrap_or_else(|error| {
+                expansion.meet(holder(), error.into());
+                Vec::new()
+            });
+            for name in names.iter().map(|it| it.as_java_str()) {
+                if matches!(world.find(Loader::Application, name), Ok(None)) {
+                    continue;
                 }
-                _ => continue,
-            };
-            match selected {
-                Ok(Some(method)) if !self.classes.is_from_jdk(*method.class()) => {
-                    match places.get(&method) {
-                        Some(&place) => {
-                            let edge: &mut Edge<Node> = &mut expansion.edges[place];
-                            edge.receiver = None;
-                        }
-                        None => {
-                            places.insert(method, expansion.edges.len());
-                            expansion.edges.push(Edge {
-                                to: Node::method(&method),
-                                guard: Guard::default(),
-                                receiver,
-                            });
-                        }
+                match services::load(&mut self.classes, name)
+                    .and_then(|it| self.prepare(it).map(|()| it))
+                {
+                    Ok(class) if self.classes.flags(&class).is_abstract() => {}
+                    Ok(class) => {
+                        let constructors = self.methods(&class).filter(|it| it.1.name == "<init>");
+                        self.make(class, &Vec::from_iter(constructors.map(|it| it.0)), expansion);
                     }
+                    Err(problem) => expansion.meet(holder(), problem),
                 }
-                Ok(_) => {}
-                Err(problem) => expansion.problems.push(Met {
-                    holder,
-                    problem,
-                    guard: Guard::default(),
-                    receiver,
-                }),
             }
         }
-        expansion
     }
 
-    fn select(
-        &mut self,
-        selector: &Selector,
-        class: ClassId,
-    ) -> Result<Option<Member<ClassId>>, Problem> {
-        let selected = link::select(&self.classes, &selector.call, &class);
-        selected.map(Some).map_err(|error| {
-            explain::uncallable(&mut self.memory.copies, &mut self.classes, class, &error)
-        })
-    }
-
-    /// `None` for the lambda's own code, which was reached where it was made.
-    fn select_in_lambda(
-        &mut self,
-        selector: &Selector,
-        lambda: &LambdaObject,
-    ) -> Result<Option<Member<ClassId>>, Problem> {
-        let (classes, called) = (&self.classes, &selector.call.method);
-        let declared = classes.method(called.class(), called.position()).unwrap_or_default();
-        if lambda.name.as_java_str() == declared.name
-            && lambda.descriptors.iter().any(|it| it.as_java_str() == declared.descriptor)
-        {
-            return Ok(None);
+    /// What is made by reflection goes where no guard of the making covers it.
+    fn make(&mut self, class: ClassId, factories: &[Member<ClassId>], expansion: &mut Expansion) {
+        if self.classes.is_from_jdk(class) {
+            return;
         }
-        let mut outcomes = lambda
-            .interfaces
-            .iter()
-            .map(|interface| link::select(classes, &selector.call, interface));
-        let is_absent = |error: &vm_classfile::Error| {
-            error.refusal().is_some_and(|it| it.reason() == Reason::NotImplemented)
-        };
-        match outcomes.clone().find_map(Result::ok) {
-            // An interface may declare a method of `Object` again.
-            None if outcomes.any(|it| it.is_err_and(|error| is_absent(&error)))
-                && !self.is_of_object(&lambda.interfaces[0], called) =>
-            {
-                Err(explain::unimplemented(
-                    &mut self.memory.copies,
-                    classes,
-                    lambda.name.as_java_str(),
-                    called,
-                ))
-            }
-            selected => Ok(selected),
+        expansion.lead_to(Node::Initialize(class));
+        factories.iter().for_each(|it| expansion.lead_to(Node::method(it)));
+        if factories.iter().any(|it| !it.flags().is_static()) {
+            expansion.has_guards = true;
+            let fate = if self.is_doomed(class) { Fate::default() } else { Fate::UNGUARDED };
+            let guard = Guard { fate, is_dead: false };
+            expansion.edges.push(Edge { guard, ..Edge::to(Node::Instance(class)) });
         }
-    }
-
-    fn is_of_object(&self, interface: &ClassId, method: &Member<ClassId>) -> bool {
-        let declared = self.classes.method(method.class(), method.position()).unwrap_or_default();
-        let flags = self.classes.superclass(interface).and_then(|object| {
-            self.classes.method_flags(&object, declared.name, declared.descriptor)
-        });
-        flags.is_some_and(AccessFlags::is_public)
     }
 }

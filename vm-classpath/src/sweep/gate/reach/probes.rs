@@ -1,151 +1,415 @@
-//! Flags that say whether an optional library is there.
+//! What a program finds out when it looks for a class that is missing, and which code that keeps
+//! from running.
 //!
-//! A class initialiser tries a class, and keeps the answer in a static field; or a method does, and
-//! returns it. The flag is taken to be false or null, as the class is missing.
+//! Initialisers and tests are run on sets of values, knowing only that the class is not there. So a
+//! flag guards a branch only if it is certain to lead elsewhere.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
-use hashbrown::HashSet;
-use vm_classfile::attribute::Code;
+use hashbrown::HashMap;
+use vm_classfile::descriptor::{FieldType, MethodDescriptor};
 use vm_classfile::instruction::{Instruction, Opcode};
-use vm_classfile::link::{self, Dispatch, Members, Resolved, Site};
-use vm_classfile::pool::{MemberRef, Pool};
-use vm_classfile::{CodeOffset, Failure, JavaStr, JavaString, Method};
+use vm_classfile::link::{Call, Dispatch, Member, Members, Resolved, Site};
+use vm_classfile::pool::MemberRef;
+use vm_classfile::{CodeOffset, JavaStr, JavaString};
 
 use super::explorer::Explorer;
-use super::graph::Flags;
+use super::flags::{Question, Summary, is_flag, own_flag};
 use crate::sweep::ClassId;
-use crate::sweep::link::{after, callee, is_tried, live, sides};
+use crate::sweep::link::{Fuel, Handlers, May, Outcome, Routine, State, Trace, Value};
+use crate::sweep::link::{after, callee, is_tried, returns};
 use crate::sweep::world::Loader;
 
-/// The methods of the JDK that take the name of a class to look for.
-const LOOK_UPS: [&str; 6] =
-    ["forName", "loadClass", "findClass", "findSystemClass", "getResource", "getResourceAsStream"];
+/// How many calls and flags deep an answer is looked for.
+const MAX_DEPTH: usize = 6;
 
-/// For each absent package whose flag a method looks at, the instructions that run without it.
-pub(super) struct Probes(Vec<(JavaString, BTreeSet<CodeOffset>)>);
+const CLASS: &str = "java/lang/Class";
+const LOADER: &str = "java/lang/ClassLoader";
+const BOOLEAN: &str = "java/lang/Boolean";
 
-impl Probes {
-    /// `looks` has the offset of each look at a flag, with a package that the flag stands for.
-    pub(super) fn of(code: &Code<'_>, looks: &[(CodeOffset, JavaString)]) -> Self {
-        let mut untaken = BTreeMap::<_, HashSet<_>>::new();
-        for (offset, package) in looks {
-            let Some(test) = after(code, *offset).next() else { continue };
-            if let Some((_, present)) = sides(&test).filter(|(no, yes)| no != yes) {
-                untaken.entry(package).or_default().insert((test.offset, present));
-            }
-        }
-        let without = |(package, untaken): (&JavaString, HashSet<_>)| {
-            (package.clone(), live(code, |from, to| !untaken.contains(&(from.offset, to))))
-        };
-        Self(untaken.into_iter().map(without).collect())
-    }
+/// One run of one method.
+struct Probe<'r> {
+    routine: Routine<'r>,
+    depth: usize,
+    /// Whether each callee is read to see if it fails, and not only those under a handler.
+    is_thorough: bool,
+    met_absence: bool,
+}
 
-    pub(super) fn at(&self, offset: CodeOffset) -> Flags {
-        Flags::new(
-            self.0.iter().filter(|it| !it.1.contains(&offset)).map(|it| it.0.clone()).collect(),
-        )
-    }
-
-    pub(super) fn into_packages(self) -> Vec<JavaString> {
-        self.0.into_iter().map(|it| it.0).collect()
+impl<'r> Probe<'r> {
+    fn new(routine: Routine<'r>, depth: usize, is_thorough: bool) -> Self {
+        Self { routine, depth, is_thorough, met_absence: false }
     }
 }
 
 impl Explorer<'_> {
-    /// The absent packages that a flag stands for, if this is a look at one.
-    pub(super) fn probed_by(
+    /// Whether an instruction may tell its method that a class is missing.
+    pub(super) fn asks_for_absent(
         &mut self,
-        resolved: &Resolved<ClassId>,
+        routine: Routine<'_>,
         site: Site,
-    ) -> Vec<JavaString> {
-        let classes = &self.classes;
-        let setter = match resolved {
-            Resolved::Field(field) if site.opcode == Some(Opcode::Getstatic) => {
-                let (class, declared) =
-                    (field.class(), classes.field(field.class(), field.position()));
-                let is_flag = declared
-                    .is_some_and(|it| it.descriptor == "Z" || it.descriptor == "Ljava/lang/Class;");
-                let initializer =
-                    || classes.find_method(class, JavaStr::new(b"<clinit>"), JavaStr::new(b"()V"));
-                is_flag.then(initializer).flatten().map(|position| (*class, position))
+        resolved: Resolved<ClassId>,
+    ) -> bool {
+        let (pool, index) = (routine.pool(), site.used.index());
+        match resolved {
+            Resolved::Field(field) => {
+                matches!(site.opcode, Some(Opcode::Getstatic | Opcode::Getfield))
+                    && self.flag(field, MAX_DEPTH).is_some()
             }
-            Resolved::Call(call)
-                if matches!(call.dispatch, Dispatch::Static | Dispatch::Direct) =>
-            {
-                let (class, position) = (call.method.class(), call.method.position());
-                let is_test =
-                    classes.method(class, position).is_some_and(|it| it.descriptor == "()Z");
-                is_test.then_some((*class, position))
+            Resolved::Call(call) => {
+                let question =
+                    || Question::about(*call.method.class(), call.method.position(), MAX_DEPTH - 1);
+                is_bound(&call)
+                    && pool.member(index).is_ok_and(is_test)
+                    && !self.classes.is_from_jdk(*call.method.class())
+                    && self.summary(question()).is_some_and(|it| it.met_absence)
             }
-            _ => None,
-        };
-        let Some(key) = setter.filter(|it| !classes.is_from_jdk(it.0)) else { return Vec::new() };
-        if !self.memory.probes.contains_key(&key) {
-            let method = self.classes.file(key.0).ok().and_then(|file| file.method(key.1));
-            let packages = method.map(|it| self.absent_packages(key.0, it)).unwrap_or_default();
-            self.memory.probes.insert(key, packages);
+            _ => {
+                pool.string(index).is_ok_and(|it| self.names_absent_class(routine, site.offset, it))
+            }
         }
-        self.memory.probes[&key].clone()
     }
 
-    /// The packages of the missing classes that a method tries, by reference or by name.
-    fn absent_packages(&mut self, class: ClassId, method: Method<'_>) -> Vec<JavaString> {
-        let (Some(code), pool) = (method.code(), method.class().pool()) else { return Vec::new() };
-        let mut packages = Vec::new();
-        for site in Site::all(method, &code).flatten() {
-            let missing = if let Ok(text) = pool.string(site.used.index()) {
-                class_name(text).filter(|name| {
-                    self.is_asked_for(&code, pool, site.offset)
-                        && matches!(
-                            self.classes.world.find(Loader::Application, name.as_java_str()),
-                            Ok(None)
-                        )
-                })
-            } else if is_tried(&code, pool, site.offset) {
-                match link::link_constant(&mut self.classes, &class, pool, site.used) {
-                    Err(Failure::Vm(problem)) => problem.missing_class().map(Into::into),
-                    _ => None,
-                }
-            } else {
-                None
+    /// The instructions that can run. `failing` says of each that fails whether its error is caught.
+    /// What follows one that is not is still to be judged, so only a thorough run stops there.
+    pub(super) fn trace_absences(
+        &mut self,
+        routine: Routine<'_>,
+        failing: &HashMap<CodeOffset, bool>,
+        is_thorough: bool,
+    ) -> Option<Trace> {
+        let (code, pool) = (routine.method.code()?, routine.pool());
+        let mut probe = Probe::new(routine, MAX_DEPTH, is_thorough);
+        routine.trace(Handlers::Entered, &Fuel::default(), |it, operands, _| {
+            let (outcome, stops) = match failing.get(&it.offset) {
+                Some(&is_caught) => (failure(it, operands), Some(is_caught)),
+                None => (self.outcome(&mut probe, it, operands), None),
             };
-            packages.extend(
-                missing
-                    .as_ref()
-                    .map(|it| it.as_java_str().package())
-                    .filter(|it| !it.is_empty())
-                    .map(JavaString::from),
-            );
-        }
-        packages
+            let stops = || is_thorough || stops.unwrap_or_else(|| is_tried(&code, pool, it.offset));
+            if matches!(outcome, Outcome::Throws) && !stops() { Outcome::Usual } else { outcome }
+        })
     }
 
-    /// Whether the text that is loaded here may be the name of a class to try.
-    fn is_asked_for(&self, code: &Code<'_>, pool: Pool<'_>, offset: CodeOffset) -> bool {
-        let is_of_jdk = |it: &MemberRef<'_>| {
-            matches!(self.classes.world.find(Loader::Jdk, it.class), Ok(Some(_)))
+    /// Whether the class's initialiser fails, or each of its constructors.
+    pub(super) fn is_doomed(&mut self, class: ClassId) -> bool {
+        let constructors = self.methods(&class).filter(|it| it.1.name == "<init>");
+        let constructors = Vec::from_iter(constructors.map(|it| it.0.position()));
+        self.fails_to_initialize(class, MAX_DEPTH)
+            || constructors.into_iter().all(|it| self.always_fails(class, it, MAX_DEPTH))
+    }
+
+    fn always_fails(&mut self, class: ClassId, position: usize, depth: usize) -> bool {
+        let question = Question { is_thorough: true, ..Question::about(class, position, depth) };
+        self.summary(question).is_some_and(|it| it.always_fails())
+    }
+
+    fn fails_to_initialize(&mut self, class: ClassId, depth: usize) -> bool {
+        Vec::from_iter(self.own_lineage(class).take(depth)).into_iter().any(|class| {
+            self.initializer(class).is_some_and(|it| self.always_fails(class, it, depth - 1))
+        })
+    }
+
+    fn summary(&mut self, question: Question) -> Option<Arc<Summary>> {
+        if let Some(known) = self.memory.flags.summaries.get(&question) {
+            return known.clone();
+        }
+        let summary = self.summarize(&question).map(Arc::new);
+        self.memory.flags.summaries.insert(question, summary.clone());
+        summary
+    }
+
+    fn summarize(&mut self, question: &Question) -> Option<Summary> {
+        let &Question { class, position, depth, is_thorough, .. } = question;
+        let routine = Routine::at(&self.classes, class, position)?;
+        let mut probe = Probe::new(routine, depth, is_thorough);
+        let mut state = State::entering(routine.method, question.arguments.iter().copied());
+
+        // An initialiser's own flags are as good as its locals.
+        let (writers, mut slots) =
+            (self.memory.flags.writers(&self.classes, class), HashMap::new());
+        if routine.method.is_class_initializer() {
+            for (&field, _) in writers.iter().filter(|it| *it.1 == [position]) {
+                slots.insert(field, state.locals.len());
+                state.locals.push(Value::of(self.default_of(class, field)));
+            }
+        }
+        let mut summary = Summary::default();
+        routine.trace_from(
+            CodeOffset(0),
+            state,
+            Handlers::Entered,
+            &Fuel::default(),
+            |it, operands, state| {
+                let last = operands.last().map_or(May::ANY, |it| it.may);
+                if returns(it) {
+                    summary.result = summary.result | last;
+                    slots
+                        .iter()
+                        .for_each(|(&field, &slot)| summary.store(field, state.locals[slot].may));
+                }
+                let field = own_flag(routine, it);
+                match (it.opcode, field, field.and_then(|it| slots.get(&it))) {
+                    (Opcode::Getstatic, _, Some(&slot)) => {
+                        return Outcome::Gives(state.locals[slot].may);
+                    }
+                    (Opcode::Putstatic, _, Some(&slot)) => state.locals[slot] = Value::of(last),
+                    (Opcode::Putstatic | Opcode::Putfield, Some(field), _) => {
+                        summary.store(field, last)
+                    }
+                    _ => return self.outcome(&mut probe, it, operands),
+                }
+                Outcome::Usual
+            },
+        )?;
+        Some(Summary { met_absence: probe.met_absence, ..summary })
+    }
+
+    fn default_of(&self, class: ClassId, field: usize) -> May {
+        let is_number = self.classes.field(&class, field).is_some_and(|it| it.descriptor == "Z");
+        if is_number { May::FALSE } else { May::NULL }
+    }
+
+    /// What a field holds, if a missing class decides that.
+    fn flag(&mut self, field: Member<ClassId>, depth: usize) -> Option<May> {
+        let (class, position) = (*field.class(), field.position());
+        let declared = self.classes.field(&class, position)?;
+        if !is_flag(declared.descriptor, declared.flags)
+            || self.classes.is_from_jdk(class)
+            || self.doubts.written.contains(&field)
+        {
+            return None;
+        }
+        let writers = self.memory.flags.writers(&self.classes, class);
+        let writers = writers.get(&position)?;
+        let is_always_set =
+            field.flags().is_final() || self.initializer(class).is_some_and(|it| *writers == [it]);
+        let mut may = if is_always_set { May::NOTHING } else { self.default_of(class, position) };
+        let mut met_absence = false;
+        for &writer in writers {
+            let summary = self.summary(Question::about(class, writer, depth.checked_sub(1)?))?;
+            may = may | summary.stores.get(&position).copied().unwrap_or_default();
+            met_absence |= summary.met_absence;
+        }
+        let is_known = met_absence && may != May::NOTHING && !May::ANY.is_within(may);
+        self.memory.flags.trusted.extend(is_known.then_some(field));
+        is_known.then_some(may)
+    }
+
+    fn outcome(
+        &mut self,
+        probe: &mut Probe<'_>,
+        it: &Instruction<'_>,
+        operands: &[Value],
+    ) -> Outcome {
+        let (routine, Some(index)) = (probe.routine, it.pool_index()) else {
+            return Outcome::Usual;
         };
-        // Such as the name of a property.
-        let is_other_text = |it: MemberRef<'_>| {
-            it.descriptor.as_bytes().starts_with(b"(Ljava/lang/String;")
-                && !LOOK_UPS.iter().any(|&name| it.name == name)
-                && is_of_jdk(&it)
+        if let Ok(text) = routine.pool().string(index) {
+            let is_absent = self.names_absent_class(routine, it.offset, text);
+            return Outcome::Gives(if is_absent { May::ABSENT_NAME } else { May::OTHER });
+        }
+        let is_thorough = probe.is_thorough || is_under_handler(routine, it.offset);
+        let resolved = routine.resolve(&mut self.classes, it).filter(|resolved| {
+            let class = match resolved {
+                Resolved::New(class) => *class,
+                Resolved::Field(field) if field.flags().is_static() => *field.class(),
+                Resolved::Call(call) if call.dispatch == Dispatch::Static => *call.method.class(),
+                _ => return true,
+            };
+            class == routine.class
+                || self.prepare(class).is_ok()
+                    && !(is_thorough && self.fails_to_initialize(class, probe.depth))
+        });
+        match (resolved, routine.pool().member(index)) {
+            (None, _) => {
+                probe.met_absence = true;
+                failure(it, operands)
+            }
+            (Some(Resolved::Type(_)), _) if matches!(it.opcode, Opcode::Ldc | Opcode::LdcW) => {
+                Outcome::Gives(May::OTHER)
+            }
+            (Some(Resolved::Field(field)), Ok(named))
+                if matches!(it.opcode, Opcode::Getstatic | Opcode::Getfield) =>
+            {
+                if self.classes.is_from_jdk(*field.class()) {
+                    return match named.name.as_bytes() {
+                        b"TRUE" if named.class == BOOLEAN => Outcome::Gives(May::TRUE),
+                        b"FALSE" if named.class == BOOLEAN => Outcome::Gives(May::FALSE),
+                        _ => Outcome::Usual,
+                    };
+                }
+                let may = self.flag(field, probe.depth);
+                probe.met_absence |= may.is_some();
+                may.map_or(Outcome::Usual, Outcome::Gives)
+            }
+            (Some(Resolved::Call(call)), Ok(named))
+                if self.classes.is_from_jdk(*call.method.class()) =>
+            {
+                let answer = look_up(named, operands);
+                probe.met_absence |= answer.is_some();
+                answer.unwrap_or_else(|| of_jdk(named, operands))
+            }
+            (Some(Resolved::Call(call)), Ok(named)) => {
+                self.of_program(probe, it, (call, named), operands, is_thorough)
+            }
+            _ => Outcome::Usual,
+        }
+    }
+
+    fn of_program(
+        &mut self,
+        probe: &mut Probe<'_>,
+        it: &Instruction<'_>,
+        (call, named): (Call<ClassId>, MemberRef<'_>),
+        operands: &[Value],
+        is_thorough: bool,
+    ) -> Outcome {
+        let (class, position) = (*call.method.class(), call.method.position());
+        let has_name = operands.iter().any(|it| it.may == May::ABSENT_NAME);
+        let Some(depth) = probe
+            .depth
+            .checked_sub(1)
+            .filter(|_| is_bound(&call) && (has_name || is_test(named) || is_thorough))
+        else {
+            return Outcome::Usual;
         };
-        // As in `isPresent("a.B", loader)`, the test may have a handler of its own.
-        let is_test = |it: Instruction<'_>| {
-            it.opcode == Opcode::Invokestatic
-                && callee(pool, &it)
-                    .is_some_and(|it| it.descriptor.as_bytes().ends_with(b")Z") && !is_of_jdk(&it))
+        let arguments = operands.iter().filter(|_| has_name).map(|it| it.may).collect();
+        let summary = self.summary(Question {
+            arguments,
+            is_thorough,
+            ..Question::about(class, position, depth)
+        });
+        let result = summary.as_ref().map_or(May::ANY, |it| it.result);
+        if has_name
+            && May::ANY.is_within(result)
+            && call.dispatch == Dispatch::Static
+            && is_loading(named, operands)
+        {
+            // Such a helper has caches and rules that cannot be followed, but no class to give.
+            probe.met_absence = true;
+            let callee = Routine::at(&self.classes, class, position);
+            let mut thrown = callee.into_iter().flat_map(|it| it.method.exception_names());
+            let is_dropped =
+                probe.routine.instruction(it.end).is_some_and(|it| it.opcode == Opcode::Pop);
+            let throws = is_dropped || thrown.any(|it| it == "java/lang/ClassNotFoundException");
+            return if throws { Outcome::Throws } else { Outcome::Gives(May::NULL) };
+        }
+        if summary.as_ref().is_some_and(|it| it.always_fails()) {
+            probe.met_absence = true;
+            return Outcome::Throws;
+        }
+        if result == May::NOTHING || May::ANY.is_within(result) {
+            return Outcome::Usual;
+        }
+        probe.met_absence |= summary.is_some_and(|it| it.met_absence);
+        Outcome::Gives(result)
+    }
+
+    /// It takes `a.b.C` and `a/b/C.class` for names, but `a.b.enabled` only if `Class.forName` does.
+    fn names_absent_class(
+        &self,
+        routine: Routine<'_>,
+        offset: CodeOffset,
+        text: JavaStr<'_>,
+    ) -> bool {
+        let text = text.to_string_lossy();
+        let name = text.strip_suffix(".class").map_or(&*text, |it| it.trim_start_matches('/'));
+        let is_looked_up = || {
+            let next = routine.method.code().and_then(|code| after(&code, offset).next());
+            next.and_then(|it| callee(routine.pool(), &it))
+                .is_some_and(|it| it.class == CLASS && it.name == "forName")
         };
-        !after(code, offset).next().and_then(|it| callee(pool, &it)).is_some_and(is_other_text)
-            && (after(code, offset).take(3).any(is_test) || is_tried(code, pool, offset))
+        let looks_like_one =
+            name.rsplit_once(['.', '/']).is_some_and(|it| it.1.starts_with(char::is_uppercase));
+        name.chars().all(|it| it.is_alphanumeric() || "./$_".contains(it))
+            && (looks_like_one || is_looked_up())
+            && matches!(
+                self.classes.world.find(
+                    Loader::Application,
+                    JavaString::from(name.replace('.', "/")).as_java_str()
+                ),
+                Ok(None)
+            )
     }
 }
 
-/// The internal name for a text such as `a.b.C`, and not for one such as `a.b.enabled`.
-fn class_name(text: JavaStr<'_>) -> Option<JavaString> {
-    let text = text.to_string_lossy();
-    let is_name = text.rsplit_once('.')?.1.starts_with(char::is_uppercase) && !text.contains(' ');
-    is_name.then(|| text.replace('.', "/").into())
+fn is_bound(call: &Call<ClassId>) -> bool {
+    matches!(call.dispatch, Dispatch::Static | Dispatch::Direct)
+}
+
+/// Whether a method may give a flag, or the loader to look with.
+fn is_test(method: MemberRef<'_>) -> bool {
+    matches!(
+        method.descriptor.as_bytes(),
+        b"()Z" | b"()Ljava/lang/Boolean;" | b"()Ljava/lang/Class;" | b"()Ljava/lang/ClassLoader;"
+    )
+}
+
+fn is_under_handler(routine: Routine<'_>, offset: CodeOffset) -> bool {
+    routine
+        .method
+        .code()
+        .is_some_and(|code| code.handlers_at(offset).any(|it| it.catch_type.is_some()))
+}
+
+/// What an instruction does whose constant cannot be linked. A cast of null does not try.
+fn failure(it: &Instruction<'_>, operands: &[Value]) -> Outcome {
+    let is_cast = matches!(it.opcode, Opcode::Checkcast | Opcode::Instanceof);
+    if is_cast && operands.iter().all(|it| it.may.meets(May::NULL)) {
+        Outcome::Usual
+    } else {
+        Outcome::Throws
+    }
+}
+
+fn is_own(loader: &Value) -> bool {
+    loader.may.is_within(May::OWN_LOADER | May::NULL)
+}
+
+/// What the JDK answers if it is asked for a missing class. Another loader may well have it.
+fn look_up(method: MemberRef<'_>, operands: &[Value]) -> Option<Outcome> {
+    let is_absent = |name: &Value| name.may == May::ABSENT_NAME;
+    let (is_of_class, is_of_loader) = (method.class == CLASS, method.class == LOADER);
+    match (method.name.as_bytes(), operands) {
+        (b"forName", [name]) if is_of_class && is_absent(name) => Some(Outcome::Throws),
+        (b"forName", [name, _, loader]) if is_of_class && is_absent(name) && is_own(loader) => {
+            Some(Outcome::Throws)
+        }
+        (b"loadClass", [loader, name]) if is_absent(name) && is_own(loader) => {
+            Some(Outcome::Throws)
+        }
+        (b"getResource" | b"getResourceAsStream", [loader, name])
+            if is_of_loader && is_absent(name) && is_own(loader) =>
+        {
+            Some(Outcome::Gives(May::NULL))
+        }
+        _ => None,
+    }
+}
+
+fn of_jdk(method: MemberRef<'_>, operands: &[Value]) -> Outcome {
+    match (method.name.as_bytes(), operands) {
+        (b"getClassLoader" | b"getContextClassLoader" | b"getSystemClassLoader", _) => {
+            Outcome::Gives(May::OWN_LOADER | May::NULL)
+        }
+        (b"valueOf" | b"booleanValue", [value])
+            if method.class == BOOLEAN && !value.may.meets(May::OTHER | May::ABSENT_NAME) =>
+        {
+            Outcome::Gives(value.may.among(May::FALSE | May::TRUE))
+        }
+        _ => Outcome::Usual,
+    }
+}
+
+/// Whether a static method turns a name into a class, with no other loader or class to fall back on.
+fn is_loading(method: MemberRef<'_>, operands: &[Value]) -> bool {
+    let Ok(descriptor) = MethodDescriptor::parse(method.descriptor) else { return false };
+    let is =
+        |it: FieldType<'_>, class: &str| matches!(it, FieldType::Object(name) if name == class);
+    descriptor.result().is_some_and(|it| is(it, CLASS))
+        && descriptor.parameter_slots() == descriptor.parameters().count()
+        && descriptor
+            .parameters()
+            .zip(operands)
+            .all(|(it, value)| !is(it, CLASS) && (!is(it, LOADER) || is_own(value)))
 }

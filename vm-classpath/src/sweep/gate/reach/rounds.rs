@@ -1,17 +1,18 @@
 //! Grows the graph until nothing new is reached.
 
-use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 use hashbrown::HashMap;
 use rayon::ThreadPool;
 use rayon::prelude::*;
 
-use super::explorer::{Explorer, Memory};
-use super::graph::{Edge, Expansion, Graph, Guard, Node, NodeId};
+use super::explorer::{Doubts, Explorer, Memory};
+use super::graph::{Edge, Expansion, Graph, Node, NodeId};
+use super::receivers::{Due, Receivers};
 use crate::sweep::classes::Scratch;
 use crate::sweep::gate::services::Providers;
 use crate::sweep::known_names::KnownNames;
+use crate::sweep::link::thrown_later;
 use crate::sweep::world::World;
 use crate::sweep::{ClassId, Classes};
 
@@ -23,18 +24,35 @@ pub(super) struct Rounds<'a> {
     world: &'a World<'a>,
     pool: Option<&'a ThreadPool>,
     providers: &'a Providers,
+    doubts: Doubts,
     /// The state of the threads that are not at work.
     idle: Mutex<Vec<(Vec<KnownNames>, Memory)>>,
 }
 
-/// The objects that have one type, and the calls that name it.
+/// A graph that is growing.
 #[derive(Default)]
-struct Meeting {
-    receivers: Vec<NodeId>,
-    selectors: Vec<NodeId>,
-    /// How many of each have met.
-    met: (usize, usize),
-    is_due: bool,
+struct Growth {
+    graph: Graph,
+    receivers: Receivers,
+    /// How many nodes are expanded, and how many the receivers know.
+    done: (usize, usize),
+    /// The edges of selectors that have one receiver so far, each with its place in the row.
+    lone: Vec<(NodeId, usize, usize)>,
+    /// The runs on which a selector fails, by their starts.
+    failing: Vec<(NodeId, usize)>,
+}
+
+impl Growth {
+    /// An edge no longer hangs on one receiver if others have joined its run.
+    fn untie_grown_runs(&mut self, classes: &Classes<'_>) {
+        for &(id, edge, place) in &self.lone {
+            if let Node::Selector(selector) = &self.graph.nodes[id.index()]
+                && self.receivers.run_at(classes, selector, place).len() > 1
+            {
+                self.graph.edges[id.index()][edge].receiver = None;
+            }
+        }
+    }
 }
 
 impl<'a> Rounds<'a> {
@@ -43,90 +61,111 @@ impl<'a> Rounds<'a> {
         pool: Option<&'a ThreadPool>,
         providers: &'a Providers,
     ) -> Self {
-        Self { world, pool, providers, idle: Mutex::default() }
+        Self { world, pool, providers, doubts: Doubts::default(), idle: Mutex::default() }
     }
 
-    pub(super) fn grow(&self, graph: &mut Graph) {
-        let (mut meetings, mut due, mut next) = (HashMap::<ClassId, Meeting>::new(), Vec::new(), 0);
-        while next < graph.nodes.len() {
+    pub(super) fn grow(&mut self, classes: &mut Classes<'_>, mains: &[ClassId]) -> Graph {
+        let mut growth = Growth::default();
+        mains.iter().for_each(|&class| _ = growth.graph.add(Node::Start(class)));
+        self.exhaust(classes, &mut growth);
+        // Code that is reached may belie a guard that was trusted, and more code lives without it.
+        while self.has_new_doubts(classes, &growth.graph) {
+            self.idle = Mutex::default();
+            let graph = &mut growth.graph;
+            let doubted = graph.forget_guarded();
+            let expansions =
+                self.map(&doubted, |explorer, id| explorer.expand(&graph.nodes[id.index()]));
+            doubted.into_iter().zip(expansions).for_each(|(id, it)| graph.extend(id, it));
+            self.exhaust(classes, &mut growth);
+        }
+        // Only now, so that no call of the living code arrives at an object of the dead.
+        growth.untie_grown_runs(classes);
+        growth.graph.enter_dead_code();
+        self.exhaust(classes, &mut growth);
+        let Growth { mut graph, receivers, failing, .. } = growth;
+        let expansions = self.map(&failing, |explorer, &(id, start)| {
+            explorer.failing_run(&graph.nodes, id, &receivers, start)
+        });
+        failing.iter().zip(expansions).for_each(|(job, it)| graph.extend(job.0, it));
+        graph
+    }
+
+    fn has_new_doubts(&mut self, classes: &mut Classes<'_>, graph: &Graph) -> bool {
+        let idle = self.idle.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let is_belied = idle.iter().any(|it| !it.1.flags.trusted.is_disjoint(&graph.written));
+        self.doubts.written.extend(&graph.written);
+
+        let mut readers = HashMap::<_, Vec<_>>::new();
+        for node in graph.nodes.iter().filter(|_| !graph.keepers.is_empty()) {
+            if let Node::Method(class, position) = *node {
+                readers.entry(class).or_default().push(position);
+            }
+        }
+        let mut thrown = thrown_later(classes, graph.keepers.iter().copied(), &readers);
+        thrown.retain(|it| graph.keepers.contains(it));
+        self.doubts.thrown.extend(&thrown);
+        is_belied || !thrown.is_empty()
+    }
+
+    fn exhaust(&self, classes: &Classes<'_>, growth: &mut Growth) {
+        while growth.done.0 < growth.graph.nodes.len() {
+            let (graph, next) = (&mut growth.graph, growth.done.0);
             let wave = next..graph.nodes.len().min(next + WAVE);
-            let expansions =
-                self.map(&graph.nodes[wave.clone()], |explorer, node| explorer.expand(node));
-            for (id, expansion) in (next as u32..).map(NodeId).zip(expansions) {
-                let mut join = |class, list: fn(&mut Meeting) -> &mut Vec<NodeId>| {
-                    let meeting = meetings.entry(class).or_default();
-                    list(meeting).push(id);
-                    due.extend((!std::mem::replace(&mut meeting.is_due, true)).then_some(class));
-                };
-                expansion.types.iter().for_each(|&class| join(class, |it| &mut it.receivers));
-                if let Node::Selector(selector) = &graph.nodes[id.index()] {
-                    join(selector.named, |it| &mut it.selectors);
-                }
-                graph.probed.extend(expansion.probed);
-                graph.extend(id, expansion.edges, expansion.problems);
-            }
-            next = wave.end;
+            growth.done.0 = wave.end;
+            let expansions = self.map(&graph.nodes[wave], |explorer, node| explorer.expand(node));
+            (next as u32..).zip(expansions).for_each(|(id, it)| graph.extend(NodeId(id), it));
             // Late, so that a call meets many receivers at once.
-            if next == graph.nodes.len() {
-                self.dispatch(graph, &mut meetings, std::mem::take(&mut due));
-                load_passed_services(graph);
+            if growth.done.0 == graph.nodes.len() {
+                self.dispatch(classes, growth);
+                load_passed_services(&mut growth.graph);
             }
         }
     }
 
-    fn dispatch(
-        &self,
-        graph: &mut Graph,
-        meetings: &mut HashMap<ClassId, Meeting>,
-        due: Vec<ClassId>,
-    ) {
-        let mut jobs: Vec<(NodeId, ClassId, Range<usize>)> = Vec::new();
-        for class in due {
-            let Some(Meeting { receivers, selectors, met, is_due }) = meetings.get_mut(&class)
-            else {
-                continue;
-            };
-            let first = if met.0 == receivers.len() { met.1 } else { 0 };
-            for (number, &selector) in selectors.iter().enumerate().skip(first) {
-                jobs.push((
-                    selector,
-                    class,
-                    if number < met.1 { met.0 } else { 0 }..receivers.len(),
-                ));
-            }
-            (*met, *is_due) = ((receivers.len(), selectors.len()), false);
-        }
-        for jobs in jobs.chunks(WAVE) {
-            let expansions =
-                self.map(jobs, |explorer, (id, class, receivers)| match &graph.nodes[id.index()] {
-                    Node::Selector(selector) => explorer.dispatch(
-                        selector,
-                        &meetings[class].receivers[receivers.clone()],
-                        &graph.nodes,
-                    ),
-                    _ => Expansion::default(),
+    fn dispatch(&self, classes: &Classes<'_>, growth: &mut Growth) {
+        let Growth { graph, receivers, done, lone, failing } = growth;
+        let Due { selectors, objects } = receivers.add(classes, &graph.nodes, done.1..done.0);
+        done.1 = done.0;
+        let expansions = self.map(&objects, |explorer, (id, of_jdk)| {
+            explorer.callbacks(graph.nodes[id.index()].own_types(), of_jdk)
+        });
+        objects.iter().zip(expansions).for_each(|(job, it)| graph.extend(job.0, it));
+        for jobs in selectors.chunks(WAVE) {
+            let arrivals = self.map(jobs, |explorer, &(id, from)| {
+                explorer.dispatch(&graph.nodes, id, receivers, from)
+            });
+            for (&(id, _), arrival) in jobs.iter().zip(arrivals) {
+                let edges = arrival.methods.iter().map(|&(method, place)| Edge {
+                    receiver: place.map(|it| receivers.row[it]),
+                    ..Edge::to(Node::method(&method))
                 });
-            jobs.iter()
-                .zip(expansions)
-                .for_each(|(job, it)| graph.extend(job.0, it.edges, it.problems));
+                let numbered = (graph.edges[id.index()].len()..).zip(&arrival.methods);
+                lone.extend(numbered.filter_map(|(edge, it)| Some((id, edge, it.1?))));
+                failing.extend(arrival.failing.iter().map(|&start| (id, start)));
+                graph.extend(id, Expansion { edges: edges.collect(), ..Expansion::default() });
+            }
         }
     }
 
-    fn map<J: Sync>(
+    pub(super) fn explore<R>(&self, work: impl FnOnce(&mut Explorer<'_>) -> R) -> R {
+        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let (names, mut memory) = idle().pop().unwrap_or_default();
+        let mut scratch = Scratch::default();
+        scratch.names = names;
+        let classes = Classes::new(self.world, &mut scratch);
+        let (providers, doubts) = (self.providers, &self.doubts);
+        let result = work(&mut Explorer { classes, memory: &mut memory, providers, doubts });
+        idle().push((scratch.names, memory));
+        result
+    }
+
+    fn map<J: Sync, R: Send>(
         &self,
         jobs: &[J],
-        work: impl Fn(&mut Explorer<'_>, &J) -> Expansion + Sync,
-    ) -> Vec<Expansion> {
-        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        work: impl Fn(&mut Explorer<'_>, &J) -> R + Sync,
+    ) -> Vec<R> {
         let batch = |jobs: &[J]| {
-            let (names, mut memory) = idle().pop().unwrap_or_default();
-            let mut scratch = Scratch::default();
-            scratch.names = names;
-            let classes = Classes::new(self.world, &mut scratch);
-            let mut explorer = Explorer { classes, memory: &mut memory, providers: self.providers };
-            let expansions: Vec<_> = jobs.iter().map(|job| work(&mut explorer, job)).collect();
-            idle().push((scratch.names, memory));
-            expansions
+            self.explore(|explorer| Vec::from_iter(jobs.iter().map(|job| work(explorer, job))))
         };
         match self.pool.filter(|_| jobs.len() > BATCH) {
             Some(pool) => pool.install(|| jobs.par_chunks(BATCH).flat_map_iter(batch).collect()),
@@ -142,11 +181,8 @@ fn load_passed_services(graph: &mut Graph) {
     }
     for id in std::mem::take(&mut graph.service_classes) {
         if let Node::ServiceClass(class) = graph.nodes[id.index()] {
-            graph.extend(
-                id,
-                vec![Edge { to: Node::Service(class), guard: Guard::default(), receiver: None }],
-                Vec::new(),
-            );
+            let edges = vec![Edge::to(Node::Service(class))];
+            graph.extend(id, Expansion { edges, ..Expansion::default() });
         }
     }
 }

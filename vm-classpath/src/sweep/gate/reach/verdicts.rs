@@ -3,8 +3,9 @@
 use hashbrown::{HashMap, HashSet};
 use vm_classfile::link::Members;
 
-use super::chains::Ways;
-use super::failures::{Sort, Unguarded, doomed};
+use super::chains::{Passage, Ways};
+use super::explorer::Explorer;
+use super::failures::Unguarded;
 use super::graph::{Graph, Holder, Met, Node, NodeId};
 use super::rounds::Rounds;
 use crate::sweep::classes::Scratch;
@@ -22,11 +23,11 @@ impl Plan<'_> {
     /// entry. It gives each class that is reached, sorted by name, and with them what
     /// [`check_path`](Self::check_path) would find about those.
     ///
-    /// Reach is by method. A virtual call reaches the classes that are instantiated, and lambdas and
-    /// service files are followed. Reflection is not. It fails if a main class is not on the path.
+    /// Reach is by method. A virtual call reaches the classes that are instantiated, and lambdas,
+    /// service files and indexes of components are followed. Reflection is not. It fails if a main class is not on the path.
     pub fn reach(&self) -> Result<Vec<Judged>> {
         let (world, mut scratch, mut ledger) = (&self.world, Scratch::default(), Ledger::default());
-        let (classes, mut graph) = (&mut Classes::new(world, &mut scratch), Graph::default());
+        let (classes, mut mains) = (&mut Classes::new(world, &mut scratch), Vec::new());
         for name in self.sweep.launched.iter().flat_map(|it| &it.mains).map(|it| it.as_java_str()) {
             let found =
                 world.find(Loader::Application, name)?.filter(|&it| !classes.is_from_jdk(it));
@@ -40,17 +41,18 @@ impl Plan<'_> {
             let source = world.source(found.ok_or_else(absent)?).entry.path();
             ledger.entry(name, source).methods = Some(0);
             match services::load(classes, name) {
-                Ok(class) => _ = graph.add(Node::Start(class)),
+                Ok(class) => mains.push(class),
                 Err(problem) => ledger.add(name, source, problem),
             }
         }
         let is_application = |it: &usize| world.sources()[*it].loader == Loader::Application;
         let providers =
             services::find(world, (0..world.sources().len()).filter(is_application), false)?;
-        Rounds::new(world, self.pool.as_ref(), &providers).grow(&mut graph);
+        let mut rounds = Rounds::new(world, self.pool.as_ref(), &providers);
+        let graph = rounds.grow(classes, &mains);
 
         count_methods(&graph, classes, &mut ledger);
-        report(&graph, classes, &mut ledger);
+        rounds.explore(|explorer| report(&graph, classes, explorer, &mut ledger));
         self.check_used(classes, Vec::new(), &mut ledger)?;
         world.lost_file.get().cloned().map_or_else(|| Ok(ledger.finish()), Err)
     }
@@ -68,13 +70,13 @@ fn count_methods(graph: &Graph, classes: &Classes<'_>, ledger: &mut Ledger) {
     }
 }
 
-fn report(graph: &Graph, classes: &Classes<'_>, ledger: &mut Ledger) {
-    let (all, doomed) = (Ways::along(graph, |_| true), doomed(graph, classes));
-    let (mut by_sort, mut reported) = (HashMap::new(), HashSet::new());
+fn report(graph: &Graph, classes: &Classes<'_>, explorer: &mut Explorer<'_>, ledger: &mut Ledger) {
+    let all = Ways::along(graph, |_| Passage::Open);
+    let (mut by_kind, mut reported) = (HashMap::new(), HashSet::new());
     for (at, met @ Met { holder, problem, .. }) in &graph.problems {
-        let sort = Sort::of(problem, graph);
+        let kind = problem.kind();
         let unguarded =
-            by_sort.entry(sort).or_insert_with(|| Unguarded::find(graph, sort, &doomed));
+            by_kind.entry(kind).or_insert_with(|| Unguarded::find(graph, kind, explorer));
         let (ways, severity) =
             unguarded.to(*at, met).map_or((&all, Severity::Guarded), |it| (it, Severity::Error));
         let of_class =
@@ -117,6 +119,7 @@ fn step(graph: &Graph, classes: &Classes<'_>, node: NodeId) -> Option<String> {
         }
         Node::Instance(class) => format!("an instance of {}, which the JDK may call", name(class)),
         Node::Service(class) => format!("the service {}", name(class)),
+        Node::Components(index) => format!("the components in {}", index.path()),
         _ => return None,
     })
 }
