@@ -152,6 +152,10 @@ impl<'p> World<'p> {
         (0..(self.listed.len() + self.needed.len()) as u32).map(ClassId)
     }
 
+    pub(super) fn loaded(&self) -> impl Iterator<Item = ClassId> {
+        self.known_classes().filter(|&class| self.slot(class).defined.get().is_some())
+    }
+
     pub(super) fn sources(&self) -> &[Source<'p>] {
         &self.sources
     }

@@ -55,12 +55,19 @@ pub const ALL: &[Shape] = &[
     Shape { bound: 25.0, ..linked("two chains that meet at each level", ladder) },
     reached("a deep hierarchy", |n| program(deep(n), "C", n, |i| (Invokevirtual, format!("C{i}")))),
     reached("a wide base", |n| program(wide_base(n), "C", n, |_| (Invokevirtual, "Base".into()))),
-    reached("a chain of interfaces", |n| {
-        program(interface_chain(n), "C", n, |i| (Invokeinterface, format!("I{i}")))
-    }),
-    reached("a lattice of interfaces", |n| {
-        program(lattice(n), "C", n, |i| (Invokeinterface, format!("L{i}")))
-    }),
+    // These two take ten times the instructions, and outgrow the caches.
+    Shape {
+        bound: 25.0,
+        ..reached("a chain of interfaces", |n| {
+            program(interface_chain(n), "C", n, |i| (Invokeinterface, format!("I{i}")))
+        })
+    },
+    Shape {
+        bound: 25.0,
+        ..reached("a lattice of interfaces", |n| {
+            program(lattice(n), "C", n, |i| (Invokeinterface, format!("L{i}")))
+        })
+    },
     reached("a wide base with a wide interface", |n| {
         program(wide_parents(n), "C", n, |_| (Invokeinterface, "Wide".into()))
     }),
@@ -71,6 +78,8 @@ pub const ALL: &[Shape] = &[
         })
     },
     reached("a wide base whose heirs make each other", relay),
+    reached("one method, overridden and called at each level", |n| overriders(n, false)),
+    reached("the same, where each level makes the next", |n| overriders(n, true)),
 ];
 
 const fn reached(name: &'static str, entries: fn(usize) -> Vec<Vec<ClassBuilder>>) -> Shape {
@@ -309,4 +318,24 @@ fn relay(n: usize) -> Vec<Vec<ClassBuilder>> {
     };
     let pair = |i| [heir(i), user(i, &format!("C{i}"), (Invokevirtual, "Base".into()))];
     vec![(0..n).flat_map(pair).chain([base(n), main_class(["Run0".into()].into_iter())]).collect()]
+}
+
+fn overriders(n: usize, is_relay: bool) -> Vec<Vec<ClassBuilder>> {
+    let level = |i: usize| {
+        let own = format!("C{i}");
+        let overrider = with(link_of("C", i), |it| {
+            it.method(PUBLIC, "m", "()V", |code| {
+                code.invoke(Invokestatic, &*format!("Run{}", (i + 1) % n), "run", "()V").op(Return);
+            });
+        });
+        let user = with(class(&format!("Run{i}"), OBJECT), |it| {
+            it.method(AccessFlags::STATIC, "run", "()V", |code| {
+                code.op_with(New, &*own).ops([Pop, AconstNull]);
+                code.invoke(Invokevirtual, &*own, "m", "()V").op(Return);
+            });
+        });
+        [overrider, user]
+    };
+    let main = main_class((0..if is_relay { 1 } else { n }).map(|i| format!("Run{i}")));
+    vec![(0..n).flat_map(level).chain([main]).collect()]
 }

@@ -22,6 +22,8 @@ pub(super) struct Provider {
     pub position: usize,
     class: JavaString,
     is_in_module: bool,
+    /// A service file has it with slashes for dots.
+    is_misspelt: bool,
 }
 
 /// By the internal name of the service.
@@ -45,6 +47,7 @@ pub(super) fn find(
                     position,
                     class,
                     is_in_module: true,
+                    is_misspelt: false,
                 };
                 all.entry(service.service)
                     .or_default()
@@ -66,6 +69,7 @@ pub(super) fn find(
                 position,
                 class: name.replace('.', "/").into(),
                 is_in_module: false,
+                is_misspelt: name.contains('/'),
             };
             let providers = all.entry(service.replace('.', "/").into()).or_default();
             providers.extend(names.filter(|name| !name.is_empty()).map(provider));
@@ -98,6 +102,9 @@ impl Provider {
                 "correct or remove the entry; a merged or relocated jar often keeps an old one",
             )
         };
+        if self.is_misspelt {
+            return Err(unfit("must be written with dots"));
+        }
         let class = match load(classes, name) {
             Err(problem) if problem.missing_class() == Some(&name.to_string()) => {
                 return Err(unfit("is not on the class path"));

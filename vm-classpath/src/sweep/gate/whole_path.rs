@@ -24,6 +24,7 @@ impl Plan<'_> {
                 world.find_for(class, world.name(class))?
             });
         }
+        planned.extend(world.loaded());
         self.check_used(classes, planned, &mut ledger)?;
 
         let is_application = |it: &usize| world.sources()[*it].loader == Loader::Application;
@@ -44,7 +45,7 @@ impl Plan<'_> {
         Ok(ledger.finish())
     }
 
-    /// The checks of modules, and of the classes that are loaded or among `used`.
+    /// The checks of modules, and of the classes that are `used`.
     pub(super) fn check_used(
         &self,
         classes: &Classes<'_>,
@@ -55,9 +56,6 @@ impl Plan<'_> {
         for (position, name, problem) in self.sweep.launched.iter().flat_map(|it| &it.problems) {
             ledger.add(name, world.sources()[*position].entry.path(), problem.clone());
         }
-        used.extend(
-            world.known_classes().filter(|&class| world.slot(class).defined.get().is_some()),
-        );
         used.retain(|&class| !classes.is_from_jdk(class));
         used.sort_by_key(|&class| world.name(class));
         used.dedup();

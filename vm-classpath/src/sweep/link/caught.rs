@@ -31,10 +31,10 @@ impl Caught {
     /// By `Throwable` or `Error`, which says nothing of what the author expected.
     pub const ANYTHING: Self = Self(1 << 15);
     /// Each error that has a name here, and the rest.
-    pub(super) const ALL: Self = Self(u16::MAX);
+    pub const ALL: Self = Self(u16::MAX);
     const SERVICES: Self = Self(1 << 14);
 
-    pub(super) fn by(class: JavaStr<'_>) -> Self {
+    pub fn by(class: JavaStr<'_>) -> Self {
         let is_caught = |&(error, above): &(ErrorKind, ErrorKind)| {
             [error, above, Linkage].iter().any(|it| class == it.class_name())
         };
@@ -48,15 +48,23 @@ impl Caught {
         }
     }
 
-    pub fn includes(self, kind: ProblemKind) -> bool {
-        let own = match kind {
+    pub fn only(kind: ProblemKind) -> Self {
+        match kind {
             ProblemKind::Linkage(kind) => {
-                ERRORS.iter().position(|it| it.0 == kind).map_or(0, |bit| 1 << bit)
+                Self(ERRORS.iter().position(|it| it.0 == kind).map_or(0, |bit| 1 << bit))
             }
-            ProblemKind::ServiceConfiguration => Self::SERVICES.0,
-            _ => 0,
-        };
-        self.0 & (own | Self::ANYTHING.0) != 0
+            ProblemKind::ServiceConfiguration => Self::SERVICES,
+            _ => Self::NOTHING,
+        }
+    }
+
+    pub fn includes(self, kind: ProblemKind) -> bool {
+        self.among(Self::only(kind).and(Self::ANYTHING)) != Self::NOTHING
+    }
+
+    /// Whether it has linkage errors, and no others.
+    pub fn is_of_linkage(self) -> bool {
+        self != Self::NOTHING && self == self.by_name().without(Self::SERVICES)
     }
 
     pub fn and(self, other: Self) -> Self {
@@ -72,7 +80,7 @@ impl Caught {
         (0..u16::BITS).map(move |bit| Self(self.0 & 1 << bit)).filter(|&it| it != Self::NOTHING)
     }
 
-    pub(super) fn among(self, other: Self) -> Self {
+    pub fn among(self, other: Self) -> Self {
         Self(self.0 & other.0)
     }
 

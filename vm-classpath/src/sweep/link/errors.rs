@@ -50,6 +50,7 @@ impl Keeper {
 #[derive(Default)]
 pub(super) struct Endings {
     pub throws_it: bool,
+    /// Or it hands the error to code that is not known.
     pub wraps_it: bool,
     pub exits: bool,
     /// It throws something else, because of the error.
@@ -142,8 +143,11 @@ impl Pursuit<'_, '_> {
         match it.opcode {
             _ if returns(it) => {
                 endings.returns = true;
-                endings.returns_it |= last.leads_to_followed();
-                endings.uses_it |= endings.returns_it;
+                // As in `System.exit(run())`, a status may stand for the error.
+                let is_status = routine.method.descriptor().as_bytes().ends_with(b")I")
+                    && !last.meets(May::FALSE);
+                endings.returns_it |= last.leads_to_followed() || is_status && !step.is_usual;
+                endings.uses_it |= last.leads_to_followed();
             }
             Opcode::Athrow if last.meets(May::FOLLOWED) => endings.throws_it = true,
             Opcode::Athrow if last.meets(May::HOLDER) || !step.is_usual => {
@@ -176,14 +180,17 @@ impl Pursuit<'_, '_> {
         Outcome::Usual
     }
 
-    /// The error goes into the first operand, which may be that of a field.
+    /// The error goes into the first operand. If that is a caller's, nobody knows what becomes of it.
     fn store(&mut self, step: &Step<'_>, state: &mut State, endings: &mut Endings) {
-        let holder = step.operands[0];
+        let (holder, pool) = (step.operands[0], step.routine.pool());
         state.put_into(holder);
-        let read = holder.origin.and_then(|it| step.routine.instruction(it));
-        let read = read.filter(|it| matches!(it.opcode, Opcode::Getstatic | Opcode::Getfield));
         endings.uses_it = true;
-        endings.keep(read.and_then(|it| self.keeper(step.routine, &it)));
+        let origin = holder.origin.and_then(|it| step.routine.instruction(it));
+        let read = origin.and_then(|it| pool.member(it.pool_index()?).ok());
+        let is_captured = read.is_some_and(|it| it.name.as_bytes().starts_with(b"val$"));
+        endings.wraps_it |= step.depth == 0 && (origin.is_none() || is_captured);
+        endings
+            .keep(origin.filter(|_| read.is_some()).and_then(|it| self.keeper(step.routine, &it)));
     }
 
     fn call(
@@ -196,8 +203,10 @@ impl Pursuit<'_, '_> {
         let has_error = step.has_error();
         endings.uses_it |= has_error;
         if is_exit(called) {
-            endings.exits |= !step.is_usual;
-            endings.returns |= step.is_usual;
+            let is_usual =
+                step.is_usual && step.operands.last().is_some_and(|it| it.may.meets(May::FALSE));
+            endings.exits |= !is_usual;
+            endings.returns |= is_usual;
             return Outcome::Ends;
         }
         if step.is_usual && !has_error {
@@ -214,6 +223,15 @@ impl Pursuit<'_, '_> {
         if is_passed && !is_static && (called.name == "<init>" || is_among(&STORES)) {
             self.store(step, state, endings);
         }
+
+        let owner = called.class.to_string_lossy();
+        let is_callback = if is_of_jdk {
+            owner.starts_with("java/util/function/")
+        } else {
+            !owner.contains("Log")
+        };
+        endings.wraps_it |=
+            is_passed && is_callback && call.method.flags().is_abstract() && step.depth == 0;
 
         let is_read = !is_of_jdk && step.depth < MAX_DEPTH;
         let routine = is_read.then(|| Routine::at(self.classes, class, call.method.position()));

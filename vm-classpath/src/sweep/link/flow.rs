@@ -79,9 +79,14 @@ pub(super) fn is_exit(method: MemberRef<'_>) -> bool {
         && (method.name == "exit" || method.name == "halt")
 }
 
-/// Whether a method can go on after some exception at this offset.
+/// Whether a method can go on if a class turns out to be missing at this offset. A helper may tell
+/// of that with an exception of its own.
 pub(in crate::sweep) fn is_tried(code: &Code<'_>, pool: Pool<'_>, offset: CodeOffset) -> bool {
-    code.handlers_at(offset).any(|it| it.catch_type.is_some() && can_go_on(code, pool, it.target))
+    let may_fit = |class: &[u8]| class.starts_with(b"java/lang/") || !class.starts_with(b"java");
+    code.handlers_at(offset).any(|it| {
+        let class = it.catch_type.and_then(|it| pool.class_name(it).ok());
+        class.is_some_and(|it| may_fit(it.as_bytes())) && can_go_on(code, pool, it.target)
+    })
 }
 
 /// Whether a handler can return or rejoin the code before it.

@@ -21,9 +21,10 @@ pub(in crate::sweep) struct Fate {
 }
 
 impl Fate {
+    pub const PASSED_ON: Self =
+        Self { survived: Caught::NOTHING, lost: Caught::NOTHING, fatal: Caught::NOTHING };
     /// Of an error in code that runs when all handlers around it are left behind.
-    pub const UNGUARDED: Self =
-        Self { survived: Caught::NOTHING, lost: Caught::NOTHING, fatal: Caught::ANYTHING };
+    pub const UNGUARDED: Self = Self { fatal: Caught::ANYTHING, ..Self::PASSED_ON };
 
     pub fn survives(self, kind: ProblemKind) -> bool {
         self.survived.includes(kind) && !self.fatal.includes(kind)
@@ -38,7 +39,15 @@ impl Fate {
         }
     }
 
-    fn within(self, outer: Self) -> Self {
+    fn without(self, errors: Caught) -> Self {
+        let survived = match errors {
+            Caught::NOTHING => self.survived,
+            _ => self.survived.without(errors).by_name(),
+        };
+        Self { survived, lost: self.lost.without(errors), fatal: self.fatal.without(errors) }
+    }
+
+    pub fn within(self, outer: Self) -> Self {
         let handled = self.survived.spelled_out();
         Self {
             survived: self.survived.and(outer.survived.without(self.lost)),
@@ -48,10 +57,21 @@ impl Fate {
     }
 }
 
-/// The handlers of one method that catch a linkage error, and do not just pass it on.
+/// The handlers of a method that catch a linkage error, each with those that it does.
+pub(in crate::sweep) fn catchers(routine: Routine<'_>) -> impl Iterator<Item = (Handler, Caught)> {
+    routine.method.code().into_iter().flat_map(|it| it.handlers()).filter_map(move |handler| {
+        let caught = match handler.catch_type {
+            Some(index) => Caught::by(routine.pool().class_name(index).ok()?),
+            None => Caught::ANYTHING,
+        };
+        (caught != Caught::NOTHING).then_some((handler, caught))
+    })
+}
+
+/// What the [`catchers`] of one method do.
 #[derive(Default)]
 pub(in crate::sweep) struct Guards {
-    handlers: Vec<(Handler, Fate)>,
+    handlers: Vec<(Handler, Caught, Fate)>,
     /// Where these leave the errors that they survive.
     pub keepers: Vec<Keeper>,
 }
@@ -61,15 +81,10 @@ impl Guards {
     pub fn of(
         classes: &mut Classes<'_>,
         routine: Routine<'_>,
+        fuel: &Fuel,
         is_thrown: impl Fn(&Keeper) -> bool,
     ) -> Self {
-        let named = |handler: Handler| {
-            let caught = Caught::by(routine.pool().class_name(handler.catch_type?).ok()?);
-            (caught != Caught::NOTHING).then_some((handler, caught))
-        };
-        let all = routine.method.code().into_iter().flat_map(|it| it.handlers());
-        let (handlers, mut guards) = (Vec::from_iter(all.filter_map(named)), Self::default());
-        let fuel = &Fuel::default();
+        let (handlers, mut guards) = (Vec::from_iter(catchers(routine)), Self::default());
         let trace = |handlers| routine.trace(handlers, fuel, |_, _, _| Outcome::Usual);
         let traces =
             handlers.first().and_then(|_| trace(Handlers::Entered).zip(trace(Handlers::LeftOut)));
@@ -81,19 +96,38 @@ impl Guards {
             let fate = *known.entry((handler.target, caught)).or_insert_with(|| {
                 study.fate(handler.target, caught, &is_thrown, &mut guards.keepers)
             });
-            guards.handlers.extend((fate != Fate::default()).then_some((handler, fate)));
+            guards.handlers.push((handler, caught, fate));
         }
         guards
     }
 
+    /// Whether all errors are passed on.
     pub fn is_empty(&self) -> bool {
-        self.handlers.is_empty()
+        self.handlers.iter().all(|it| it.2 == Fate::PASSED_ON)
     }
 
-    /// The inner handler comes first, and decides.
+    /// The first handler for an error decides. A later one sees it only by covering that one's code.
     pub fn at(&self, offset: CodeOffset) -> Fate {
-        let fates = self.handlers.iter().filter(|it| it.0.covers(offset)).map(|it| it.1);
-        fates.fold(Fate::default(), Fate::within)
+        let mut fate = Fate::PASSED_ON;
+        // Each error, and the code of the last handler that had it.
+        let mut holders = Vec::<(Caught, CodeOffset)>::new();
+        for &(handler, caught, own) in self.handlers.iter().filter(|it| it.0.covers(offset)) {
+            let beside = holders.iter().filter(|it| !handler.covers(it.1));
+            let taken = beside.fold(Caught::NOTHING, |all, it| all.and(it.0));
+            let settled = fate.survived.spelled_out().and(fate.fatal);
+            fate = fate.within(own.without(taken.without(settled)));
+            let had = caught.spelled_out().without(taken);
+            holders.iter_mut().for_each(|it| it.0 = it.0.without(had));
+            holders.push((had, handler.target));
+            holders.retain(|it| it.0 != Caught::NOTHING);
+        }
+        fate
+    }
+
+    /// For what a call does. A handler for anything that reports the error is not meant for that.
+    pub fn beyond(&self, offset: CodeOffset) -> Fate {
+        let fate = self.at(offset);
+        Fate { survived: fate.survived.by_name(), ..fate }
     }
 }
 
@@ -121,7 +155,7 @@ impl Study<'_, '_> {
             }
             endings => Vec::from_iter(endings.map(|it| (errors, it))),
         };
-        let (mut fate, mut is_silent) = (Fate::default(), true);
+        let (mut fate, mut is_silent) = (Fate::PASSED_ON, true);
         for (errors, endings) in cases {
             if endings.exits || endings.keepers.iter().any(&is_thrown) && endings.is_survived() {
                 fate.fatal = fate.fatal.and(errors.by_name());

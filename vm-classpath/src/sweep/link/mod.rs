@@ -20,7 +20,7 @@ pub(super) use self::caught::Caught;
 pub(super) use self::copies::Copies;
 pub(super) use self::errors::Keeper;
 pub(super) use self::flow::{after, callee, is_tried, returns};
-pub(super) use self::guards::{Fate, Guards};
+pub(super) use self::guards::{Fate, Guards, catchers};
 pub(super) use self::kept::thrown_later;
 pub use self::references::LinkWorker;
 pub(super) use self::references::{bootstrap_rows, lambda_at};

@@ -12,7 +12,7 @@ use super::explain;
 use super::flow::live;
 use super::guards::Guards;
 use super::kept::thrown_later;
-use super::trace::Routine;
+use super::trace::{Fuel, Routine};
 use crate::sweep::{ClassId, Classes, Context, Problem, ProblemKind, Severity};
 
 /// What one thread of the [`Link`](super::Link) backend knows about its current class.
@@ -183,14 +183,14 @@ impl LinkWorker {
 
 /// Not knowing what runs, it takes any method of the class to come for an error that is kept.
 fn guards(classes: &mut Classes<'_>, routine: Routine<'_>) -> Guards {
-    let hopeful = Guards::of(classes, routine, |_| false);
+    let hopeful = Guards::of(classes, routine, &Fuel::default(), |_| false);
     if hopeful.keepers.is_empty() {
         return hopeful;
     }
     let readers =
         HashMap::from([(routine.class, (0..routine.method.class().methods().len()).collect())]);
     let thrown = thrown_later(classes, hopeful.keepers, &readers);
-    Guards::of(classes, routine, |it| thrown.contains(it))
+    Guards::of(classes, routine, &Fuel::default(), |it| thrown.contains(it))
 }
 
 /// The handle and the arguments of each bootstrap method.

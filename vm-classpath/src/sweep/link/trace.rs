@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::collections::BTreeSet;
 
 use hashbrown::{HashMap, HashSet};
+use vm_classfile::attribute::Handler;
 use vm_classfile::instruction::{Instruction, Opcode, Operands};
 use vm_classfile::link::{self, Resolved, Use, WritableFinals};
 use vm_classfile::pool::Pool;
@@ -40,11 +41,22 @@ pub(in crate::sweep) enum Outcome {
     Ends,
 }
 
-/// Whether exceptions are thought of.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(in crate::sweep) enum Handlers {
+/// Which exceptions are thought of.
+#[derive(Clone, Copy)]
+pub(in crate::sweep) enum Handlers<'a> {
     Entered,
+    Except(&'a [Handler]),
     LeftOut,
+}
+
+impl Handlers<'_> {
+    fn include(self, handler: &Handler) -> bool {
+        match self {
+            Self::Entered => true,
+            Self::Except(idle) => !idle.contains(handler),
+            Self::LeftOut => false,
+        }
+    }
 }
 
 /// A method of a loaded class.
@@ -125,7 +137,7 @@ impl<'a> Routine<'a> {
     /// [`trace_from`](Self::trace_from) the first instruction, with unknown arguments.
     pub fn trace(
         self,
-        handlers: Handlers,
+        handlers: Handlers<'_>,
         fuel: &Fuel,
         observe: impl FnMut(&Instruction<'a>, &[Value], &mut State) -> Outcome,
     ) -> Option<Trace> {
@@ -138,14 +150,14 @@ impl<'a> Routine<'a> {
         self,
         start: CodeOffset,
         state: State,
-        handlers: Handlers,
+        handlers: Handlers<'_>,
         fuel: &Fuel,
         mut observe: impl FnMut(&Instruction<'a>, &[Value], &mut State) -> Outcome,
     ) -> Option<Trace> {
         let (code, pool) = (self.method.code()?, self.pool());
         fuel.burn(code.bytecode().len() / 8)?;
         let joints: HashSet<_> = self.instructions().flat_map(|it| it.targets()).collect();
-        let handlers = Vec::from_iter(code.handlers().filter(|_| handlers == Handlers::Entered));
+        let handlers = Vec::from_iter(code.handlers().filter(|it| handlers.include(it)));
         let mut trace = Trace {
             live: vec![false; code.bytecode().len()],
             states: HashMap::from([(start, state)]),
@@ -250,7 +262,7 @@ fn execute(
         (_, Operands::Int(0)) => push(state, it, May::FALSE, pushes),
         (_, Operands::Int(1)) => push(state, it, May::TRUE, pushes),
         (AconstNull, _) => push(state, it, May::NULL, pushes),
-        (New, _) => push(state, it, May::OTHER, pushes),
+        (New, _) | (_, Operands::Int(_)) => push(state, it, May::OTHER, pushes),
         (Aaload, _) if operands[0].may.leads_to_followed() => {
             push(state, it, May::ANY | May::HOLDER, pushes)
         }

@@ -31,6 +31,7 @@ const LATER: &str = "static Runnable kept; static Object object;
     static class Shown { public String toString() { Opt.use(); return null; } }
     static class Keeper { Keeper() { kept = () -> Opt.use(); } }
     static class Leaker extends Shown { Leaker() { object = this; } }
+    static class Copy extends Shown implements Cloneable { Object copy() throws Exception { return clone(); } }
     static void keep() { kept = () -> Opt.use(); }
     static void keepAfterFailing() { f(); kept = () -> Opt.use(); }
     static Runnable make() { return () -> Opt.use(); }
@@ -45,6 +46,11 @@ const HANDLERS: &str =
     static Throwable failure() { return failure; }
     static Error attempt() { try { Opt.use(); return null; } catch (LinkageError e) { return e; } }
     static void die(Throwable e) { e.printStackTrace(); System.exit(1); }
+    static int status() { try { f(); return 0; } catch (LinkageError e) { e.printStackTrace(); return 2; } }
+    static void tryTo(Runnable r) { try { r.run(); } catch (LinkageError e) {} }
+    static void tell(java.util.function.Consumer<Error> c) { try { f(); } catch (LinkageError e) { c.accept(e); } }
+    static void finish() { boolean ok = false; try { f(); ok = true; } finally { if (!ok) die(new NoClassDefFoundError()); } }
+    static void link() { System.loadLibrary(\"none\"); }
     static void throwIfFatal(Throwable e) { if (e instanceof VirtualMachineError) throw (Error) e; }
     static void throwIfError(Throwable e) { if (e instanceof Error) throw (Error) e; }
     static class Exiter { Exiter() { try { Opt.use(); } catch (LinkageError e) { die(e); } } }
@@ -86,6 +92,8 @@ pub const ALL: &[Program] = &[
     without_opt("a stream that ends after its handler", "java.util.stream.Stream<?> s = null; try { s = java.util.stream.Stream.of(1).peek(x -> Opt.use()); } catch (LinkageError e) {} s.toList();", LATER),
     without_opt("a callback under its handler", "try { String.valueOf(new Shown()); } catch (LinkageError e) {}", LATER),
     without_opt("a callback after its handler", "Object o = null; try { o = new Shown(); } catch (LinkageError e) {} o.toString();", LATER),
+    without_opt("a callback on a clone", "try { object = new Copy().copy(); } catch (LinkageError e) {} object.toString();", LATER),
+    without_opt("a callback on a key", "var map = new java.util.HashMap<>(); try { map.computeIfAbsent(new Shown(), k -> 1); } catch (LinkageError e) {} map.toString();", LATER),
     without_opt("a callback on an object that keeps itself", "try { new Leaker(); } catch (LinkageError e) {} object.toString();", LATER),
 
     without_opt("an error that is kept", "note();", HANDLERS),
@@ -95,6 +103,10 @@ pub const ALL: &[Program] = &[
     without_opt("an error that is returned and thrown", "Error e = attempt(); if (e != null) throw e;", HANDLERS),
     without_opt("an error in a variable", "Error kept = null; for (int i = 0; i < 2; i++) { try { f(); } catch (LinkageError e) { kept = e; } } if (kept != null) throw new IllegalStateException(kept);", HANDLERS),
     without_opt("an error in a list", "try { f(); } catch (LinkageError e) { errors.add(e); } if (!errors.isEmpty()) throw errors.get(0);", HANDLERS),
+    without_opt("an error in a captured array", "Error[] kept = {null}; Runnable r = () -> { try { f(); } catch (LinkageError e) { kept[0] = e; } }; r.run(); if (kept[0] != null) throw kept[0];", HANDLERS),
+    without_opt("an error given to a callback", "tell(e -> { throw e; });", HANDLERS),
+    without_opt("an exit in a finally", "try { finish(); } catch (LinkageError e) {}", HANDLERS),
+    without_opt("a finally that returns", "try { f(); } finally { return; }", HANDLERS),
     without_opt("an error in a future", "var done = new java.util.concurrent.CompletableFuture<>(); try { f(); } catch (LinkageError e) { done.completeExceptionally(e); } done.exceptionally(e -> { die(e); return null; });", HANDLERS),
     without_opt("an exit after the handler", "boolean ok = false; try { f(); ok = true; } catch (LinkageError e) { e.printStackTrace(); } if (!ok) System.exit(1);", HANDLERS),
     without_opt("an exit that comes anyway", "try { f(); } catch (LinkageError e) {} System.exit(0);", HANDLERS),
@@ -104,4 +116,12 @@ pub const ALL: &[Program] = &[
     without_opt("a helper that throws other errors", "try { Opt.use(); } catch (Throwable e) { throwIfFatal(e); }", HANDLERS),
     without_opt("a helper that throws this error", "try { Opt.use(); } catch (Throwable e) { throwIfError(e); }", HANDLERS),
     without_opt("a handler that wraps on one path", "try { f(); } catch (LinkageError e) { if (a.length == 0) throw new IllegalStateException(e); }", HANDLERS),
+    without_opt("an error that becomes the status", "System.exit(status());", HANDLERS),
+    without_opt("an error that an earlier handler throws", "try { f(); } catch (NoClassDefFoundError e) { throw e; } catch (LinkageError e) {}", HANDLERS),
+    without_opt("an error that an inner handler throws", "try { try { f(); } catch (NoClassDefFoundError e) { throw e; } } catch (LinkageError e) {}", HANDLERS),
+    without_opt("a lambda given to a helper that guards it", "tryTo(() -> Opt.use());", HANDLERS),
+    without_opt("an object that is only used under a handler", "Runnable r = new Runnable() { public void run() { f(); } }; try { r.run(); } catch (LinkageError e) {}", HANDLERS),
+    without_opt("a fallback that is not needed", "try { new Lib().toString(); } catch (NoSuchMethodError e) { f(); }", HANDLERS),
+    without_opt("a fallback that a callee needs", "try { f(); } catch (NoClassDefFoundError e) { new Opt(); }", HANDLERS),
+    without_opt("a fallback that native code needs", "try { link(); } catch (LinkageError e) { f(); }", HANDLERS),
 ];

@@ -72,6 +72,10 @@ const WITH_OPTIONAL: &[&str] = &["class Lib {}", "class Opt { public static void
 const WITH_PATCH: &[&str] = &["class Lib {}", "class Patch {}"];
 const RUN: &[&str] =
     &["interface Job { void run(); }", "class Lib { public static void call(Job j) { j.run(); } }"];
+const CALLED_BY_JDK: &[&str] = &[
+    "interface Job extends java.util.function.Supplier<String> {}",
+    "class Lib { public static void call(Job j) { java.util.Optional.<String>empty().orElseGet(j); } }",
+];
 const JOBS: &[&str] = &[
     "interface Job {}",
     "class Good implements Job {}",
@@ -108,12 +112,17 @@ pub const ALL: &[Program] = &[
     program("a lambda", "Lib.call(() -> {}); java.util.function.ToLongFunction<String> f = String::length; f.applyAsLong(\"\");", RUN),
     program("a lambda's method renamed", "Lib.call(() -> {});", RUN).then(&["interface Job { void go(); }", "class Lib { public static void call(Job j) { j.go(); } }"]),
     program("a lambda's method with another type", "Lib.call(() -> {});", RUN).then(&["interface Job { int run(); }", "class Lib { public static void call(Job j) { j.run(); } }"]),
+    program("a lambda's method that is now the JDK's", "Lib.call(() -> {});", RUN).then(CALLED_BY_JDK),
+    program("an object's method that is now the JDK's", "Lib.call(new Job() { public void run() {} });", RUN).then(CALLED_BY_JDK),
     program("a lambda's interface made a class", "Job j = () -> {};", RUN).then(&["abstract class Job { public abstract void run(); }"]),
     program("a method reference to a lost supertype", "java.util.function.Consumer<Sub> c = Lib::take;", &["class Lib { public static void take(Lib l) {} }", "class Sub extends Lib {}"]).then(&["class Lib { public static void take(Lib l) {} }", "class Sub {}"]),
     program("a good provider", LOAD, JOBS).serving("Job", "# ours\r\n @.lib.Good # the one\r\n"),
     program("a missing provider", LOAD, JOBS).serving("Job", "@.lib.Gone"),
     program("a missing provider, not asked for", "new Good();", JOBS).serving("Job", "@.lib.Gone"),
     program("a missing provider, asked for by a helper", "f(Job.class);", JOBS).serving("Job", "@.lib.Gone").with("static void f(Class<?> c) { for (Object o : java.util.ServiceLoader.load(c)) {} }"),
+    program("a missing provider, caught where it is made", "var jobs = java.util.ServiceLoader.load(Job.class).iterator(); try { jobs.next(); } catch (java.util.ServiceConfigurationError e) {}", JOBS).serving("Job", "@.lib.Gone"),
+    program("a missing provider, made after the handler", "Iterable<Job> jobs = null; try { jobs = java.util.ServiceLoader.load(Job.class); } catch (Error e) {} for (Job job : jobs) {}", JOBS).serving("Job", "@.lib.Gone"),
+    program("a provider with slashes", LOAD, JOBS).serving("Job", "@/lib/Good"),
     program("a provider of another type", LOAD, JOBS).serving("Job", "@.lib.Other"),
     program("a provider without a constructor", LOAD, JOBS).serving("Job", "@.lib.Shy"),
     program("a provider that lacks a class", LOAD, JOBS).then(&["interface Job {}", "class Good implements Job { Object o = new Gone(); }", "class Gone {}"]).serving("Job", "@.lib.Good"),
@@ -122,6 +131,7 @@ pub const ALL: &[Program] = &[
     program("a sealed package, split", "new Lib(); new Patch();", WITH_PATCH).packed(Packaging::SealedAndSplit),
     program("a sealed package, of which one part is used", "new Lib();", WITH_PATCH).packed(Packaging::SealedAndSplit),
     program("a signed jar", "new Lib();", LIB).packed(Packaging::Signed),
+    program("a signed class, changed and not loaded", "try { Class.forName(\"no.Such\"); f(); } catch (Exception e) {}", LIB).with("static void f() { new Lib(); }").then(WITH_NEWER).packed(Packaging::Signed),
     program("a signed class, changed", "new Lib();", LIB).then(WITH_NEWER).packed(Packaging::Signed),
     program("a signature in a merged jar", "new Lib();", LIB).packed(Packaging::SignedAndMerged),
     program("a signed package, split", "new Lib(); new Patch();", WITH_PATCH).packed(Packaging::SignedAndSplit),

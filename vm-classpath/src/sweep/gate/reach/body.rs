@@ -17,13 +17,27 @@ use crate::sweep::gate::services;
 use crate::sweep::link::{Caught, Routine, after, bootstrap_rows, callee, explain, lambda_at};
 use crate::sweep::{ClassId, Problem};
 
-/// Classes of the JDK that load a service, and whether they go on past a bad provider. A service's
-/// own static methods are taken to load it too.
-const LOADED_BY_JDK: [(&str, &str, Caught); 3] = [
-    ("java/sql/DriverManager", "java/sql/Driver", Caught::ANYTHING),
-    ("javax/script/ScriptEngineManager", "javax/script/ScriptEngineFactory", Caught::ANYTHING),
-    ("java/nio/file/FileSystems", "java/nio/file/spi/FileSystemProvider", Caught::NOTHING),
+/// How the names of the JDK's methods start that load a service, and whether they go on past a bad
+/// provider. A service's own static methods are taken to load it too.
+const LOADED_BY_JDK: [(&str, &str, &str, Caught); 7] = [
+    ("java/sql/DriverManager", "", "java/sql/Driver", Caught::ANYTHING),
+    ("javax/script/ScriptEngineManager", "", "javax/script/ScriptEngineFactory", Caught::ANYTHING),
+    (FILE_SYSTEMS, "newFileSystem", FILE_SYSTEM_PROVIDER, Caught::NOTHING),
+    (FILE_SYSTEMS, "getFileSystem", FILE_SYSTEM_PROVIDER, Caught::NOTHING),
+    (
+        "java/nio/charset/Charset",
+        "available",
+        "java/nio/charset/spi/CharsetProvider",
+        Caught::NOTHING,
+    ),
+    ("javax/imageio/ImageIO", "", "javax/imageio/spi/ImageReaderSpi", Caught::NOTHING),
+    ("javax/imageio/ImageIO", "", "javax/imageio/spi/ImageWriterSpi", Caught::NOTHING),
 ];
+const FILE_SYSTEMS: &str = "java/nio/file/FileSystems";
+const FILE_SYSTEM_PROVIDER: &str = "java/nio/file/spi/FileSystemProvider";
+
+/// How those start that load classes or native code, or call what is not known.
+const UNSEEN: [&str; 6] = ["forName", "load", "define", "getDeclared", "getMethod", "invoke"];
 
 /// What the sites of a method lead to, whatever guards them.
 #[derive(Default)]
@@ -213,6 +227,14 @@ impl Explorer<'_> {
     ) -> Result<(), Problem> {
         let holder = *call.method.class();
         let is_in_jdk = self.classes.is_from_jdk(holder);
+        let starts = |it: &&str| reference.name.as_bytes().starts_with(it.as_bytes());
+        if is_in_jdk
+            && self.classes.name(&holder).as_bytes().starts_with(b"java/lang/")
+            && UNSEEN.iter().any(starts)
+            || reference.name == "<init>" && Caught::by(reference.class).is_of_linkage()
+        {
+            body.leads.push((Node::Unseen, Caught::NOTHING));
+        }
         match call.dispatch {
             // What overrides a method of the JDK is reached with its object. It can only be absent.
             Dispatch::Virtual | Dispatch::Interface
@@ -251,13 +273,14 @@ impl Explorer<'_> {
             if body.leads.is_empty() {
                 body.leads.push((Node::SomeService, Caught::NOTHING));
             }
-        } else if let Some(&(_, service, caught)) =
-            LOADED_BY_JDK.iter().find(|it| reference.class == it.0)
-        {
-            let service = services::load(&mut self.classes, JavaStr::new(service.as_bytes()));
-            body.leads.extend(service.map(|service| (Node::Service(service), caught)));
         } else if call.dispatch == Dispatch::Static && self.has_providers(holder) {
             body.leads.push((Node::Service(holder), Caught::NOTHING));
+        }
+        for (class, start, service, caught) in LOADED_BY_JDK {
+            if reference.class == class && reference.name.as_bytes().starts_with(start.as_bytes()) {
+                let service = services::load(&mut self.classes, JavaStr::new(service.as_bytes()));
+                body.leads.extend(service.map(|service| (Node::Service(service), caught)));
+            }
         }
     }
 

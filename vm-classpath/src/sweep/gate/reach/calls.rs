@@ -1,11 +1,11 @@
-//! What virtual calls arrive at.
+//! What virtual calls arrive at: the program's, and those of the JDK.
 
-use hashbrown::HashMap;
-use vm_classfile::link::{self, Member, Members, Reason};
+use hashbrown::{HashMap, HashSet};
+use vm_classfile::link::{self, Member, Members, Reason, Target};
 use vm_classfile::{AccessFlags, Hierarchy};
 
-use super::explorer::Explorer;
-use super::graph::{Expansion, Guard, Holder, LambdaObject, Met, Node, NodeId, Selector};
+use super::explorer::{Callbacks, Explorer};
+use super::graph::{Expansion, Graph, Guard, Holder, LambdaObject, Met, Node, NodeId, Selector};
 use super::receivers::Receivers;
 use crate::sweep::link::explain;
 use crate::sweep::{ClassId, Problem};
@@ -14,7 +14,9 @@ use crate::sweep::{ClassId, Problem};
 #[derive(Default)]
 pub(super) struct Arrival {
     /// Each with the place of its receiver, if it has only one.
-    pub methods: Vec<(Member<ClassId>, Option<usize>)>,
+    pub targets: Vec<(Node, Option<usize>)>,
+    /// The subtype whose objects end the row, if it has left them to another selector.
+    pub left: Option<ClassId>,
     /// The starts of the runs on which it fails.
     pub failing: Vec<usize>,
 }
@@ -22,29 +24,65 @@ pub(super) struct Arrival {
 impl Explorer<'_> {
     pub(super) fn dispatch(
         &mut self,
-        nodes: &[Node],
+        graph: &Graph,
         id: NodeId,
         receivers: &Receivers,
-        from: usize,
+        mut from: usize,
     ) -> Arrival {
         let (mut arrival, mut known) = (Arrival::default(), HashMap::new());
-        let Node::Selector(selector) = &nodes[id.index()] else { return arrival };
-        for run in receivers.runs(&self.classes, selector, from) {
-            match self.select_in(selector, &nodes[receivers.row[run.start].index()]) {
-                Ok(Some(method)) if !self.classes.is_from_jdk(*method.class()) => {
-                    let number = *known.entry(method).or_insert(arrival.methods.len());
-                    match arrival.methods.get_mut(number) {
-                        Some((_, place)) => *place = None,
-                        None => {
-                            arrival.methods.push((method, (run.len() == 1).then_some(run.start)))
-                        }
+        let Node::Selector(selector) = &graph.nodes[id.index()] else { return arrival };
+        let runs = receivers.runs(&self.classes, selector);
+        while let Some(run) = runs.first_from(from) {
+            from = run.end;
+            let method =
+                match self.select_in(selector, &graph.nodes[receivers.row[run.start].index()]) {
+                    Ok(Some(method)) if !self.classes.is_from_jdk(*method.class()) => method,
+                    Ok(_) => continue,
+                    Err(_) => {
+                        arrival.failing.push(run.start);
+                        continue;
                     }
+                };
+            let (to, place) = match self.narrower(graph, selector, method) {
+                Some(narrower) => {
+                    let end = receivers.end_of(*method.class(), run.start);
+                    arrival.left = end.is_none().then_some(*method.class());
+                    from = end.unwrap_or(receivers.row.len());
+                    (narrower, None)
                 }
-                Ok(_) => {}
-                Err(_) => arrival.failing.push(run.start),
+                None => (Node::method(&method), (run.len() == 1).then_some(run.start)),
+            };
+            let number = *known.entry(to.clone()).or_insert(arrival.targets.len());
+            match arrival.targets.get_mut(number) {
+                Some((_, place)) => *place = None,
+                None => arrival.targets.push((to, place)),
             }
         }
         arrival
+    }
+
+    /// The program's own call of an overriding method, if it has one. That does the work for all
+    /// objects of its type, which calls at each level of a hierarchy would otherwise repeat.
+    fn narrower(
+        &self,
+        graph: &Graph,
+        selector: &Selector,
+        method: Member<ClassId>,
+    ) -> Option<Node> {
+        let (named, mut call) = (*method.class(), selector.call);
+        let is_open = |it: Member<ClassId>| {
+            it.flags().intersects(AccessFlags::PUBLIC | AccessFlags::PROTECTED)
+        };
+        let is_interface = |it| self.classes.flags(&it).is_interface();
+        let selects_alike = named != selector.named
+            && is_open(std::mem::replace(&mut call.method, method))
+            && is_open(method)
+            && is_interface(named) == is_interface(selector.named);
+        Some(Node::Selector(Selector { named, call })).filter(|it| {
+            selects_alike
+                && graph.find(it).is_some()
+                && link::is_subtype(&self.classes, &named, &selector.named)
+        })
     }
 
     /// The problem of each receiver in a run.
@@ -57,13 +95,10 @@ impl Explorer<'_> {
     ) -> Expansion {
         let mut expansion = Expansion::default();
         let Node::Selector(selector) = &nodes[id.index()] else { return expansion };
-        for &receiver in &receivers.row[receivers.run_at(&self.classes, selector, start)] {
+        for &receiver in &receivers.row[receivers.runs(&self.classes, selector).at(start)] {
             let object = &nodes[receiver.index()];
             let Err(problem) = self.select_in(selector, object) else { continue };
-            let holder = match object {
-                Node::Instance(class) => Holder::Class(*class),
-                _ => Holder::Maker(receiver),
-            };
+            let holder = holder(receiver, object);
             expansion.problems.push(Met {
                 holder,
                 problem,
@@ -72,6 +107,71 @@ impl Explorer<'_> {
             });
         }
         expansion
+    }
+
+    /// What the JDK can call on an object, through those of its types that it knows.
+    pub(super) fn callbacks(&mut self, id: NodeId, object: &Node, of_jdk: &[ClassId]) -> Expansion {
+        let (own, mut expansion, mut reached) =
+            (object.own_types(), Expansion::default(), HashSet::new());
+        if own.iter().all(|&it| self.classes.is_from_jdk(it)) {
+            return expansion;
+        }
+        for &class in of_jdk {
+            if !self.memory.callbacks.contains_key(&class) {
+                let callbacks = self.callbacks_of(class);
+                self.memory.callbacks.insert(class, callbacks);
+            }
+            let Callbacks { methods, functional } = &self.memory.callbacks[&class];
+            let implementations = |method| {
+                own.iter()
+                    .filter_map(|it| link::implementation(&self.classes, &method, it))
+                    .collect::<Vec<_>>()
+            };
+            let found = methods.iter().copied().flat_map(implementations);
+            let found =
+                found.filter(|it| !self.classes.is_from_jdk(*it.class()) && reached.insert(*it));
+            found.for_each(|it| expansion.lead_to(Node::method(&it)));
+            if let Some(method) = functional.filter(|&it| implementations(it).is_empty())
+                && let Some(problem) = self.lack_of(object, method)
+            {
+                expansion.meet(holder(id, object), problem);
+            }
+        }
+        expansion
+    }
+
+    fn callbacks_of(&self, class: ClassId) -> Callbacks {
+        let is_open = |flags: AccessFlags| {
+            !flags.intersects(AccessFlags::PRIVATE | AccessFlags::STATIC | AccessFlags::FINAL)
+        };
+        let methods =
+            self.methods(&class).filter(|(_, it)| is_open(it.flags) && it.name != "<init>");
+        let is_interface = self.classes.flags(&class).is_interface();
+        let abstract_methods =
+            is_interface.then(|| link::functional_methods(&self.classes, &class));
+        let functional = match abstract_methods.as_deref() {
+            Some(&[only]) if *only.class() == class => Some(only),
+            _ => None,
+        };
+        Callbacks { methods: methods.map(|it| it.0).collect(), functional }
+    }
+
+    /// The problem of an object whose types do not implement a method, unless it does so itself.
+    fn lack_of(&mut self, object: &Node, method: Member<ClassId>) -> Option<Problem> {
+        let copies = &mut self.memory.copies;
+        match object {
+            Node::Lambda(lambda) => {
+                let declared = self.classes.method(method.class(), method.position())?;
+                let name = lambda.name.as_java_str();
+                (!lambda.implements(declared))
+                    .then(|| explain::unimplemented(copies, &self.classes, name, &method))
+            }
+            Node::Instance(class) => {
+                let error = Target::Abstract(method).method_or_error(&self.classes, class).err()?;
+                Some(explain::uncallable(copies, &mut self.classes, *class, &error))
+            }
+            _ => None,
+        }
     }
 
     fn select_in(
@@ -105,9 +205,7 @@ impl Explorer<'_> {
     ) -> Result<Option<Member<ClassId>>, Problem> {
         let (classes, called) = (&self.classes, &selector.call.method);
         let declared = classes.method(called.class(), called.position()).unwrap_or_default();
-        if lambda.name.as_java_str() == declared.name
-            && lambda.descriptors.iter().any(|it| it.as_java_str() == declared.descriptor)
-        {
+        if lambda.implements(declared) {
             return Ok(None);
         }
         let mut outcomes = lambda
@@ -139,5 +237,12 @@ impl Explorer<'_> {
             self.classes.method_flags(&object, declared.name, declared.descriptor)
         });
         flags.is_some_and(AccessFlags::is_public)
+    }
+}
+
+fn holder(id: NodeId, object: &Node) -> Holder {
+    match object {
+        Node::Instance(class) => Holder::Class(*class),
+        _ => Holder::Maker(id),
     }
 }

@@ -1,6 +1,4 @@
-//! Whether an object or a lambda outlives the method that makes it, and so the handlers around it.
-
-use std::collections::BTreeSet;
+//! Under which handlers the code of an object or a lambda runs, unless it outlives them all.
 
 use vm_classfile::CodeOffset;
 use vm_classfile::descriptor::{FieldType, MethodDescriptor};
@@ -8,7 +6,9 @@ use vm_classfile::instruction::{Instruction, Opcode};
 use vm_classfile::link::{self, Dispatch, Resolved};
 use vm_classfile::pool::MemberRef;
 
-use crate::sweep::link::{Fuel, Handlers, May, Outcome, Routine, State, Trace, Value, callee};
+use super::explorer::Doubts;
+use crate::sweep::link::{Fate, Fuel, Guards, Handlers, May, Outcome, Routine};
+use crate::sweep::link::{State, Trace, Value, callee};
 use crate::sweep::{ClassId, Classes};
 
 /// How many calls deep an object is followed.
@@ -16,85 +16,134 @@ const MAX_DEPTH: usize = 6;
 
 /// Methods of the JDK that are done with their arguments when they return.
 #[rustfmt::skip]
-const USE_AT_ONCE: [&str; 16] = [
+const USE_AT_ONCE: [&str; 15] = [
     "append", "computeIfAbsent", "computeIfPresent", "doPrivileged", "equals", "forEach",
-    "forEachRemaining", "max", "min", "print", "println", "removeIf", "replaceAll",
-    "requireNonNull", "sort", "valueOf",
+    "forEachRemaining", "max", "min", "print", "println", "removeIf", "replaceAll", "sort",
+    "valueOf",
 ];
-/// Types whose methods are done with them too, or else hand them on in their result.
+/// Types that only hold code, until a method that gives something else runs it.
 const PIPELINES: [&str; 4] =
-    ["java/util/stream/", "java/util/Optional", "java/util/Comparator", "java/util/Iterator"];
+    ["java/util/stream/", "java/util/function/", "java/util/Comparator", "java/util/Iterator"];
 /// Methods of the JDK that hand their receiver to another thread.
 const START: [&str; 2] = ["start", "fork"];
 
-/// The calls during which the code of what is made at `site` may run. `None` if it may run later.
-///
-/// `class` is that of the object, and none for a lambda. Only what is `live` counts.
-pub(super) fn uses(
-    classes: &mut Classes<'_>,
-    routine: Routine<'_>,
-    site: CodeOffset,
-    class: Option<ClassId>,
-    live: Option<&Trace>,
-    fuel: &Fuel,
-) -> Option<BTreeSet<CodeOffset>> {
-    let (mut watch, mut uses) =
-        (Watch { classes, fuel, class, has_escaped: false }, BTreeSet::new());
-    routine.trace(Handlers::Entered, fuel, |it, operands, _| {
-        if watch.has_escaped || live.is_some_and(|live| !live.passes(it.offset)) {
-            return Outcome::Ends;
-        }
-        if it.offset == site {
-            return Outcome::Gives(May::FOLLOWED);
-        }
-        let has_it = operands.iter().any(|it| it.may.leads_to_followed());
-        watch.has_escaped |= has_it && it.opcode == Opcode::Areturn;
-        uses.extend((has_it && callee(routine.pool(), it).is_some()).then_some(it.offset));
-        watch.observe(routine, it, operands, 0)
-    })?;
-    (!watch.has_escaped).then_some(uses)
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Made {
+    Object(ClassId),
+    Lambda,
+    /// It makes the providers when it is iterated.
+    ServiceLoader,
 }
 
-struct Watch<'w, 'a> {
-    classes: &'w mut Classes<'a>,
-    fuel: &'w Fuel,
-    class: Option<ClassId>,
-    has_escaped: bool,
+/// Follows one thing from where it is made.
+pub(super) struct Watch<'w, 'a> {
+    pub classes: &'w mut Classes<'a>,
+    pub doubts: &'w Doubts,
+    pub fuel: &'w Fuel,
+    pub made: Made,
+}
+
+/// A method that has it.
+pub(super) struct Frame<'f> {
+    pub routine: Routine<'f>,
+    pub guards: &'f Guards,
+    /// What can run, if not all can.
+    pub live: Option<&'f Trace>,
+}
+
+/// What a method, or one call, does with a thing that does not escape.
+#[derive(Default)]
+struct Handling {
+    /// Of an error in its code, if any of that may run.
+    fate: Option<Fate>,
+    result: May,
+}
+
+impl Handling {
+    const RUNS_IT: Self = Self { fate: Some(Fate::PASSED_ON), result: May::NOTHING };
 }
 
 impl Watch<'_, '_> {
+    /// What becomes of an error in the code of what is made at `site`.
+    pub(super) fn fate(&mut self, frame: &Frame<'_>, site: CodeOffset) -> Fate {
+        match self.follow(frame, State::entering(frame.routine.method, []), Some(site), 0) {
+            Some(Handling { fate, result }) if !result.leads_to_followed() => {
+                fate.unwrap_or_else(|| frame.guards.at(site))
+            }
+            _ => Fate::UNGUARDED,
+        }
+    }
+
+    /// `None` if it escapes.
+    fn follow(
+        &mut self,
+        frame: &Frame<'_>,
+        state: State,
+        site: Option<CodeOffset>,
+        depth: usize,
+    ) -> Option<Handling> {
+        let (mut handling, mut has_escaped) = (Handling::default(), false);
+        frame.routine.trace_from(
+            CodeOffset(0),
+            state,
+            Handlers::Entered,
+            self.fuel,
+            |it, operands, _| {
+                if has_escaped || frame.live.is_some_and(|live| !live.passes(it.offset)) {
+                    return Outcome::Ends;
+                }
+                if Some(it.offset) == site {
+                    return Outcome::Gives(May::FOLLOWED);
+                }
+                let outcome = self.observe(frame, it, operands, depth, &mut handling);
+                has_escaped = outcome.is_none();
+                outcome.unwrap_or(Outcome::Ends)
+            },
+        )?;
+        (!has_escaped).then_some(handling)
+    }
+
     fn observe(
         &mut self,
-        routine: Routine<'_>,
+        frame: &Frame<'_>,
         it: &Instruction<'_>,
         operands: &[Value],
         depth: usize,
-    ) -> Outcome {
-        let has_it = |it: &Value| it.may.leads_to_followed();
-        match (it.opcode, callee(routine.pool(), it)) {
-            _ if !operands.iter().any(has_it) => {}
-            (Opcode::Putfield | Opcode::Putstatic | Opcode::Aastore | Opcode::Athrow, _) => {
-                self.has_escaped |= operands.last().is_some_and(has_it);
+        handling: &mut Handling,
+    ) -> Option<Outcome> {
+        let (pool, last) =
+            (frame.routine.pool(), operands.last().map_or(May::NOTHING, |it| it.may));
+        match (it.opcode, callee(pool, it)) {
+            (Opcode::Areturn, _) => handling.result = handling.result | last,
+            _ if !operands.iter().any(|it| it.may.leads_to_followed()) => {}
+            (Opcode::Putfield | Opcode::Putstatic | Opcode::Aastore | Opcode::Athrow, _)
+                if last.leads_to_followed() =>
+            {
+                return None;
             }
             (Opcode::Invokedynamic, _) => {
-                let site = it.pool_index().and_then(|it| routine.pool().dynamic(it).ok());
-                if !site
-                    .is_some_and(|it| it.descriptor.as_bytes().ends_with(b")Ljava/lang/String;"))
-                {
-                    return Outcome::Gives(May::HOLDER);
+                let descriptor = pool.dynamic(it.pool_index()?).ok()?.descriptor;
+                if !descriptor.as_bytes().ends_with(b")Ljava/lang/String;") {
+                    return Some(Outcome::Gives(May::HOLDER));
+                }
+                handling.add(frame.guards.beyond(it.offset));
+            }
+            (_, Some(named)) => {
+                let Handling { fate, result } =
+                    self.call(frame.routine, it, named, operands, depth)?;
+                let is_at_site = named.name == "<init>" || self.made == Made::ServiceLoader;
+                let around = if is_at_site { Guards::at } else { Guards::beyond };
+                fate.into_iter()
+                    .for_each(|inner| handling.add(inner.within(around(frame.guards, it.offset))));
+                if result.leads_to_followed() {
+                    return Some(Outcome::Gives(result));
                 }
             }
-            (_, Some(named)) => match self.call(routine, it, named, operands, depth) {
-                Some(May::NOTHING) => {}
-                Some(result) => return Outcome::Gives(result),
-                None => self.has_escaped = true,
-            },
             _ => {}
         }
-        Outcome::Usual
+        Some(Outcome::Usual)
     }
 
-    /// The result, if it may lead to the object. `None` if the call lets it escape.
     fn call(
         &mut self,
         routine: Routine<'_>,
@@ -102,68 +151,76 @@ impl Watch<'_, '_> {
         named: MemberRef<'_>,
         operands: &[Value],
         depth: usize,
-    ) -> Option<May> {
+    ) -> Option<Handling> {
         // A call that cannot be linked does nothing.
         let Some(Resolved::Call(call)) = routine.resolve(self.classes, it) else {
-            return Some(May::NOTHING);
+            return Some(Handling::default());
         };
         let (receiver, arguments) =
             operands.split_at_checked(usize::from(call.dispatch != Dispatch::Static))?;
         let is_passed = arguments.iter().any(|it| it.may.leads_to_followed());
-        let is_bound = matches!(call.dispatch, Dispatch::Static | Dispatch::Direct);
-        let own = self
-            .class
-            .filter(|_| !is_bound && receiver.iter().any(|it| it.may.meets(May::FOLLOWED)));
-        let method = own
-            .and_then(|it| link::implementation(self.classes, &call.method, &it))
-            .unwrap_or(call.method);
-
-        let is_among = |names: &[&str]| names.iter().any(|&it| named.name == it);
-        let is_pipeline = |name: &[u8]| PIPELINES.iter().any(|it| name.starts_with(it.as_bytes()));
+        let is_receiver = receiver.iter().any(|it| it.may.leads_to_followed());
+        let (method, is_certain) = match (call.dispatch, self.made) {
+            (Dispatch::Static | Dispatch::Direct, _) => (call.method, true),
+            (_, Made::Object(class)) if is_receiver => (
+                link::implementation(self.classes, &call.method, &class).unwrap_or(call.method),
+                true,
+            ),
+            _ => (call.method, false),
+        };
         if self.classes.is_from_jdk(*method.class()) {
-            let is_kept = is_passed
-                && !is_among(&USE_AT_ONCE)
-                && !(is_pipeline(named.class.as_bytes()) && takes_functions(named));
-            let result = MethodDescriptor::parse(named.descriptor).ok()?.result();
-            let is_handed_on = matches!(result, Some(FieldType::Object(it)) if is_pipeline(it.as_bytes()) || it.as_bytes().starts_with(b"java/util/function/"));
-            let result = match named.name.as_bytes() {
-                b"requireNonNull" => operands[0].may,
-                _ if is_handed_on => May::ANY | May::HOLDER,
-                _ => May::NOTHING,
-            };
-            return (!is_kept && !is_among(&START)).then_some(result);
+            return in_jdk(named, operands, is_passed);
         }
-        if is_passed && !is_bound && own.is_none() || depth == MAX_DEPTH {
+        if is_passed && !is_certain || depth == MAX_DEPTH {
             return None;
         }
-        let Some(inside) = Routine::at(self.classes, *method.class(), method.position()) else {
-            return (!is_passed).then_some(May::NOTHING);
+        let Some(routine) = Routine::at(self.classes, *method.class(), method.position()) else {
+            return (!is_passed).then_some(Handling::RUNS_IT);
         };
-        let (state, mut result) =
-            (State::entering(inside.method, operands.iter().map(|it| it.may)), May::NOTHING);
-        inside.trace_from(
-            CodeOffset(0),
-            state,
-            Handlers::Entered,
-            self.fuel,
-            |it, operands, _| {
-                if let (Opcode::Areturn, [value]) = (it.opcode, operands) {
-                    result = result | value.may;
-                }
-                if self.has_escaped {
-                    Outcome::Ends
-                } else {
-                    self.observe(inside, it, operands, depth + 1)
-                }
-            },
-        )?;
-        Some(if result.leads_to_followed() { result } else { May::NOTHING })
+        let guards = &Guards::of(self.classes, routine, self.fuel, |it| self.doubts.is_thrown(it));
+        let state = State::entering(routine.method, operands.iter().map(|it| it.may));
+        let mut handling =
+            self.follow(&Frame { routine, guards, live: None }, state, None, depth + 1)?;
+        if is_receiver && named.name != "<init>" {
+            handling.add(Fate::PASSED_ON);
+        }
+        Some(handling)
     }
 }
 
-/// Whether a method takes code to run, and no data that it may give back.
-fn takes_functions(method: MemberRef<'_>) -> bool {
-    let is_data =
-        |it: FieldType<'_>| matches!(it, FieldType::Object(name) if name == "java/lang/Object");
-    MethodDescriptor::parse(method.descriptor).is_ok_and(|it| !it.parameters().any(is_data))
+impl Handling {
+    fn add(&mut self, fate: Fate) {
+        self.fate = Some(self.fate.map_or(fate, |it| it.or(fate)));
+    }
+}
+
+fn in_jdk(method: MemberRef<'_>, operands: &[Value], is_passed: bool) -> Option<Handling> {
+    let is_among = |names: &[&str]| names.iter().any(|&it| method.name == it);
+    let is_pipeline = |name: &[u8]| PIPELINES.iter().any(|it| name.starts_with(it.as_bytes()));
+    if method.name == "requireNonNull" {
+        return Some(Handling { fate: None, result: operands[0].may });
+    }
+    if method.name == "clone" {
+        return Some(Handling { fate: None, result: May::FOLLOWED });
+    }
+    if is_among(&["<init>", "getClass"]) && method.class == "java/lang/Object" {
+        return Some(Handling::default());
+    }
+    let descriptor = MethodDescriptor::parse(method.descriptor).ok()?;
+    let takes_data = descriptor
+        .parameters()
+        .any(|it| it.class_name().is_some_and(|it| it == "java/lang/Object"));
+    let takes_code = !takes_data
+        && (is_pipeline(method.class.as_bytes()) || method.class == "java/util/Optional");
+    let is_key = method.name.as_bytes().starts_with(b"compute")
+        && operands.get(1).is_some_and(|it| it.may.leads_to_followed());
+    if is_passed && !takes_code && !is_among(&USE_AT_ONCE) || is_key || is_among(&START) {
+        return None;
+    }
+    Some(match descriptor.result() {
+        Some(FieldType::Object(name)) if is_pipeline(name.as_bytes()) => {
+            Handling { fate: None, result: May::ANY | May::HOLDER }
+        }
+        _ => Handling::RUNS_IT,
+    })
 }

@@ -6,10 +6,18 @@ use vm_classfile::verify::Verifier;
 use vm_classfile::{Hierarchy, JavaStr, PoolIndex};
 
 use super::flags::Flags;
+use super::graph::Node;
 use crate::sweep::gate::services::Providers;
 use crate::sweep::link::{Copies, Keeper};
 use crate::sweep::verify::all_problems;
 use crate::sweep::{ClassId, Classes, Problem};
+
+/// What the JDK can call on an object of the program that has one of its types.
+pub(super) struct Callbacks {
+    pub methods: Vec<Member<ClassId>>,
+    /// The one method of a functional interface. Other types gain methods that no older class has.
+    pub functional: Option<Member<ClassId>>,
+}
 
 /// What a thread keeps from node to node.
 #[derive(Default)]
@@ -18,8 +26,8 @@ pub(super) struct Memory {
     pub copies: Copies,
     /// The bootstrap methods of the class that was last asked about.
     pub rows: Option<(ClassId, Vec<Vec<PoolIndex>>)>,
-    /// For a type of the JDK, the methods that the JDK can call on an object of the program.
-    pub callbacks: HashMap<ClassId, Vec<Member<ClassId>>>,
+
+    pub callbacks: HashMap<ClassId, Callbacks>,
     pub flags: Flags,
 }
 
@@ -29,6 +37,24 @@ pub(super) struct Doubts {
     /// The flags that another class writes.
     pub written: HashSet<Member<ClassId>>,
     pub thrown: HashSet<Keeper>,
+    /// The handlers that may get their error.
+    pub needed: HashSet<(Node, usize)>,
+    /// So many have come up one after the other that all is doubted.
+    pub are_total: bool,
+}
+
+impl Doubts {
+    pub(super) fn is_written(&self, flag: &Member<ClassId>) -> bool {
+        self.written.contains(flag) || self.are_total && !flag.flags().is_final()
+    }
+
+    pub(super) fn is_thrown(&self, keeper: &Keeper) -> bool {
+        self.are_total || self.thrown.contains(keeper)
+    }
+
+    pub(super) fn is_needed(&self, method: &Node, handler: usize) -> bool {
+        self.are_total || self.needed.contains(&(method.clone(), handler))
+    }
 }
 
 pub(super) struct Explorer<'a> {

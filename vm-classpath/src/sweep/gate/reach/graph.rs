@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
 use vm_classfile::JavaString;
-use vm_classfile::link::{Call, Member};
+use vm_classfile::link::{Call, Declaration, Member};
 
 use crate::sweep::gate::components::Index;
-use crate::sweep::link::{Fate, Keeper};
+use crate::sweep::link::{Caught, Fate, Keeper};
 use crate::sweep::{ClassId, Problem};
 
 /// Something that the program can do.
@@ -34,6 +34,8 @@ pub(super) enum Node {
     SomeService,
     /// It has the path of an index of components.
     Components(Index),
+    /// It runs code that is not read, and that may throw any error.
+    Unseen,
 }
 
 impl Node {
@@ -57,6 +59,13 @@ pub(super) struct LambdaObject {
     pub interfaces: Vec<ClassId>,
     pub name: JavaString,
     pub descriptors: Vec<JavaString>,
+}
+
+impl LambdaObject {
+    pub(super) fn implements(&self, method: Declaration<'_>) -> bool {
+        self.name.as_java_str() == method.name
+            && self.descriptors.iter().any(|it| it.as_java_str() == method.descriptor)
+    }
 }
 
 /// Calls that differ only in their callers are one selector.
@@ -130,6 +139,14 @@ pub(super) enum Holder {
     Maker(NodeId),
 }
 
+/// A handler that is taken for dead.
+pub(super) struct Fallback {
+    /// Among those of its method that catch errors.
+    pub number: usize,
+    pub errors: Caught,
+    pub covered: Vec<Node>,
+}
+
 /// What one node leads to.
 #[derive(Default)]
 pub(super) struct Expansion {
@@ -139,6 +156,7 @@ pub(super) struct Expansion {
     pub written: Vec<Member<ClassId>>,
     /// Where its handlers leave the errors that they survive.
     pub keepers: Vec<Keeper>,
+    pub fallbacks: Vec<Fallback>,
     /// Whether it depends on what handlers and flags are trusted.
     pub has_guards: bool,
 }
@@ -163,6 +181,7 @@ pub(super) struct Graph {
     pub service_classes: Vec<NodeId>,
     pub written: HashSet<Member<ClassId>>,
     pub keepers: HashSet<Keeper>,
+    pub fallbacks: Vec<(NodeId, Fallback)>,
     /// The nodes whose expansion has guards.
     guarded: Vec<NodeId>,
     /// The edges into dead code wait here, until all that lives is known.
@@ -196,6 +215,7 @@ impl Graph {
         self.problems.extend(expansion.problems.into_iter().map(|met| (from, met)));
         self.written.extend(expansion.written);
         self.keepers.extend(expansion.keepers);
+        self.fallbacks.extend(expansion.fallbacks.into_iter().map(|it| (from, it)));
         self.guarded.extend(expansion.has_guards.then_some(from));
     }
 
@@ -203,11 +223,11 @@ impl Graph {
     pub(super) fn forget_guarded(&mut self) -> Vec<NodeId> {
         let guarded = std::mem::take(&mut self.guarded);
         guarded.iter().for_each(|it| self.edges[it.index()].clear());
-        let forgotten = HashSet::<_>::from_iter(&guarded);
+        let forgotten = HashSet::<NodeId>::from_iter(guarded.iter().copied());
         self.problems.retain(|it| !forgotten.contains(&it.0));
         self.postponed.clear();
         self.keepers.clear();
-        drop(forgotten);
+        self.fallbacks.clear();
         guarded
     }
 

@@ -2,54 +2,39 @@
 
 use hashbrown::HashMap;
 use vm_classfile::CodeOffset;
-use vm_classfile::link::Members;
+use vm_classfile::attribute::Handler;
+use vm_classfile::link::{Members, Resolved, Site};
 
 use super::body::{Lead, Reading};
-use super::escapes;
+use super::escapes::{Frame, Made, Watch};
 use super::explorer::Explorer;
-use super::graph::{Edge, Expansion, Guard, Holder, Met, Node};
-use crate::sweep::link::{Caught, Fate, Fuel, Guards, Routine, Trace, callee};
+use super::graph::{Edge, Expansion, Fallback, Guard, Holder, Met, Node};
+use crate::sweep::link::{Caught, Fate, Fuel, Guards, Routine, callee, catchers};
 use crate::sweep::{ClassId, Problem, Severity};
 
-/// A method with all that guards within it.
-struct Guarded<'r> {
-    routine: Routine<'r>,
-    guards: Guards,
-    /// What can run, if not all can.
-    live: Option<Trace>,
-    /// Whether there is any handler for an object to outlive, here or in a caller.
-    has_handlers: bool,
-    /// The fate of what is made at a site.
-    made: HashMap<CodeOffset, Fate>,
+/// Later handlers of a method count as entered.
+const MAX_FALLBACKS: usize = 64;
+/// How many instructions may lie between a lambda and the call that takes it.
+const MAX_ARGUMENTS: usize = 8;
+
+/// What is known of the things that a method makes.
+#[derive(Default)]
+struct Fates {
+    by_site: HashMap<CodeOffset, Fate>,
     fuel: Fuel,
-}
-
-impl Guarded<'_> {
-    fn guard(&self, site: CodeOffset, fate: Fate) -> Guard {
-        Guard { fate, is_dead: self.live.as_ref().is_some_and(|it| !it.passes(site)) }
-    }
-
-    /// A handler for anything that reports the error is not meant for all that a call may do.
-    fn beyond(&self, site: CodeOffset) -> Fate {
-        let fate = self.guards.at(site);
-        Fate { survived: fate.survived.by_name(), ..fate }
-    }
-
-    fn during(&self, call: CodeOffset) -> Fate {
-        let called = self.routine.instruction(call).and_then(|it| callee(self.routine.pool(), &it));
-        if called.is_some_and(|it| it.name == "<init>") {
-            self.guards.at(call)
-        } else {
-            self.beyond(call)
-        }
-    }
 }
 
 impl Explorer<'_> {
     pub(super) fn method(&mut self, class: ClassId, position: usize) -> Result<Expansion, Problem> {
-        self.classes.file(class)?;
-        let routine = Routine::at(&self.classes, class, position);
-        routine.map_or_else(|| Ok(Expansion::default()), |it| self.under_guards(it, false))
+        let method = self.classes.file(class)?.method(position);
+        if let Some(routine) = Routine::at(&self.classes, class, position) {
+            return self.under_guards(routine, false);
+        }
+        let mut expansion = Expansion::default();
+        if method.is_some_and(|it| it.flags().is_native()) {
+            expansion.lead_to(Node::Unseen);
+        }
+        Ok(expansion)
     }
 
     /// The edges of a method that runs only under a caller's guard. What follows an error is dead
@@ -60,8 +45,8 @@ impl Explorer<'_> {
     }
 
     fn under_guards(&mut self, routine: Routine<'_>, is_tried: bool) -> Result<Expansion, Problem> {
-        let thrown = &self.doubts.thrown;
-        let guards = Guards::of(&mut self.classes, routine, |it| thrown.contains(it));
+        let (doubts, fuel) = (self.doubts, &Fuel::default());
+        let guards = Guards::of(&mut self.classes, routine, fuel, |it| doubts.is_thrown(it));
         let has_handlers = is_tried || !guards.is_empty();
         let mut reading = self.read(routine, !has_handlers)?;
         let needs_trace = has_handlers || reading.asks_for_absent;
@@ -69,24 +54,31 @@ impl Explorer<'_> {
             reading = self.read(routine, false)?;
         }
         let Reading { leads, failing, written, .. } = reading;
-        let is_caught = failing
-            .iter()
-            .map(|(site, it)| (site.offset, guards.at(site.offset).survives(it.kind())));
-        let instructions =
-            is_caught.zip(&failing).filter(|it| it.1.0.opcode.is_some()).map(|it| it.0);
-        let live = needs_trace
-            .then(|| self.trace_absences(routine, &instructions.collect(), is_tried))
-            .flatten();
-        let (made, fuel) = Default::default();
-        let mut method = Guarded { routine, guards, live, has_handlers, made, fuel };
-
-        let edge = |lead: Lead| {
-            let fate = self.fate_beyond(&mut method, &lead);
-            Edge { guard: method.guard(lead.site, fate), ..Edge::to(lead.to) }
+        let (idle, fallbacks): (Vec<_>, _) =
+            self.idle_handlers(routine, &leads, &failing).filter(|_| has_handlers).unzip();
+        let is_caught = |(site, problem): &(Site, Problem)| {
+            site.opcode.map(|_| (site.offset, guards.at(site.offset).survives(problem.kind())))
         };
-        let edges = leads.into_iter().map(edge).collect();
+        let caught = failing.iter().filter_map(is_caught).collect();
+        let live =
+            needs_trace.then(|| self.trace_absences(routine, &caught, &idle, is_tried)).flatten();
+        let frame = Frame { routine, guards: &guards, live: live.as_ref() };
+        let guard =
+            |site, fate| Guard { fate, is_dead: frame.live.is_some_and(|it| !it.passes(site)) };
+
+        let (mut edges, mut fates, mut has_guards) = (Vec::new(), Fates::default(), needs_trace);
+        for lead in leads {
+            let is_guarded =
+                has_handlers || lead.is_of_lambda && self.goes_to_handler(routine, lead.site);
+            has_guards |= is_guarded;
+            let fate = match lead.inside {
+                Caught::NOTHING if is_guarded => self.fate_beyond(&frame, &lead, &mut fates),
+                survived => Fate { survived, ..Fate::PASSED_ON },
+            };
+            edges.push(Edge { guard: guard(lead.site, fate), ..Edge::to(lead.to) });
+        }
         let problems = failing.into_iter().map(|(site, problem)| {
-            let guard = method.guard(site.offset, method.guards.at(site.offset));
+            let guard = guard(site.offset, guards.at(site.offset));
             let is_guarded = guard.is_dead || guard.fate.survives(problem.kind());
             let severity = if is_guarded { Severity::Guarded } else { Severity::Error };
             let problem = problem
@@ -95,58 +87,67 @@ impl Explorer<'_> {
                 .with_severity(severity);
             Met { holder: Holder::Class(routine.class), problem, guard, receiver: None }
         });
-        Ok(Expansion {
-            edges,
-            problems: problems.collect(),
-            written,
-            keepers: method.guards.keepers,
-            has_guards: needs_trace,
+        let problems = problems.collect();
+        Ok(Expansion { edges, problems, written, keepers: guards.keepers, fallbacks, has_guards })
+    }
+
+    /// The handlers that name a linkage error of which nothing is known yet.
+    fn idle_handlers(
+        &self,
+        routine: Routine<'_>,
+        leads: &[Lead],
+        failing: &[(Site, Problem)],
+    ) -> impl Iterator<Item = (Handler, Fallback)> {
+        let method = Node::Method(routine.class, routine.method.position());
+        let named = catchers(routine).enumerate().filter(|(_, (_, errors))| errors.is_of_linkage());
+        named.take(MAX_FALLBACKS).filter_map(move |(number, (handler, errors))| {
+            let fails = |(site, problem): &(Site, Problem)| {
+                handler.covers(site.offset) && errors.includes(problem.kind())
+            };
+            let is_idle = !self.doubts.is_needed(&method, number) && !failing.iter().any(fails);
+            let covered = leads.iter().filter(|it| handler.covers(it.site)).map(|it| it.to.clone());
+            is_idle.then(|| (handler, Fallback { number, errors, covered: covered.collect() }))
         })
     }
 
-    fn fate_beyond(&mut self, method: &mut Guarded<'_>, lead: &Lead) -> Fate {
+    /// Whether the next call is one of a method that catches errors, as in `attempt(() -> ..)`.
+    fn goes_to_handler(&mut self, routine: Routine<'_>, site: CodeOffset) -> bool {
+        let after =
+            std::iter::successors(routine.instruction(site), |it| routine.instruction(it.end));
+        let call = after.take(MAX_ARGUMENTS).find(|it| callee(routine.pool(), it).is_some());
+        let Some(Resolved::Call(call)) =
+            call.and_then(|it| routine.resolve(&mut self.classes, &it))
+        else {
+            return false;
+        };
+        let class = *call.method.class();
+        !self.classes.is_from_jdk(class)
+            && Routine::at(&self.classes, class, call.method.position())
+                .is_some_and(|it| catchers(it).any(|it| it.0.catch_type.is_some()))
+    }
+
+    fn fate_beyond(&mut self, frame: &Frame<'_>, lead: &Lead, fates: &mut Fates) -> Fate {
+        let called =
+            frame.routine.instruction(lead.site).and_then(|it| callee(frame.routine.pool(), &it));
         let is_constructor = |class, position| {
             self.classes.method(class, position).is_some_and(|it| it.name == "<init>")
         };
-        match &lead.to {
-            _ if lead.inside != Caught::NOTHING => {
-                Fate { survived: lead.inside, ..Fate::default() }
-            }
-            _ if !method.has_handlers => Fate::default(),
+        let made = match &lead.to {
             // That of a constructor reference.
-            Node::Instance(_) if lead.is_of_lambda => Fate::UNGUARDED,
-            Node::Instance(class) => self.fate_of_made(method, lead.site, Some(*class)),
-            _ if lead.is_of_lambda => self.fate_of_made(method, lead.site, None),
-            Node::Initialize(_) | Node::Service(_) => method.guards.at(lead.site),
-            Node::Method(class, position) if is_constructor(class, *position) => {
-                method.guards.at(lead.site)
+            Node::Instance(_) if lead.is_of_lambda => return Fate::UNGUARDED,
+            Node::Instance(class) => Made::Object(*class),
+            _ if lead.is_of_lambda => Made::Lambda,
+            Node::Service(_) if called.is_some_and(|it| it.class == "java/util/ServiceLoader") => {
+                Made::ServiceLoader
             }
-            _ => method.beyond(lead.site),
-        }
-    }
-
-    /// The code of an object or a lambda is guarded as far as each use of it is.
-    fn fate_of_made(
-        &mut self,
-        method: &mut Guarded<'_>,
-        site: CodeOffset,
-        class: Option<ClassId>,
-    ) -> Fate {
-        if let Some(&known) = method.made.get(&site) {
-            return known;
-        }
-        let uses = escapes::uses(
-            &mut self.classes,
-            method.routine,
-            site,
-            class,
-            method.live.as_ref(),
-            &method.fuel,
-        );
-        let fate = uses.map_or(Fate::UNGUARDED, |uses| {
-            let fates = uses.into_iter().map(|it| method.during(it));
-            fates.reduce(Fate::or).unwrap_or_else(|| method.guards.at(site))
-        });
-        *method.made.entry(site).or_insert(fate)
+            Node::Initialize(_) | Node::Service(_) => return frame.guards.at(lead.site),
+            Node::Method(class, position) if is_constructor(class, *position) => {
+                return frame.guards.at(lead.site);
+            }
+            _ => return frame.guards.beyond(lead.site),
+        };
+        let mut watch =
+            Watch { classes: &mut self.classes, doubts: self.doubts, fuel: &fates.fuel, made };
+        *fates.by_site.entry(lead.site).or_insert_with(|| watch.fate(frame, lead.site))
     }
 }

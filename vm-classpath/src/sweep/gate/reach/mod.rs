@@ -15,6 +15,7 @@ mod guarding;
 mod objects;
 mod receivers;
 mod calls;
+mod fallbacks;
 mod rounds;
 mod chains;
 mod failures;

@@ -1,7 +1,6 @@
 //! What classes, objects, services and components lead to.
 
-use hashbrown::HashSet;
-use vm_classfile::link::{self, Member};
+use vm_classfile::link::Member;
 use vm_classfile::{AccessFlags, ErrorKind, Hierarchy};
 
 use super::explorer::Explorer;
@@ -30,7 +29,7 @@ impl Explorer<'_> {
             Node::Components(index) => self.components(index, &mut expansion),
             // Objects and selectors are dealt with when they meet.
             Node::Instance(_) | Node::Lambda(_) | Node::Selector(_) => {}
-            Node::ServiceClass(_) | Node::SomeService => {}
+            Node::ServiceClass(_) | Node::SomeService | Node::Unseen => {}
         }
         expansion
     }
@@ -98,36 +97,6 @@ impl Explorer<'_> {
         own.for_each(|it| expansion.lead_to(Node::Implement(it)));
     }
 
-    /// The methods that the JDK can call on an object, through those of its types that it knows.
-    pub(super) fn callbacks(&mut self, own: &[ClassId], of_jdk: &[ClassId]) -> Expansion {
-        let (mut expansion, mut reached) = (Expansion::default(), HashSet::new());
-        if own.iter().all(|&it| self.classes.is_from_jdk(it)) {
-            return expansion;
-        }
-        for &class in of_jdk {
-            if !self.memory.callbacks.contains_key(&class) {
-                let can_be_overridden = |flags: AccessFlags| {
-                    !flags
-                        .intersects(AccessFlags::PRIVATE | AccessFlags::STATIC | AccessFlags::FINAL)
-                };
-                let methods = self
-                    .methods(&class)
-                    .filter(|(_, it)| can_be_overridden(it.flags) && it.name != "<init>");
-                let methods = methods.map(|it| it.0).collect();
-                self.memory.callbacks.insert(class, methods);
-            }
-            for method in &self.memory.callbacks[&class] {
-                let found = own
-                    .iter()
-                    .filter_map(|receiver| link::implementation(&self.classes, method, receiver));
-                let found = found
-                    .filter(|it| !self.classes.is_from_jdk(*it.class()) && reached.insert(*it));
-                found.for_each(|it| expansion.lead_to(Node::method(&it)));
-            }
-        }
-        expansion
-    }
-
     fn service(&mut self, service: ClassId, expansion: &mut Expansion) {
         let providers = self.providers.get(self.classes.name(&service).as_bytes());
         for provider in providers.into_iter().flatten() {
@@ -180,7 +149,7 @@ impl Explorer<'_> {
         factories.iter().for_each(|it| expansion.lead_to(Node::method(it)));
         if factories.iter().any(|it| !it.flags().is_static()) {
             expansion.has_guards = true;
-            let fate = if self.is_doomed(class) { Fate::default() } else { Fate::UNGUARDED };
+            let fate = if self.is_doomed(class) { Fate::PASSED_ON } else { Fate::UNGUARDED };
             let guard = Guard { fate, is_dead: false };
             expansion.edges.push(Edge { guard, ..Edge::to(Node::Instance(class)) });
         }

@@ -7,6 +7,7 @@
 use std::sync::Arc;
 
 use hashbrown::HashMap;
+use vm_classfile::attribute::Handler;
 use vm_classfile::descriptor::{FieldType, MethodDescriptor};
 use vm_classfile::instruction::{Instruction, Opcode};
 use vm_classfile::link::{Call, Dispatch, Member, Members, Resolved, Site};
@@ -76,11 +77,12 @@ impl Explorer<'_> {
         &mut self,
         routine: Routine<'_>,
         failing: &HashMap<CodeOffset, bool>,
+        idle: &[Handler],
         is_thorough: bool,
     ) -> Option<Trace> {
         let (code, pool) = (routine.method.code()?, routine.pool());
         let mut probe = Probe::new(routine, MAX_DEPTH, is_thorough);
-        routine.trace(Handlers::Entered, &Fuel::default(), |it, operands, _| {
+        routine.trace(Handlers::Except(idle), &Fuel::default(), |it, operands, _| {
             let (outcome, stops) = match failing.get(&it.offset) {
                 Some(&is_caught) => (failure(it, operands), Some(is_caught)),
                 None => (self.outcome(&mut probe, it, operands), None),
@@ -175,7 +177,7 @@ impl Explorer<'_> {
         let declared = self.classes.field(&class, position)?;
         if !is_flag(declared.descriptor, declared.flags)
             || self.classes.is_from_jdk(class)
-            || self.doubts.written.contains(&field)
+            || self.doubts.is_written(&field)
         {
             return None;
         }

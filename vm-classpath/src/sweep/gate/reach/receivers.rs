@@ -32,7 +32,7 @@ impl Key {
     }
 }
 
-/// The places in the row where something changes, and the selectors that care.
+/// The places in the row where something changes, and the selectors that wait for the next.
 #[derive(Default)]
 struct Marks {
     places: Vec<usize>,
@@ -40,17 +40,18 @@ struct Marks {
 }
 
 impl Marks {
-    /// The first mark from `fresh` on makes the selectors due.
-    fn add(&mut self, place: usize, fresh: usize, due: &mut Vec<NodeId>) {
-        if self.places.last().is_none_or(|&it| it < fresh) {
-            due.extend(&self.selectors);
-        }
+    fn add(&mut self, place: usize, due: &mut Vec<NodeId>) {
+        due.append(&mut self.selectors);
         self.places.extend(Some(place).filter(|it| self.places.last() != Some(it)));
     }
 
     /// How many lie at or before a place.
     fn up_to(&self, place: usize) -> usize {
         self.places.partition_point(|&it| it <= place)
+    }
+
+    fn after(&self, place: usize) -> Option<usize> {
+        self.places.get(self.up_to(place)).copied()
     }
 }
 
@@ -74,8 +75,8 @@ pub(super) struct Receivers {
     last: (Vec<ClassId>, Vec<Key>),
     /// The types in the set that are the JDK's.
     of_jdk: Vec<ClassId>,
-    /// Where the objects start that were added last, and the older selectors that they concern.
-    fresh: usize,
+    /// For each selector, how much of the row it has seen, and the type that it has left to another.
+    paused: HashMap<NodeId, (usize, Option<ClassId>)>,
     due: Vec<NodeId>,
 }
 
@@ -87,13 +88,38 @@ pub(super) struct Due {
     pub objects: Vec<(NodeId, Vec<ClassId>)>,
 }
 
+/// Those of one selector. The last may grow with the row.
+pub(super) struct Runs<'r> {
+    spans: &'r Marks,
+    changes: &'r Marks,
+    end: usize,
+}
+
+impl Runs<'_> {
+    pub(super) fn at(&self, start: usize) -> Range<usize> {
+        let ends = [self.spans, self.changes].into_iter().filter_map(|it| it.after(start));
+        start..ends.min().unwrap_or(self.end)
+    }
+
+    /// The first that starts at this place or later.
+    pub(super) fn first_from(&self, place: usize) -> Option<Range<usize>> {
+        let is_inside = |place| self.spans.up_to(place) % 2 == 1;
+        let start = match place.checked_sub(1) {
+            Some(before) if is_inside(before) => self.at(before).end,
+            _ => place,
+        };
+        let start = if is_inside(start) { start } else { self.spans.after(start)? };
+        (start < self.end).then(|| self.at(start))
+    }
+}
+
 impl Receivers {
     /// Takes in the objects and the selectors among these nodes.
     pub(super) fn add(&mut self, classes: &Classes<'_>, nodes: &[Node], new: Range<usize>) -> Due {
         let new = || new.clone().map(|it| (NodeId(it as u32), &nodes[it]));
         let objects = new().filter_map(|(id, node)| Some((id, *node.own_types().first()?)));
         let objects = self.in_order(classes, objects.collect());
-        self.fresh = self.row.len();
+
         let objects = objects.into_iter().map(|id| {
             self.push(classes, id, &nodes[id.index()]);
             (id, self.of_jdk.clone())
@@ -103,48 +129,43 @@ impl Receivers {
         let mut old = std::mem::take(&mut self.due);
         old.sort_unstable();
         old.dedup();
-        let mut selectors = Vec::from_iter(old.into_iter().map(|id| (id, self.fresh)));
-        for (id, node) in new() {
-            let Node::Selector(selector) = node else { continue };
-            self.spans.entry(selector.named).or_default().selectors.push(id);
-            self.changes.entry(Key::called_by(classes, selector)).or_default().selectors.push(id);
-            selectors.push((id, 0));
-        }
+        let resume = |id| match self.paused[&id] {
+            (seen, None) => Some((id, seen)),
+            (seen, Some(left)) => Some((id, self.end_of(left, seen - 1)?)),
+        };
+        let mut selectors = Vec::from_iter(old.into_iter().filter_map(resume));
+        selectors.extend(new().filter(|it| matches!(it.1, Node::Selector(_))).map(|it| (it.0, 0)));
         Due { selectors, objects }
     }
 
-    /// The runs that start at `from` or later. The last may grow with the row.
-    pub(super) fn runs(
-        &self,
+    /// A selector has seen the whole row. It is due again when a run starts, but not before the
+    /// objects end that it has `left` to a selector of that subtype.
+    pub(super) fn pause(
+        &mut self,
         classes: &Classes<'_>,
+        id: NodeId,
         selector: &Selector,
-        from: usize,
-    ) -> Vec<Range<usize>> {
-        let (spans, changes) =
-            (&self.spans[&selector.named], &self.changes[&Key::called_by(classes, selector)]);
-        let mut runs = Vec::new();
-        for span in spans.places[spans.up_to(from) / 2 * 2..].chunks(2) {
-            let (mut start, end) = (span[0], span.get(1).copied().unwrap_or(self.row.len()));
-            let cuts = &changes.places[changes.up_to(start.max(from.saturating_sub(1)))..];
-            for &cut in cuts.iter().take_while(|&&it| it < end).chain([&end]) {
-                runs.extend((start >= from).then_some(start..cut));
-                start = cut;
-            }
+        left: Option<ClassId>,
+    ) {
+        self.paused.insert(id, (self.row.len(), left));
+        self.spans.entry(left.unwrap_or(selector.named)).or_default().selectors.push(id);
+        if left.is_none() {
+            self.changes.entry(Key::called_by(classes, selector)).or_default().selectors.push(id);
         }
-        runs
     }
 
-    /// The run that starts at a place, as it is now.
-    pub(super) fn run_at(
-        &self,
-        classes: &Classes<'_>,
-        selector: &Selector,
-        start: usize,
-    ) -> Range<usize> {
-        let marks =
-            [&self.spans[&selector.named], &self.changes[&Key::called_by(classes, selector)]];
-        let ends = marks.into_iter().filter_map(|it| it.places.get(it.up_to(start)).copied());
-        start..ends.min().unwrap_or(self.row.len())
+    /// Where the objects of a type end that stand around a place, unless the row ends first.
+    pub(super) fn end_of(&self, class: ClassId, place: usize) -> Option<usize> {
+        self.spans.get(&class)?.after(place)
+    }
+
+    pub(super) fn runs(&self, classes: &Classes<'_>, selector: &Selector) -> Runs<'_> {
+        static NONE: Marks = Marks { places: Vec::new(), selectors: Vec::new() };
+        Runs {
+            spans: self.spans.get(&selector.named).unwrap_or(&NONE),
+            changes: self.changes.get(&Key::called_by(classes, selector)).unwrap_or(&NONE),
+            end: self.row.len(),
+        }
     }
 
     /// Depth first, in the tree of each type's heaviest parent. Its roots are in the set already.
@@ -173,7 +194,9 @@ impl Receivers {
         roots.sort_by_key(|it| self.types[it].weight);
         let mut order = Vec::new();
         while let Some(class) = roots.pop() {
-            let (objects, heirs) = below.remove(&class).unwrap_or_default();
+            let (objects, mut heirs) = below.remove(&class).unwrap_or_default();
+            // Along a chain, objects then come from the top down.
+            heirs.sort_by_key(|it| !below[it].1.is_empty());
             order.extend(objects);
             roots.extend(heirs.into_iter().rev());
         }
@@ -216,7 +239,7 @@ impl Receivers {
         own.iter().for_each(|&class| self.learn(classes, class));
         let (left, undeclared) = std::mem::replace(&mut self.last, (own.clone(), declared.clone()));
         for key in declared.into_iter().chain(undeclared) {
-            self.changes.entry(key).or_default().add(place, self.fresh, &mut self.due);
+            self.changes.entry(key).or_default().add(place, &mut self.due);
         }
         // In this order, what both objects have stays.
         self.shift(classes, own, 1);
@@ -235,9 +258,9 @@ impl Receivers {
                 continue;
             }
             pending.extend(&it.parents);
-            self.spans.entry(class).or_default().add(place, self.fresh, &mut self.due);
+            self.spans.entry(class).or_default().add(place, &mut self.due);
             for &key in &it.signatures {
-                self.changes.entry(key).or_default().add(place, self.fresh, &mut self.due);
+                self.changes.entry(key).or_default().add(place, &mut self.due);
             }
             if classes.is_from_jdk(class) {
                 self.of_jdk.retain(|&it| it != class);

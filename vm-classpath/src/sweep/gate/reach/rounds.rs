@@ -7,6 +7,7 @@ use rayon::ThreadPool;
 use rayon::prelude::*;
 
 use super::explorer::{Doubts, Explorer, Memory};
+use super::fallbacks;
 use super::graph::{Edge, Expansion, Graph, Node, NodeId};
 use super::receivers::{Due, Receivers};
 use crate::sweep::classes::Scratch;
@@ -19,6 +20,9 @@ use crate::sweep::{ClassId, Classes};
 /// The jobs that a thread takes at once, and those whose results wait to be added to the graph.
 const BATCH: usize = 64;
 const WAVE: usize = 512 * BATCH;
+
+/// How often guards are judged anew, as the code behind one belies the next.
+const MAX_REVISIONS: usize = 12;
 
 pub(super) struct Rounds<'a> {
     world: &'a World<'a>,
@@ -47,7 +51,7 @@ impl Growth {
     fn untie_grown_runs(&mut self, classes: &Classes<'_>) {
         for &(id, edge, place) in &self.lone {
             if let Node::Selector(selector) = &self.graph.nodes[id.index()]
-                && self.receivers.run_at(classes, selector, place).len() > 1
+                && self.receivers.runs(classes, selector).at(place).len() > 1
             {
                 self.graph.edges[id.index()][edge].receiver = None;
             }
@@ -64,12 +68,21 @@ impl<'a> Rounds<'a> {
         Self { world, pool, providers, doubts: Doubts::default(), idle: Mutex::default() }
     }
 
-    pub(super) fn grow(&mut self, classes: &mut Classes<'_>, mains: &[ClassId]) -> Graph {
+    /// With the graph come the classes that the living code loads.
+    pub(super) fn grow(
+        &mut self,
+        classes: &mut Classes<'_>,
+        mains: &[ClassId],
+    ) -> (Graph, Vec<ClassId>) {
         let mut growth = Growth::default();
         mains.iter().for_each(|&class| _ = growth.graph.add(Node::Start(class)));
         self.exhaust(classes, &mut growth);
         // Code that is reached may belie a guard that was trusted, and more code lives without it.
-        while self.has_new_doubts(classes, &growth.graph) {
+        for revision in 1..=MAX_REVISIONS {
+            if !self.has_new_doubts(classes, &growth) {
+                break;
+            }
+            self.doubts.are_total = revision == MAX_REVISIONS;
             self.idle = Mutex::default();
             let graph = &mut growth.graph;
             let doubted = graph.forget_guarded();
@@ -78,6 +91,7 @@ impl<'a> Rounds<'a> {
             doubted.into_iter().zip(expansions).for_each(|(id, it)| graph.extend(id, it));
             self.exhaust(classes, &mut growth);
         }
+        let loaded = self.world.loaded().collect();
         // Only now, so that no call of the living code arrives at an object of the dead.
         growth.untie_grown_runs(classes);
         growth.graph.enter_dead_code();
@@ -87,10 +101,15 @@ impl<'a> Rounds<'a> {
             explorer.failing_run(&graph.nodes, id, &receivers, start)
         });
         failing.iter().zip(expansions).for_each(|(job, it)| graph.extend(job.0, it));
-        graph
+        (graph, loaded)
     }
 
-    fn has_new_doubts(&mut self, classes: &mut Classes<'_>, graph: &Graph) -> bool {
+    fn has_new_doubts(&mut self, classes: &mut Classes<'_>, growth: &Growth) -> bool {
+        let graph = &growth.graph;
+        let needed = fallbacks::needed(graph, classes, growth.failing.iter().map(|it| it.0));
+        let has_needed = !needed.is_empty();
+        self.doubts.needed.extend(needed);
+
         let idle = self.idle.get_mut().unwrap_or_else(PoisonError::into_inner);
         let is_belied = idle.iter().any(|it| !it.1.flags.trusted.is_disjoint(&graph.written));
         self.doubts.written.extend(&graph.written);
@@ -104,7 +123,7 @@ impl<'a> Rounds<'a> {
         let mut thrown = thrown_later(classes, graph.keepers.iter().copied(), &readers);
         thrown.retain(|it| graph.keepers.contains(it));
         self.doubts.thrown.extend(&thrown);
-        is_belied || !thrown.is_empty()
+        has_needed || is_belied || !thrown.is_empty()
     }
 
     fn exhaust(&self, classes: &Classes<'_>, growth: &mut Growth) {
@@ -127,20 +146,22 @@ impl<'a> Rounds<'a> {
         let Due { selectors, objects } = receivers.add(classes, &graph.nodes, done.1..done.0);
         done.1 = done.0;
         let expansions = self.map(&objects, |explorer, (id, of_jdk)| {
-            explorer.callbacks(graph.nodes[id.index()].own_types(), of_jdk)
+            explorer.callbacks(*id, &graph.nodes[id.index()], of_jdk)
         });
         objects.iter().zip(expansions).for_each(|(job, it)| graph.extend(job.0, it));
         for jobs in selectors.chunks(WAVE) {
-            let arrivals = self.map(jobs, |explorer, &(id, from)| {
-                explorer.dispatch(&graph.nodes, id, receivers, from)
-            });
+            let arrivals = self
+                .map(jobs, |explorer, &(id, from)| explorer.dispatch(graph, id, receivers, from));
             for (&(id, _), arrival) in jobs.iter().zip(arrivals) {
-                let edges = arrival.methods.iter().map(|&(method, place)| Edge {
-                    receiver: place.map(|it| receivers.row[it]),
-                    ..Edge::to(Node::method(&method))
-                });
-                let numbered = (graph.edges[id.index()].len()..).zip(&arrival.methods);
+                if let Node::Selector(selector) = &graph.nodes[id.index()] {
+                    receivers.pause(classes, id, selector, arrival.left);
+                }
+                let numbered = (graph.edges[id.index()].len()..).zip(&arrival.targets);
                 lone.extend(numbered.filter_map(|(edge, it)| Some((id, edge, it.1?))));
+                let edges = arrival.targets.into_iter().map(|(to, place)| Edge {
+                    receiver: place.map(|it| receivers.row[it]),
+                    ..Edge::to(to)
+                });
                 failing.extend(arrival.failing.iter().map(|&start| (id, start)));
                 graph.extend(id, Expansion { edges: edges.collect(), ..Expansion::default() });
             }

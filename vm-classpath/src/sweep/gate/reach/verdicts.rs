@@ -49,11 +49,11 @@ impl Plan<'_> {
         let providers =
             services::find(world, (0..world.sources().len()).filter(is_application), false)?;
         let mut rounds = Rounds::new(world, self.pool.as_ref(), &providers);
-        let graph = rounds.grow(classes, &mains);
+        let (graph, loaded) = rounds.grow(classes, &mains);
 
         count_methods(&graph, classes, &mut ledger);
         rounds.explore(|explorer| report(&graph, classes, explorer, &mut ledger));
-        self.check_used(classes, Vec::new(), &mut ledger)?;
+        self.check_used(classes, loaded, &mut ledger)?;
         world.lost_file.get().cloned().map_or_else(|| Ok(ledger.finish()), Err)
     }
 }
