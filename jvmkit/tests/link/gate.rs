@@ -198,8 +198,9 @@ fn a_jar_on_the_module_path_is_seen_only_once_it_is_resolved() {
 
 #[test]
 fn components_are_made_if_the_path_of_their_index_is_reached() {
-    let plexus = "\u{feff}<set><!-- <implementation>Abstract</implementation> -->\r\n\
-        <implementation>Stale</implementation><implementation>\r\n a.Part </implementation>";
+    let plexus = "\u{feff}<set><component><implementation>Stale</implementation></component>\r\n\
+        <component><implementation>\r\n a.Part </implementation>\
+        <!-- <implementation>Old</implementation> --></component><component><impl";
     for (index, text) in [
         ("META-INF/sisu/javax.inject.Named", "# Ours\r\nStale\r\n\r\na.Part\r\n"),
         ("META-INF/plexus/components.xml", plexus),
@@ -228,5 +229,35 @@ fn components_are_made_if_the_path_of_their_index_is_reached() {
             };
             assert_eq!(machine.misses_class(main), is_missed, "{index} {path}");
         }
+    }
+}
+
+#[test]
+fn a_component_needs_one_for_each_field_that_cannot_stay_empty() {
+    const INDEX: &str = "META-INF/plexus/components.xml";
+    let filler = "<component><implementation>a.Filler</implementation></component>";
+    for (field, option, other, status) in [
+        ("one", "", "", 1),
+        ("one", "<optional>false</optional>", "", 1),
+        ("one", "<optional>true</optional>", "", 0),
+        ("one", "", filler, 0),
+        ("all", "", "", 0),
+    ] {
+        let machine = Machine::new();
+        let mut user = ClassBuilder::new("a/User");
+        user.field(PUBLIC, "one", "La/Role;").field(PUBLIC, "all", "Ljava/util/List;");
+        machine.add("app", user.default_constructor());
+        machine.add("app", &ClassBuilder::new_interface("a/Role"));
+        machine.add("app", ClassBuilder::new("a/Filler").interface("a/Role").default_constructor());
+        machine.add_main(|code| _ = code.ldc(INDEX).op(Pop));
+        let text = format!(
+            "<component><role>a.User</role><requirements><requirement><role>a.Role</role>{option}\
+             <field-name>{field}</field-name></requirement></requirements>\
+             <implementation>a.User</implementation></component>{other}"
+        );
+        machine.write(&format!("app/{INDEX}"), text.as_bytes());
+        let (ours, output) = machine.link("--main Main");
+        assert_eq!(ours, status, "{text}: {output}");
+        assert_eq!(output.contains("ProvisionException: a/User requires a/Role"), status == 1);
     }
 }

@@ -19,6 +19,8 @@ pub enum ProblemKind {
     Security,
     /// `ServiceConfigurationError`: a provider is missing or unfit.
     ServiceConfiguration,
+    /// `ProvisionException`: a component of a Plexus container requires one that is missing.
+    Provision,
     /// `FindException`: a module that is required is nowhere.
     ModuleNotFound,
     /// `ResolutionException`: two modules have one package.
@@ -38,6 +40,7 @@ impl ProblemKind {
             Self::Linkage(kind) => kind.simple_name(),
             Self::Security => "SecurityException",
             Self::ServiceConfiguration => "ServiceConfigurationError",
+            Self::Provision => "ProvisionException",
             Self::ModuleNotFound => "FindException",
             Self::ModuleConflict => "ResolutionException",
             Self::Unreadable => "ClassNotFoundException",

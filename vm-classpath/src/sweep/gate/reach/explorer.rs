@@ -26,7 +26,6 @@ pub(super) struct Memory {
     pub copies: Copies,
     /// The bootstrap methods of the class that was last asked about.
     pub rows: Option<(ClassId, Vec<Vec<PoolIndex>>)>,
-
     pub callbacks: HashMap<ClassId, Callbacks>,
     pub flags: Flags,
 }

@@ -9,7 +9,7 @@ use super::body::{Lead, Reading};
 use super::escapes::{Frame, Made, Watch};
 use super::explorer::Explorer;
 use super::graph::{Edge, Expansion, Fallback, Guard, Holder, Met, Node};
-use crate::sweep::link::{Caught, Fate, Fuel, Guards, Routine, callee, catchers};
+use crate::sweep::link::{Caught, Fate, Fuel, Guards, Routine, after, callee, catchers};
 use crate::sweep::{ClassId, Problem, Severity};
 
 /// Later handlers of a method count as entered.
@@ -112,9 +112,8 @@ impl Explorer<'_> {
 
     /// Whether the next call is one of a method that catches errors, as in `attempt(() -> ..)`.
     fn goes_to_handler(&mut self, routine: Routine<'_>, site: CodeOffset) -> bool {
-        let after =
-            std::iter::successors(routine.instruction(site), |it| routine.instruction(it.end));
-        let call = after.take(MAX_ARGUMENTS).find(|it| callee(routine.pool(), it).is_some());
+        let next = routine.method.code().into_iter().flat_map(|code| after(&code, site));
+        let call = next.take(MAX_ARGUMENTS).find(|it| callee(routine.pool(), it).is_some());
         let Some(Resolved::Call(call)) =
             call.and_then(|it| routine.resolve(&mut self.classes, &it))
         else {

@@ -8,12 +8,14 @@
 mod graph;
 mod flags;
 mod explorer;
+mod lookups;
 mod probes;
 mod escapes;
 mod body;
 mod guarding;
-mod objects;
 mod receivers;
+mod containers;
+mod objects;
 mod calls;
 mod fallbacks;
 mod rounds;

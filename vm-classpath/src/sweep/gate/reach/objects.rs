@@ -1,14 +1,11 @@
-//! What classes, objects, services and components lead to.
+//! What classes, objects and services lead to.
 
 use vm_classfile::link::Member;
 use vm_classfile::{AccessFlags, ErrorKind, Hierarchy};
 
 use super::explorer::Explorer;
 use super::graph::{Edge, Expansion, Guard, Holder, Node};
-use crate::sweep::gate::components::Index;
-use crate::sweep::gate::services;
 use crate::sweep::link::Fate;
-use crate::sweep::world::Loader;
 use crate::sweep::{ClassId, Problem};
 
 /// The first release whose `main` need not be public, static, or take arguments.
@@ -110,38 +107,13 @@ impl Explorer<'_> {
         }
     }
 
-    /// A container passes over a name that is no class, and calls whichever constructor it likes.
-    fn components(&mut self, index: Index, expansion: &mut Expansion) {
-        let world = self.classes.world;
-        for (position, source) in world.sources().iter().enumerate() {
-            if source.loader != Loader::Application {
-                continue;
-            }
-            let holder = || Holder::File(index.path().into(), position);
-            let names = index.components(source.entry).unwrap_or_else(|error| {
-                expansion.meet(holder(), error.into());
-                Vec::new()
-            });
-            for name in names.iter().map(|it| it.as_java_str()) {
-                if matches!(world.find(Loader::Application, name), Ok(None)) {
-                    continue;
-                }
-                match services::load(&mut self.classes, name)
-                    .and_then(|it| self.prepare(it).map(|()| it))
-                {
-                    Ok(class) if self.classes.flags(&class).is_abstract() => {}
-                    Ok(class) => {
-                        let constructors = self.methods(&class).filter(|it| it.1.name == "<init>");
-                        self.make(class, &Vec::from_iter(constructors.map(|it| it.0)), expansion);
-                    }
-                    Err(problem) => expansion.meet(holder(), problem),
-                }
-            }
-        }
-    }
-
     /// What is made by reflection goes where no guard of the making covers it.
-    fn make(&mut self, class: ClassId, factories: &[Member<ClassId>], expansion: &mut Expansion) {
+    pub(super) fn make(
+        &mut self,
+        class: ClassId,
+        factories: &[Member<ClassId>],
+        expansion: &mut Expansion,
+    ) {
         if self.classes.is_from_jdk(class) {
             return;
         }

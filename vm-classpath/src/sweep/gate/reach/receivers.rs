@@ -154,6 +154,11 @@ impl Receivers {
         }
     }
 
+    /// Whether some object has this type.
+    pub(super) fn have_type(&self, class: ClassId) -> bool {
+        self.types.contains_key(&class)
+    }
+
     /// Where the objects of a type end that stand around a place, unless the row ends first.
     pub(super) fn end_of(&self, class: ClassId, place: usize) -> Option<usize> {
         self.spans.get(&class)?.after(place)

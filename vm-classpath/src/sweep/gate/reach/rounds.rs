@@ -11,6 +11,7 @@ use super::fallbacks;
 use super::graph::{Edge, Expansion, Graph, Node, NodeId};
 use super::receivers::{Due, Receivers};
 use crate::sweep::classes::Scratch;
+use crate::sweep::gate::components::Index;
 use crate::sweep::gate::services::Providers;
 use crate::sweep::known_names::KnownNames;
 use crate::sweep::link::thrown_later;
@@ -38,22 +39,32 @@ pub(super) struct Rounds<'a> {
 struct Growth {
     graph: Graph,
     receivers: Receivers,
-    /// How many nodes are expanded, and how many the receivers know.
-    done: (usize, usize),
-    /// The edges of selectors that have one receiver so far, each with its place in the row.
-    lone: Vec<(NodeId, usize, usize)>,
+    /// How many nodes are expanded.
+    expanded: usize,
+    /// How many of those the receivers know.
+    dispatched: usize,
+    lone: Vec<LoneEdge>,
     /// The runs on which a selector fails, by their starts.
     failing: Vec<(NodeId, usize)>,
+}
+
+/// An edge of a selector that has one receiver so far.
+struct LoneEdge {
+    from: NodeId,
+    /// Among the edges of the selector.
+    number: usize,
+    /// That of the receiver, in the row.
+    place: usize,
 }
 
 impl Growth {
     /// An edge no longer hangs on one receiver if others have joined its run.
     fn untie_grown_runs(&mut self, classes: &Classes<'_>) {
-        for &(id, edge, place) in &self.lone {
-            if let Node::Selector(selector) = &self.graph.nodes[id.index()]
+        for &LoneEdge { from, number, place } in &self.lone {
+            if let Node::Selector(selector) = &self.graph.nodes[from.index()]
                 && self.receivers.runs(classes, selector).at(place).len() > 1
             {
-                self.graph.edges[id.index()][edge].receiver = None;
+                self.graph.edges[from.index()][number].receiver = None;
             }
         }
     }
@@ -92,6 +103,10 @@ impl<'a> Rounds<'a> {
             self.exhaust(classes, &mut growth);
         }
         let loaded = self.world.loaded().collect();
+        if let Some(id) = growth.graph.find(&Node::Components(Index::Plexus)) {
+            let unmet = self.explore(|it| it.unmet_requirements(Index::Plexus, &growth.receivers));
+            growth.graph.extend(id, unmet);
+        }
         // Only now, so that no call of the living code arrives at an object of the dead.
         growth.untie_grown_runs(classes);
         growth.graph.enter_dead_code();
@@ -127,14 +142,14 @@ impl<'a> Rounds<'a> {
     }
 
     fn exhaust(&self, classes: &Classes<'_>, growth: &mut Growth) {
-        while growth.done.0 < growth.graph.nodes.len() {
-            let (graph, next) = (&mut growth.graph, growth.done.0);
+        while growth.expanded < growth.graph.nodes.len() {
+            let (graph, next) = (&mut growth.graph, growth.expanded);
             let wave = next..graph.nodes.len().min(next + WAVE);
-            growth.done.0 = wave.end;
+            growth.expanded = wave.end;
             let expansions = self.map(&graph.nodes[wave], |explorer, node| explorer.expand(node));
             (next as u32..).zip(expansions).for_each(|(id, it)| graph.extend(NodeId(id), it));
             // Late, so that a call meets many receivers at once.
-            if growth.done.0 == graph.nodes.len() {
+            if growth.expanded == graph.nodes.len() {
                 self.dispatch(classes, growth);
                 load_passed_services(&mut growth.graph);
             }
@@ -142,9 +157,10 @@ impl<'a> Rounds<'a> {
     }
 
     fn dispatch(&self, classes: &Classes<'_>, growth: &mut Growth) {
-        let Growth { graph, receivers, done, lone, failing } = growth;
-        let Due { selectors, objects } = receivers.add(classes, &graph.nodes, done.1..done.0);
-        done.1 = done.0;
+        let Growth { graph, receivers, expanded, dispatched, lone, failing } = growth;
+        let Due { selectors, objects } =
+            receivers.add(classes, &graph.nodes, *dispatched..*expanded);
+        *dispatched = *expanded;
         let expansions = self.map(&objects, |explorer, (id, of_jdk)| {
             explorer.callbacks(*id, &graph.nodes[id.index()], of_jdk)
         });
@@ -157,7 +173,9 @@ impl<'a> Rounds<'a> {
                     receivers.pause(classes, id, selector, arrival.left);
                 }
                 let numbered = (graph.edges[id.index()].len()..).zip(&arrival.targets);
-                lone.extend(numbered.filter_map(|(edge, it)| Some((id, edge, it.1?))));
+                lone.extend(numbered.filter_map(|(number, &(_, place))| {
+                    Some(LoneEdge { from: id, number, place: place? })
+                }));
                 let edges = arrival.targets.into_iter().map(|(to, place)| Edge {
                     receiver: place.map(|it| receivers.row[it]),
                     ..Edge::to(to)

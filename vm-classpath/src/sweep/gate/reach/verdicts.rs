@@ -24,7 +24,8 @@ impl Plan<'_> {
     /// [`check_path`](Self::check_path) would find about those.
     ///
     /// Reach is by method. A virtual call reaches the classes that are instantiated, and lambdas,
-    /// service files and indexes of components are followed. Reflection is not. It fails if a main class is not on the path.
+    /// service files and indexes of components are followed. Reflection is not. It fails if a main
+    /// class is not on the path.
     pub fn reach(&self) -> Result<Vec<Judged>> {
         let (world, mut scratch, mut ledger) = (&self.world, Scratch::default(), Ledger::default());
         let (classes, mut mains) = (&mut Classes::new(world, &mut scratch), Vec::new());
