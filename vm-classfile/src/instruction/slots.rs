@@ -33,6 +33,22 @@ pub(crate) fn descriptor(pool: Pool<'_>, index: PoolIndex) -> JavaStr<'_> {
 impl Instruction<'_> {
     /// How many stack slots it pops, and how many it pushes. The kinds of `dup` only push, and
     /// `swap` does neither. Code that does not verify gets some numbers, and never an error.
+    ///
+    /// ```
+    /// use vm_classfile::instruction::Opcode::*;
+    /// use vm_classfile::{AccessFlags, ClassFile, build::ClassBuilder};
+    ///
+    /// let mut class = ClassBuilder::new("A");
+    /// class.method(AccessFlags::STATIC, "f", "(JI)D", |code| {
+    ///     code.ops([Lload0, Iload2]).invoke(Invokestatic, "A", "f", "(JI)D").op(Dreturn);
+    /// });
+    /// let bytes = class.build()?;
+    /// let file = ClassFile::parse(&bytes)?;
+    /// let code = file.method(0).and_then(|it| it.code()).ok_or("no code")?;
+    /// let slots = code.instructions().flatten().map(|it| it.stack_slots(file.pool()));
+    /// assert!(slots.eq([(0, 2), (0, 1), (3, 2), (2, 0)]));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn stack_slots(&self, pool: Pool<'_>) -> (usize, usize) {
         stack_effect(pool, self)
     }
