@@ -13,6 +13,8 @@ public class Maths {
             System.out.println(Math.floor(x) + " " + Math.ceil(-x) + " " + Math.rint(x) + " " + Math.round(x));
         }
         System.out.println(Math.pow(1, Double.NaN) + " " + Math.pow(-1, 1 / 0.0) + " " + Math.floorMod(-7, 3));
+        double huge = 0x1.6ac5b262ca1ffp849;
+        System.out.println(Math.abs(Math.cos(huge) - StrictMath.cos(huge)) <= Math.ulp(Math.cos(huge)));
         Random random = new Random(42);
         System.out.println(random.nextInt(100) + " " + random.nextLong() + " " + random.nextGaussian());
         System.out.println(Math.random() < 1);

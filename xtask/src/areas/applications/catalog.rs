@@ -63,8 +63,8 @@ pub fn prepare(context: &Context, jdk: &Jdk, packages: &Path) -> Result<Vec<Appl
             .libraries(&native)
             .quick(),
         Application::java("JNA", class_path("jna")?)
-            .property("jna.boot.library.path", &native.join("jni"))
-            .words("-Djna.boot.library.name=jnidispatch.system --enable-native-access=ALL-UNNAMED CallsC")
+            .property("java.library.path", &native.join("jni"))
+            .words("-Djna.nosys=false --enable-native-access=ALL-UNNAMED CallsC")
             .libraries(&native)
             .quick(),
         Application::java("HTTP", class_path("")?).words("Served"),
