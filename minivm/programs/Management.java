@@ -26,6 +26,16 @@ public class Management {
         System.out.println(usage.getUsed() - used >= kept.length && usage.getUsed() <= usage.getCommitted());
         System.out.println(ManagementFactory.getMemoryPoolMXBeans().stream().anyMatch(it -> it.getType() == MemoryType.HEAP));
 
+        var notices = new java.util.concurrent.LinkedBlockingQueue<javax.management.Notification>();
+        for (var collector : ManagementFactory.getGarbageCollectorMXBeans()) {
+            ((javax.management.NotificationEmitter) collector).addNotificationListener((it, own) -> notices.add(it), null, null);
+        }
+        memory.gc();
+        String action;
+        do action = (String) ((javax.management.openmbean.CompositeData) notices.take().getUserData()).get("gcAction");
+        while (action.contains("minor"));
+        System.out.println(action);
+
         var classes = ManagementFactory.getClassLoadingMXBean();
         long loaded = classes.getTotalLoadedClassCount();
         class Fresh {}

@@ -38,6 +38,15 @@ public class References {
         do System.gc(); while (queue.remove(50) != phantom);
         System.out.println("buried " + revived.size());
 
+        // Large arrays that die young.
+        var large = new ArrayList<WeakReference<int[]>>();
+        for (int n = 0; n < 300; n++) {
+            int[] array = new int[30_000 + n * 37 % 100 * 1000];
+            Arrays.fill(array, array.length);
+            large.add(new WeakReference<>(array));
+        }
+        System.out.println(large.stream().map(Reference::get).allMatch(it -> it == null || it[it.length - 1] == it.length));
+
         var cleaned = new CountDownLatch(1);
         Cleaner.create().register(new Object(), cleaned::countDown);
         do System.gc(); while (!cleaned.await(50, TimeUnit.MILLISECONDS));

@@ -1,6 +1,8 @@
 #![doc = include_str!("../README.md")]
+#![deny(clippy::print_stderr, clippy::print_stdout)]
 
 // Lowest first. What holds for the whole process:
+mod console;
 mod release;
 mod options;
 mod process;

@@ -1,5 +1,7 @@
 //! What the VM tells the outside: counters for `jstat`, the GC log and the trace.
 
+use std::cell::RefCell;
+use std::mem::ManuallyDrop;
 use std::rc::Rc;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -15,8 +17,9 @@ use vm_trace::format::Trace;
 use vm_trace::tdf::Tdf;
 use vm_trace::{Engine, ThreadTrace};
 
+use crate::console::warning;
 use crate::process::process;
-use crate::trace;
+use crate::{console, trace};
 
 pub struct Telemetry {
     pub counters: Registry,
@@ -99,10 +102,10 @@ pub fn shut_down() {
     let Some(telemetry) = TELEMETRY.get() else { return };
     telemetry.counters.unpublish();
     if let Err(error) = telemetry.engine.shutdown() {
-        eprintln!("minivm: {error:#}");
+        warning!("minivm: {error:#}");
     }
     if let Err(error) = telemetry.gc_log.shutdown() {
-        eprintln!("minivm: {error:#}");
+        warning!("minivm: {error:#}");
     }
 }
 
@@ -127,24 +130,27 @@ pub fn exit(status: i32) -> ! {
     std::process::exit(status)
 }
 
+thread_local! {
+    /// It has no destructor, since C may call Java from its own, which run after Rust's.
+    static TRACE: ManuallyDrop<RefCell<Option<Rc<ThreadTrace>>>> = const { ManuallyDrop::new(RefCell::new(None)) };
+}
+
 /// The running thread's trace, which starts at its first tracepoint.
 pub fn tracer() -> Rc<ThreadTrace> {
-    thread_local! {
-        static TRACE: Rc<ThreadTrace> =
-            telemetry().engine.attach_thread(thread::current().name().unwrap_or("main")).into();
-    }
-    TRACE.with(Rc::clone)
+    let start =
+        || telemetry().engine.attach_thread(thread::current().name().unwrap_or("main")).into();
+    TRACE.with(|trace| Rc::clone(trace.borrow_mut().get_or_insert_with(start)))
+}
+
+/// The running thread has ended as a Java thread.
+pub fn end_trace() {
+    TRACE.with(|trace| trace.take());
 }
 
 /// Prints a line of `-verbose:class`, if that is on.
 pub fn print_class_event(tags: &str, text: impl FnOnce() -> String) {
     if telemetry().prints_classes.load(Relaxed) {
         let uptime = process().started.elapsed().as_secs_f64();
-        print(&format!("[{uptime:.3}s][info][{tags}] {}\n", text()));
+        console::print(&format!("[{uptime:.3}s][info][{tags}] {}\n", text()));
     }
-}
-
-/// Writes to standard output. A closed pipe is the program's to notice.
-pub fn print(text: &str) {
-    _ = io::Write::write_all(&mut io::stdout(), text.as_bytes());
 }

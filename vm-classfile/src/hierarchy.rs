@@ -51,7 +51,7 @@ pub trait Hierarchy {
     /// Loads, with its supertypes, the class that `name` means to `from`. It need not be linked.
     ///
     /// `name` is never an array. Nor is it `from`'s own name, which always means `from` itself,
-    /// so hidden classes need no special care.
+    /// so a [renamed](crate::ClassFile::renamed) hidden class needs no special care.
     fn load(&mut self, from: &Self::Class, name: JavaStr<'_>) -> Result<Self::Class, Self::Error>;
 
     /// The internal name that the class's file gives it.

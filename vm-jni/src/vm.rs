@@ -293,10 +293,13 @@ pub unsafe trait Vm: Sized + 'static {
         value: Option<Self::Object>,
     ) -> bool;
 
-    /// Keeps a primitive array in place until [`unpin`](Self::unpin), if it can, so that
-    /// `GetPrimitiveArrayCritical` need not copy it. Pins of one array nest, also across threads.
-    /// An array that never moves needs only the answer `true`.
-    fn pin(_thread: &mut Self::Thread<'_>, _array: Self::Object) -> bool {
+    /// Keeps a primitive array in place until [`unpin`](Self::unpin), so that
+    /// `GetPrimitiveArrayCritical` need not copy it. It may first wait for a collection. Pins of one
+    /// array nest, also across threads. An array that never moves needs only the answer `true`.
+    ///
+    /// With `false`, all of the copy is written back, over what other threads have written meanwhile.
+    /// JNI allows that, but the JDK's zip code does not expect it: a VM with threads must pin.
+    fn pin(_thread: &mut Self::Thread<'_>, _array: Ref) -> bool {
         false
     }
 

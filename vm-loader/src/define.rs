@@ -2,7 +2,7 @@
 
 use vm_classfile::define::{Definition, Outline};
 use vm_classfile::module::ModuleId;
-use vm_classfile::{Bytes, Failure, JavaStr};
+use vm_classfile::{Bytes, ClassFile, Failure, JavaStr};
 
 use crate::blueprint::Kind;
 use crate::claims::Turn;
@@ -92,8 +92,8 @@ impl<V: Vm> Registry<V> {
     }
 
     /// Defines a hidden class in the loader of `beside`, as `Lookup.defineHiddenClass` does. It
-    /// is neither linked nor initialised. `name` takes the place of the one in its file, except in
-    /// its references to itself.
+    /// is neither linked nor initialised. `name` takes the place of the one in its file. As on
+    /// HotSpot only its own `Class` constant leads to it: in a descriptor that name means another class.
     ///
     /// A weak one may be [unloaded](Self::unload) from now on: root it before the next safepoint.
     pub fn define_hidden(
@@ -106,8 +106,11 @@ impl<V: Vm> Registry<V> {
     ) -> Result<Class<V>, V::Error> {
         let host = options.nestmate.then(|| self.nest_host(thread, beside)).transpose()?;
         self.options.timed::<V, _>(thread, Phase::Define, |thread| {
+            let bytes = self
+                .hide(name, bytes)
+                .map_err(|it| self.throw(thread, &words::plainly(self, &it)))?;
             let kind = Kind::Hidden { strong: options.strong };
-            let class = self.derive(thread, beside.loader(), name, bytes, kind)?;
+            let class = self.derive(thread, beside.loader(), None, bytes, kind)?;
             if let Some(host) = host {
                 class.peek().record().lazy.nest.keep_first(Nest { host, complaint: None });
             }
@@ -141,13 +144,11 @@ impl<V: Vm> Registry<V> {
         kind: Kind<Class<V>>,
     ) -> Result<Unpublished<V>, V::Error> {
         self.options.count(Event::Read(loader, bytes.len()));
-        let (checks, expected) = (self.checks(loader), name.filter(|_| kind == Kind::Named));
+        let checks = self.checks(loader);
         let mut definition = self.options.timed::<V, _>(thread, Phase::Parse, |_| {
-            self.with_scratch(|it| {
-                Definition::start_owned(&mut it.checker, bytes, expected, checks)
-            })
+            self.with_scratch(|it| Definition::start_owned(&mut it.checker, bytes, name, checks))
         });
-        let name = self.name_for(name.unwrap_or(definition.name()), kind);
+        let name = self.symbols.intern(name.unwrap_or(definition.name()));
         while let Some(needed) = definition.needs() {
             let supertype = match loader.get(needed) {
                 Some(known) => known,
@@ -184,15 +185,17 @@ impl<V: Vm> Registry<V> {
         }
     }
 
-    fn name_for(&self, given: JavaStr<'_>, kind: Kind<Class<V>>) -> Symbol {
-        if kind == Kind::Named {
-            return self.symbols.intern(given);
-        }
+    /// Gives a class a name that no other has. One that is malformed is left for `derive` to refuse.
+    fn hide(&self, name: Option<JavaStr<'_>>, bytes: Bytes) -> vm_classfile::Result<Bytes> {
+        let Some(file) = ClassFile::parse(&bytes).ok().filter(|it| !it.name().is_empty()) else {
+            return Ok(bytes);
+        };
         let mut shared = self.lock();
         shared.hidden_classes += 1;
         let suffix = format!("+{:#018x}", shared.hidden_classes);
         drop(shared);
-        self.symbols.intern([given.as_bytes(), suffix.as_bytes()].concat())
+        let name = [name.unwrap_or(file.name()).as_bytes(), suffix.as_bytes()].concat();
+        file.renamed(JavaStr::new(&name)).map(Bytes::from)
     }
 
     fn module_for(&self, loader: Loader<V>, package: JavaStr<'_>) -> ModuleId {

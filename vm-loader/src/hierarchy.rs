@@ -155,10 +155,9 @@ impl<V: Vm, M: Mode<V>> Hierarchy for Classes<'_, V, M> {
         holder.map_or_else(|| self.mode.load(self.registry, from.loader(), name), Ok)
     }
 
-    /// A hidden class knows itself by the name in its file.
     #[inline]
     fn name<'a>(&'a self, class: &'a Class<V>) -> JavaStr<'a> {
-        class.file().filter(|_| class.is_hidden()).map_or(class.name(), |file| file.name())
+        class.name()
     }
 
     #[inline]

@@ -1,10 +1,12 @@
 //! The exceptions that the VM throws, and its end where it lacks something.
 
 use std::fmt::Display;
+use std::sync::Once;
 
 use vm_loader::{Error, ErrorKind};
 
 use super::backtrace::element_of;
+use crate::console::{self, warning};
 use crate::model::{Class, Object, registry};
 use crate::process::{LACKING, options};
 use crate::state::{Handle, Result, Thread, Thrown, Value};
@@ -141,10 +143,15 @@ impl Thread {
     /// The error takes memory beyond the heap's limit. The next allocation has to collect again.
     #[cold]
     pub fn throw_out_of_memory(&mut self, message: &str) -> Thrown {
+        static FIRST: Once = Once::new();
+        FIRST.call_once(|| {
+            let asks =
+                |word: &&String| word.contains("OnOutOfMemoryError") && !word.starts_with("-XX:-");
+            let unheeded = options().words.iter().filter(asks).filter(|it| !it.contains("+Exit"));
+            unheeded.for_each(|word| warning!("minivm: {word} is ignored"));
+        });
         if options().exit_on_out_of_memory {
-            telemetry::print(&format!(
-                "Terminating due to java.lang.OutOfMemoryError: {message}\n"
-            ));
+            console::print(&format!("Terminating due to java.lang.OutOfMemoryError: {message}\n"));
             telemetry::exit(3);
         }
         assert!(
@@ -159,7 +166,7 @@ impl Thread {
     /// The class has been initialised when the VM started.
     fn new_without_java(&mut self, class: &str, message: Option<&str>) -> Result<Handle> {
         let class = registry().boot().get(class).unwrap_or_else(|| {
-            eprintln!("Error occurred during initialization of VM\n{}", class.replace('/', "."));
+            warning!("Error occurred during initialization of VM\n{}", class.replace('/', "."));
             telemetry::exit(1)
         });
         let error = self.new_object(class)?;
@@ -168,10 +175,15 @@ impl Thread {
         self.fill_in_backtrace(error).map(|()| error)
     }
 
+    /// For what minivm lacks, where the JDK's method may say so.
+    pub fn throw_unsupported(&mut self, what: &str) -> Thrown {
+        self.throw("java/lang/UnsupportedOperationException", format_args!("minivm has no {what}"))
+    }
+
     /// Ends the process, since the program needs something that minivm does not have.
     pub fn lack(&self, what: impl Display) -> ! {
-        eprintln!("minivm has no {what}");
-        self.cursor().for_each(|frame| eprintln!("\tat {}", element_of(&frame)));
+        warning!("minivm has no {what}");
+        self.cursor().for_each(|frame| warning!("\tat {}", element_of(&frame)));
         telemetry::exit(LACKING.into())
     }
 }

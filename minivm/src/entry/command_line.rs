@@ -8,6 +8,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use vm_classpath::{SearchPath, read_argfile, split_arguments};
 
+use crate::console::warning;
+
 /// What `--help` prints.
 pub const USAGE: &str = "\
 Usage: minivm [OPTIONS] MAIN [ARGS...]
@@ -117,7 +119,7 @@ impl CommandLine {
     pub fn parse(words: Vec<OsString>) -> Result<Self> {
         const EXTRA: &str = "JDK_JAVA_OPTIONS";
         let extra = env::var_os(EXTRA)
-            .inspect(|text| eprintln!("NOTE: Picked up {EXTRA}: {}", text.display()));
+            .inspect(|text| warning!("NOTE: Picked up {EXTRA}: {}", text.display()));
         let rest = split_arguments(extra.unwrap_or_default().as_encoded_bytes())
             .into_iter()
             .chain(words)
@@ -151,7 +153,9 @@ impl CommandLine {
                 ends_early |= ends;
             };
             match option {
-                "-h" | "-help" | "--help" | "-?" => return Ok(Self { wants_help: true, ..line }),
+                "-h" | "-help" | "--help" | "-?" | "-X" | "--help-extra" => {
+                    return Ok(Self { wants_help: true, ..line });
+                }
                 "-version" | "--version" => {
                     report(Report::Version { to_errors: option == "-version" }, true);
                     break;
@@ -185,15 +189,23 @@ impl CommandLine {
                 }
                 "--dry-run" => line.is_dry_run = true,
                 "--disable-@files" => words.expands = false,
+                "--validate-modules" => {
+                    line.options.push("-Djdk.module.validation=true".into());
+                    ends_early = true;
+                }
+                _ if ["-ms", "-mx", "-ss"].iter().any(|old| option.starts_with(old)) => {
+                    line.options.push(format!("-X{}", &option[1..]))
+                }
+                "-verify" => line.options.push("-Xverify:all".into()),
                 "-noverify" => line.options.push("-Xverify:none".into()),
                 "-verbosegc" => line.options.push("-verbose:gc".into()),
                 "-Xdiag" => line.options.push("-Dsun.java.launcher.diag=true".into()),
-                "-server" | "-client" => {}
+                _ if matches!(option, "-server" | "-client") || option.starts_with("-splash:") => {}
                 _ => line.options.push(text.clone()),
             }
         }
         line.arguments = words.rest.into();
-        if ends_early {
+        if ends_early || line.main.is_none() && !line.reports.is_empty() {
             line.main = None;
         } else {
             line.describe_main()?;

@@ -6,11 +6,13 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::{mem, panic, process, ptr};
 
 use crate::classes::{Cursor, element_of};
+use crate::console::warning;
 use crate::state::ThreadData;
 use crate::telemetry;
 use crate::threads::survive_bus_error;
 
-pub fn watch() {
+/// A program that embeds the VM keeps the handlers that it has.
+pub fn watch(is_embedded: bool) {
     let report_panic = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {
         report_panic(panic);
@@ -20,6 +22,10 @@ pub fn watch() {
         // SAFETY: all zeros is a valid action, and the handler ends the process or mends the cause.
         unsafe {
             let mut action: libc::sigaction = mem::zeroed();
+            libc::sigaction(signal, ptr::null(), &mut action);
+            if is_embedded && action.sa_sigaction != libc::SIG_DFL {
+                continue;
+            }
             action.sa_sigaction = on_fault as *const () as usize;
             action.sa_flags = libc::SA_SIGINFO;
             libc::sigaction(signal, &action, ptr::null_mut());
@@ -43,11 +49,11 @@ pub fn fatal(message: &str) -> ! {
         // The report may wait for a lock that this thread holds.
         // SAFETY: it only sets a timer, whose signal ends the process.
         unsafe { libc::alarm(10) };
-        eprintln!("minivm: fatal error: {message}");
+        warning!("minivm: fatal error: {message}");
         let frames = ThreadData::current().into_iter().flat_map(Cursor::new);
-        frames.take(100).for_each(|frame| eprintln!("\tat {}", element_of(&frame)));
+        frames.take(100).for_each(|frame| warning!("\tat {}", element_of(&frame)));
         if let Ok(lines) = telemetry::last_tracepoints(20) {
-            eprintln!("The last tracepoints:\n\t{}", lines.join("\n\t"));
+            warning!("The last tracepoints:\n\t{}", lines.join("\n\t"));
         }
         telemetry::shut_down();
     }

@@ -10,6 +10,7 @@ use std::ffi::{c_char, c_int};
 use vm_jni::Env;
 use vm_jni::sys::va_list;
 
+use crate::console::warning;
 use crate::model::Slot;
 use crate::natives::{
     Argument, Plain, array, class, class_loader, constant_pool, host, management, members, module,
@@ -82,7 +83,7 @@ macro_rules! lacking {
 
 fn lack(name: &str) -> ! {
     ThreadData::current().inspect(|data| data.enter(|thread| thread.lack(name)));
-    eprintln!("minivm has no {name}");
+    warning!("minivm has no {name}");
     telemetry::exit(LACKING.into())
 }
 
@@ -217,6 +218,7 @@ with_thread! {
     JVM_GetAllThreads(_class) = thread::all();
     JVM_DumpThreads(_class, objects) = thread::stack_traces(objects);
     JVM_GetStackTrace(object) = thread::stack_trace(object);
+    JVM_CreateThreadSnapshot(_object) = thread::snapshot_for_file();
     JVM_ScopedValueCache(_class) = thread::scoped_value_cache();
     JVM_SetScopedValueCache(_class, cache) = thread::set_scoped_value_cache(cache);
     JVM_FindScopedValueBindings(_class) = thread::scoped_value_bindings();
@@ -280,7 +282,7 @@ empty! {
 
 lacking! {
     JVM_DefineArchivedModules JVM_DumpClassListToFile JVM_DumpDynamicArchive
-    JVM_SetCurrentThread JVM_SetStackWalkContinuation JVM_TakeVirtualThreadListToUnblock JVM_CreateThreadSnapshot
+    JVM_SetCurrentThread JVM_SetStackWalkContinuation JVM_TakeVirtualThreadListToUnblock
     // Only the JDK's old verifier calls these, and `vm-classfile` does its work.
     JVM_FindClassFromClass JVM_GetCPClassNameUTF JVM_GetCPFieldClassNameUTF JVM_GetCPFieldModifiers
     JVM_GetCPFieldSignatureUTF JVM_GetCPMethodClassNameUTF JVM_GetCPMethodModifiers JVM_GetCPMethodNameUTF

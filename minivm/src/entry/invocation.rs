@@ -10,7 +10,8 @@ use vm_classpath::{Jdk, split_arguments};
 use vm_jni::sys::{self, JNI_EEXIST, JNI_EINVAL, JNI_ERR, JNI_OK, jint, jsize};
 use vm_jni::{InitArgs, JavaVm, Version};
 
-use super::startup;
+use super::{crash, startup};
+use crate::console::warning;
 use crate::model::Jvm;
 use crate::natives::host::EXIT_HOOK;
 use crate::options::{Lacking, Options};
@@ -23,7 +24,7 @@ use crate::threads::STACK_RESERVE;
 pub fn read_options(words: Vec<String>, is_lenient: bool) -> Result<Options> {
     let [before, after] = ["JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS"].map(|name| {
         let text =
-            env::var_os(name).inspect(|text| eprintln!("Picked up {name}: {}", text.display()));
+            env::var_os(name).inspect(|text| warning!("Picked up {name}: {}", text.display()));
         let words = split_arguments(text.unwrap_or_default().as_encoded_bytes());
         words.into_iter().map(|word| word.to_string_lossy().into_owned())
     });
@@ -78,6 +79,7 @@ unsafe extern "C" fn JNI_CreateJavaVM(
         Ok(args) => args,
         Err(code) => return code,
     };
+    crash::watch(true);
     let mut words = Vec::new();
     for option in &args.options {
         match &*option.text.to_string_lossy() {
@@ -103,7 +105,7 @@ unsafe extern "C" fn JNI_CreateJavaVM(
             JNI_OK
         }
         Err((error, code)) => {
-            eprintln!("minivm: {error:#}");
+            warning!("minivm: {error:#}");
             if error.is::<Lacking>() {
                 std::process::exit(LACKING.into());
             }

@@ -13,6 +13,7 @@ use vm_jni::sys::{JNI_ENOMEM, JNI_ERR, jint};
 use vm_jni::{AttachArgs, Chars, Env, JavaVm, Kind, Ref, Target};
 
 use super::{crash, startup};
+use crate::console;
 use crate::invoke::FieldRef;
 use crate::model::{
     ARRAY_ELEMENTS, Class, ClassExt, Jvm, Loader, Method, MethodRef, Object, Place, Slot, Storage,
@@ -129,7 +130,7 @@ unsafe impl vm_jni::Vm for Jvm {
     }
 
     fn announce_exception(thread: &mut Thread) -> Result<()> {
-        eprint!("Exception in thread \"{}\" ", thread.thread_name());
+        console::print_error(&format!("Exception in thread \"{}\" ", thread.thread_name()));
         Ok(())
     }
 
@@ -207,7 +208,11 @@ unsafe impl vm_jni::Vm for Jvm {
         };
         let arguments: smallvec::SmallVec<[Value; 8]> =
             method.parameters.iter().zip(words).map(value).collect();
-        thread.run(callee, &arguments).map(|result| result.slot().0)
+        // JNI forbids a call while an exception is pending, but libraries clean up that way.
+        let pending = thread.hold_slot(thread.data().exception.take());
+        let result = thread.run(callee, &arguments)?;
+        pending.map(|exception| thread.rethrow(exception));
+        Ok(result.slot().0)
     }
 
     fn register_native(_: &mut Thread, method: MethodRef, function: Option<NonNull<c_void>>) {
@@ -325,8 +330,9 @@ unsafe impl vm_jni::Vm for Jvm {
             .is_some()
     }
 
-    fn pin(thread: &mut Thread, _: Direct) -> bool {
-        thread.enter_critical_region()
+    fn pin(thread: &mut Thread, _: Ref) -> bool {
+        thread.enter_critical_region();
+        true
     }
 
     fn unpin(thread: &mut Thread, _: Direct) {

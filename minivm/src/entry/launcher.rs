@@ -8,9 +8,11 @@ use std::thread;
 use vm_classfile::JavaStr;
 
 use super::command_line::{CommandLine, Mode, Report, USAGE};
+use super::crash;
 use super::invocation::{create, open_jdk, read_options};
 use super::startup::{name_attached, shut_down};
 use crate::classes::STRINGS;
+use crate::console::{self, warning};
 use crate::model::{Class, ClassExt, MethodRef};
 use crate::options::Lacking;
 use crate::process::{LACKING, options, release};
@@ -23,7 +25,7 @@ const BAD_USAGE: u8 = 2;
 /// Runs the command with the words that follow its name. It can be called once in a process.
 pub fn launch(words: Vec<OsString>) -> ExitCode {
     try_launch(words).unwrap_or_else(|error| {
-        eprintln!("minivm: {error:#}");
+        warning!("minivm: {error:#}");
         (if error.is::<Lacking>() { LACKING } else { BAD_USAGE }).into()
     })
 }
@@ -31,15 +33,16 @@ pub fn launch(words: Vec<OsString>) -> ExitCode {
 fn try_launch(words: Vec<OsString>) -> anyhow::Result<ExitCode> {
     let mut line = CommandLine::parse(words)?;
     if line.wants_help {
-        crate::telemetry::print(USAGE);
+        console::print(USAGE);
         return Ok(ExitCode::SUCCESS);
     }
     if let Some((Mode::Jar, jar)) = &line.main
         && File::open(jar).is_err()
     {
-        eprintln!("Error: Unable to access jarfile {}", jar.display());
+        warning!("Error: Unable to access jarfile {}", jar.display());
         return Ok(ExitCode::FAILURE);
     }
+    crash::watch(false);
     let options = read_options(std::mem::take(&mut line.options), false)?;
     let jdk = open_jdk(line.jdk.take().or(options.property("java.home").map(Into::into)))?;
     // The first thread's stack is not ours to size.

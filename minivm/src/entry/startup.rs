@@ -7,10 +7,10 @@ use vm_classfile::JavaStr;
 use vm_classfile::link::LayoutOptions;
 use vm_loader::Registry;
 
-use super::crash;
 use crate::classes::{Backtrace, element_of, open_boot_path};
+use crate::console;
 use crate::execution::{compile_from_now_on, open_libjava, start_compiler};
-use crate::model::{ClassExt, HEADER_SIZE, LoaderData, REGISTRY, Slot, declared_spot};
+use crate::model::{ClassExt, HEADER_SIZE, LoaderData, REGISTRY, Slot, declared_spot, registry};
 use crate::options::Execution;
 use crate::process::{options, release};
 use crate::state::{Handle, Result, Thread, ThreadData, java_vm, threads as all_threads};
@@ -22,7 +22,6 @@ static MAIN_GROUP: OnceLock<vm_jni::Ref> = OnceLock::new();
 /// Makes the parts of the VM, and attaches the running thread.
 pub fn set_up() -> anyhow::Result<&'static ThreadData> {
     telemetry::start()?;
-    crash::watch();
     open_libjava()?;
     open_boot_path()?;
     start_compiler()?;
@@ -94,7 +93,23 @@ fn run_phases(thread: &mut Thread) -> Result<bool> {
     if thread.call_in(SYSTEM, "initPhase2(ZZ)I", &[false.into(), false.into()])?.get::<i32>() != 0 {
         return Ok(false);
     }
-    thread.call_in(SYSTEM, "initPhase3()V", &[]).map(|_| true)
+    thread.call_in(SYSTEM, "initPhase3()V", &[])?;
+    if options().starts_management_agent {
+        let loader = thread.call_in(
+            "java/lang/ClassLoader",
+            "getSystemClassLoader()Ljava/lang/ClassLoader;",
+            &[],
+        )?;
+        let agent = registry().load(
+            thread,
+            thread.loader_of(loader.object()),
+            "jdk/internal/agent/Agent",
+        )?;
+        let start = agent.declared_method(JavaStr::new(b"startAgent"), JavaStr::new(b"()V"));
+        thread.initialize(agent)?;
+        thread.run(start.expect("the JDK has it"), &[])?;
+    }
+    Ok(true)
 }
 
 fn set_unsafe_constants(thread: &mut Thread) -> Result<()> {
@@ -150,7 +165,7 @@ fn report(thread: &Thread, exception: Handle) -> bool {
             .filter(|&cause| cause != exception)
             .inspect(|_| text += "Caused by: ");
     }
-    telemetry::print(&text);
+    console::print(&text);
     false
 }
 

@@ -13,9 +13,9 @@ use mmtk::util::alloc::{
 use mmtk::{AllocationSemantics, Mutator, MutatorContext, memory_manager};
 
 use super::binding::{mutator_of, thread_for};
-use super::instance::{address, mmtk, to_mmtk};
+use super::instance::{address, is_large, mmtk, to_mmtk};
 use super::pause::{self, REQUEST, Request};
-use super::{sizing, synchronizers};
+use super::{large, sizing, synchronizers};
 use crate::model::{
     ARRAY_ELEMENTS, ARRAY_LENGTH, CLASS, Class, ClassExt, Jvm, Locate, Object, Place, Record, Slot,
     Storage, array_size,
@@ -99,6 +99,9 @@ impl Thread {
 
     #[inline(never)]
     fn allocate_slowly(&mut self, record: &Record, size: usize, length: usize) -> Result<Handle> {
+        if size > crate::process::options().max_heap {
+            return Err(Jvm::throw_out_of_memory(self, "Java heap space"));
+        }
         let (data, collects_always) = (self.data(), COLLECTS_ALWAYS.load(Relaxed));
         let is_spared = !collects_always || data.is_serving_vm.get();
         // A collection would wait for this very thread.
@@ -107,9 +110,8 @@ impl Thread {
         if collects_always && !must_not_wait {
             self.lend(|| mmtk().handle_user_collection_request(thread_for(data), true, false));
         }
-        let is_large = size > mmtk().get_plan().constraints().max_non_los_default_alloc_bytes;
         let semantics =
-            if is_large { AllocationSemantics::Los } else { AllocationSemantics::Default };
+            if is_large(size) { AllocationSemantics::Los } else { AllocationSemantics::Default };
         let options = AllocationOptions {
             allow_overcommit: must_not_wait,
             at_safepoint: !must_not_wait,
@@ -138,6 +140,7 @@ impl Thread {
         };
         let object = with_header(start, record, length);
         mutator_of(data).post_alloc(to_mmtk(object), size, semantics);
+        large::note(object, size);
         pause::publish_usage();
         Ok(self.hold(object))
     }

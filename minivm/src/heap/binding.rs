@@ -21,6 +21,7 @@ use super::instance::{INSTANCE, address, from_mmtk, is_nursery_collection, mmtk,
 use super::references::{self, PENDING, REFERENT};
 use super::sizing::Sizing;
 use super::{address_space, pause, roots, synchronizers, weak};
+use crate::console::warning;
 use crate::model::{
     ARRAY_ELEMENTS, CLASS, ClassExt, Jvm, Object, Place, Shape, Slot, Storage, all_statics,
     registry, take_new_roots,
@@ -151,7 +152,7 @@ impl ObjectModel<Self> for Jvm {
     }
 
     fn dump_object(object: ObjectReference) {
-        eprintln!("{object}: {}", from_mmtk(object).record_while_copied().class);
+        warning!("{object}: {}", from_mmtk(object).record_while_copied().class);
     }
 }
 

@@ -14,6 +14,7 @@ struct Gate {
 
 static GATE: Mutex<Gate> = Mutex::new(Gate { threads_inside: 0, is_closed: false });
 static EMPTIED: Condvar = Condvar::new();
+static OPENED: Condvar = Condvar::new();
 
 /// Before a collection stops the world.
 pub fn close() {
@@ -24,21 +25,23 @@ pub fn close() {
 
 pub fn open() {
     GATE.lock().is_closed = false;
+    OPENED.notify_all();
+}
+
+fn try_to_enter() -> bool {
+    let mut gate = GATE.lock();
+    gate.threads_inside += usize::from(!gate.is_closed);
+    !gate.is_closed
 }
 
 impl Thread {
-    /// Keeps all objects in place, unless a collection is waiting to start.
-    pub fn enter_critical_region(&self) -> bool {
+    /// Keeps all objects in place, after any collection that is waiting to start.
+    pub fn enter_critical_region(&mut self) {
         let regions = &self.data().critical_regions;
-        if regions.get() == 0 {
-            let mut gate = GATE.lock();
-            if gate.is_closed {
-                return false;
-            }
-            gate.threads_inside += 1;
+        while regions.get() == 0 && !try_to_enter() {
+            self.blocked(|| OPENED.wait_while(&mut GATE.lock(), |gate| gate.is_closed));
         }
         regions.set(regions.get() + 1);
-        true
     }
 
     pub fn leave_critical_region(&self) {

@@ -3,9 +3,11 @@
 
 use std::num::NonZeroUsize;
 use std::sync::OnceLock;
+use std::sync::atomic::Ordering::Relaxed;
 
 use mmtk::MMTK;
 use mmtk::util::{Address, ObjectReference};
+use mmtk::vm::ObjectModel;
 
 use crate::model::{Jvm, Object};
 
@@ -66,6 +68,22 @@ pub fn from_mmtk<'h>(object: ObjectReference) -> Object<'h> {
 
 /// Where an object is now, if the collection has reached it.
 pub fn survivor(object: Object<'_>) -> Option<Object<'_>> {
-    let object = to_mmtk(object);
-    object.is_reachable().then(|| from_mmtk(object.get_forwarded_object().unwrap_or(object)))
+    let reference = Some(to_mmtk(object)).filter(|it| it.is_reachable())?;
+    match reference.get_forwarded_object() {
+        Some(moved) => Some(from_mmtk(moved)),
+        None => Some(object).filter(|_| !is_large_and_still_young(object)),
+    }
+}
+
+pub fn is_large(size: usize) -> bool {
+    size > mmtk().get_plan().constraints().max_non_los_default_alloc_bytes
+}
+
+/// MMTk makes a large object with its mark set, so a collection of the nursery calls it reachable
+/// even as it frees it. Only one that was reached has lost the bit of the nursery.
+fn is_large_and_still_young(object: Object<'_>) -> bool {
+    const YOUNG: u8 = 2;
+    let bits =
+        || Jvm::LOCAL_LOS_MARK_NURSERY_SPEC.load_atomic::<Jvm, u8>(to_mmtk(object), None, Relaxed);
+    is_large(object.size()) && is_nursery_collection() && bits() & YOUNG != 0
 }

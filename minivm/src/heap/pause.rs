@@ -36,6 +36,10 @@ pub enum Request {
 /// Its times are from the start of the VM.
 #[derive(Clone, Copy)]
 pub struct Collection {
+    pub is_full: bool,
+    /// Among those of its kind, from 1.
+    pub number: u64,
+    pub cause: &'static str,
     pub start: Duration,
     pub end: Duration,
     pub before: Usage,
@@ -55,6 +59,10 @@ static HISTORY: Mutex<History> =
     Mutex::new(History { collections: 0, full_collections: 0, last: [None; 2] });
 /// The most that a collection has found in the mature space, and in the nursery.
 static PEAKS: [AtomicUsize; 2] = [const { AtomicUsize::new(0) }; 2];
+/// The collections that a subscriber has not heard of. One that lags this far misses some.
+static NEWS: Mutex<Option<Vec<Collection>>> = Mutex::new(None);
+const MAX_NEWS: usize = 1000;
+static HAS_NEWS: Condvar = Condvar::new();
 static HAS_ENDED: Condvar = Condvar::new();
 
 /// The last of those that may have started a collection.
@@ -79,6 +87,18 @@ pub fn mutators() -> Vec<&'static ThreadData> {
 
 pub fn history() -> History {
     *HISTORY.lock()
+}
+
+/// Has [`await_news`] give the collections from now on.
+pub fn subscribe() {
+    NEWS.lock().get_or_insert_default();
+}
+
+/// The caller must be blocked.
+pub fn await_news() -> Vec<Collection> {
+    let mut news = NEWS.lock();
+    HAS_NEWS.wait_while(&mut news, |news| news.as_ref().is_none_or(Vec::is_empty));
+    news.replace(Vec::new()).unwrap_or_default()
 }
 
 /// Since the last call.
@@ -130,9 +150,15 @@ pub fn end() {
     history.collections += 1;
     history.full_collections += u64::from(is_full);
     let (start, end) = (pause.started - process().started, process().started.elapsed());
-    history.last[usize::from(is_full)] =
-        Some(Collection { start, end, before: pause.before, after: usage() });
+    let number = history.last[usize::from(is_full)].map_or(1, |last| last.number + 1);
+    let Pause { cause, before, .. } = pause;
+    let collection = Collection { is_full, number, cause, start, end, before, after: usage() };
+    history.last[usize::from(is_full)] = Some(collection);
     drop(history);
+    if let Some(news) = NEWS.lock().as_mut().filter(|news| news.len() < MAX_NEWS) {
+        news.push(collection);
+        HAS_NEWS.notify_all();
+    }
     drop(pause);
     HAS_ENDED.notify_all();
     references::announce_pending();

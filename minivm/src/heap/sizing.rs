@@ -34,6 +34,10 @@ pub fn have_classes_outgrown() -> bool {
     class_bytes() > CLASS_LIMIT.load(Relaxed)
 }
 
+pub fn initial_size(options: &Options) -> usize {
+    options.initial_heap.max(ROOM_FOR_YOUNG).min(options.max_heap)
+}
+
 /// All in pages.
 pub struct Sizing {
     current: AtomicUsize,
@@ -45,8 +49,7 @@ pub struct Sizing {
 
 impl Sizing {
     pub fn new(options: &Options) -> Self {
-        let max = pages(options.max_heap);
-        let min = pages(options.initial_heap.max(ROOM_FOR_YOUNG)).min(max);
+        let (min, max) = (pages(initial_size(options)), pages(options.max_heap));
         Self { current: min.into(), min, max, wanted: AtomicUsize::new(0) }
     }
 }
@@ -83,8 +86,10 @@ impl GCTriggerPolicy<Jvm> for Sizing {
         self.current.load(Relaxed)
     }
 
+    /// Each space gets addresses for twice this, and growing arrays use up far more than the heap's
+    /// size. MMTk's only other use of it is to refuse an object at once, which `allocation` does.
     fn get_max_heap_size_in_pages(&self) -> usize {
-        self.max
+        (2 * self.max).max(pages(128 << 30)).min(pages(1 << 40))
     }
 
     fn can_heap_size_grow(&self) -> bool {

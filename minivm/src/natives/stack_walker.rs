@@ -1,8 +1,6 @@
 //! `StackWalker`. The JDK's own stream asks for frames a batch at a time. Between batches Java code
 //! runs on the same stack, so the walk is parked.
 
-use std::cell::RefCell;
-
 use vm_stackwalk::{MethodFlags, Mode, ParkedWalks, Token, WalkOptions, Walker};
 
 use super::arguments::Argument;
@@ -19,11 +17,10 @@ const FOR_CALLER: u64 = 4;
 
 type Walks = ParkedWalks<Walker<Cursor>, 64>;
 
-fn with_walks<R>(work: impl FnOnce(&mut Walks) -> R) -> R {
-    thread_local! {
-        static WALKS: RefCell<Option<Box<Walks>>> = const { RefCell::new(None) };
-    }
-    WALKS.with_borrow_mut(|walks| work(walks.get_or_insert_with(|| Box::new(Walks::new(1)))))
+fn with_walks<R>(thread: &Thread, work: impl FnOnce(&mut Walks) -> R) -> R {
+    let mut walks = thread.data().stack_walks.borrow_mut();
+    let walks = walks.get_or_insert_with(|| Box::new(Walks::new(1)));
+    work(walks.downcast_mut().expect("only this has set it"))
 }
 
 /// Where the next frames go.
@@ -48,8 +45,10 @@ impl Batch {
             return Err(thread.throw_illegal_argument("not enough space in buffers"));
         }
         let mut frames = Vec::new();
-        with_walks(|walks| walks.get_mut(token)?.fill_in_frames(&mut frames, 0, count as usize))
-            .map_err(|error| throw(thread, &error))?;
+        with_walks(thread, |walks| {
+            walks.get_mut(token)?.fill_in_frames(&mut frames, 0, count as usize)
+        })
+        .map_err(|error| throw(thread, &error))?;
         for (index, &frame) in (self.start as usize..).zip(&frames) {
             thread.scope(|thread| self.put(thread, index, frame))?;
         }
@@ -118,7 +117,7 @@ pub fn walk(
     let mut walker = Walker::new(thread.cursor(), options);
     let parked = walker.drop_while(|_, frame| is_part_of_walking(frame.method().class));
     let token = parked
-        .and_then(|()| with_walks(|walks| walks.park(walker)))
+        .and_then(|()| with_walks(thread, |walks| walks.park(walker)))
         .map_err(|error| throw(thread, &error))?;
 
     let result = batch.fill(thread, token).and_then(|filled| {
@@ -137,7 +136,7 @@ pub fn walk(
         ];
         thread.call_in(TRAVERSAL, "doStackWalk(JIIII)Ljava/lang/Object;", &arguments)
     });
-    with_walks(|walks| walks.finish(token)).expect("only this call ends the walk");
+    with_walks(thread, |walks| walks.finish(token)).expect("only this call ends the walk");
     result
 }
 

@@ -8,8 +8,8 @@ use vm_threads::ErrorKind;
 
 use crate::model::Storage;
 use crate::process::{options, release};
-use crate::state::{Handle, Result, Thread, ThreadHandle, Value, threads};
-use crate::threads::{Snapshot, handle_of, set_os_name};
+use crate::state::{Handle, Result, Thread, ThreadHandle, Value};
+use crate::threads::{Snapshot, handle_of, platform_threads, set_os_name};
 
 fn handle(thread: &Thread, object: Handle) -> Option<ThreadHandle> {
     handle_of(thread.object(object))
@@ -113,13 +113,9 @@ pub fn resume(thread: &mut Thread, object: Handle) -> Result<()> {
     Ok(())
 }
 
-/// The `java.lang.Thread`s that are alive.
+/// The platform threads that are alive.
 pub(super) fn live(thread: &Thread) -> Vec<Handle> {
-    let objects =
-        threads().list().into_iter().filter_map(|it| thread.hold_slot(it.data().object.get()));
-    let mut objects: Vec<_> = objects.filter(|&object| handle(thread, object).is_some()).collect();
-    objects.sort_by_key(|object| object.get::<i64>("tid"));
-    objects
+    platform_threads().iter().filter_map(|it| thread.hold_slot(it.data().object.get())).collect()
 }
 
 pub fn all(thread: &mut Thread) -> Result<Handle> {
@@ -150,6 +146,11 @@ pub fn stack_traces(thread: &mut Thread, objects: Handle) -> Result<Handle> {
 pub fn stack_trace(thread: &mut Thread, object: Handle) -> Result<Option<Handle>> {
     let snapshot = snapshots(thread, &[Some(object)], options().max_trace_depth).pop().flatten();
     snapshot.map(|it| thread.new_stack_trace(&it.frames)).transpose()
+}
+
+/// For `HotSpotDiagnosticMXBean.dumpThreads`.
+pub fn snapshot_for_file(thread: &mut Thread) -> Result<()> {
+    Err(thread.throw_unsupported("thread dumps to a file"))
 }
 
 /// The address of the counter that the JDK takes ids from. It gives the first thread 3.

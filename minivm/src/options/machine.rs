@@ -6,11 +6,22 @@ use std::path::Path;
 use rustix::process::{Resource, getrlimit};
 
 /// The bytes of memory that the process may use.
-pub fn physical_memory() -> usize {
+pub fn physical_memory(heeds_container: bool) -> usize {
     let text = fs::read_to_string("/proc/meminfo").unwrap_or_default();
     let kibibytes = text.split_whitespace().nth(1).and_then(|it| it.parse::<usize>().ok());
     let installed = kibibytes.map_or(4 << 30, |it| it << 10);
-    memory_limit().into_iter().chain(address_limit()).fold(installed, usize::min)
+    memory_limit()
+        .filter(|_| heeds_container)
+        .into_iter()
+        .chain(address_limit())
+        .fold(installed, usize::min)
+}
+
+pub fn processors(heeds_container: bool) -> usize {
+    match heeds_container {
+        true => std::thread::available_parallelism().map_or(1, usize::from),
+        false => rustix::thread::sched_getaffinity(None).map_or(1, |set| set.count() as usize),
+    }
 }
 
 /// That of `ulimit -v`, in bytes.

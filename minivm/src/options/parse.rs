@@ -1,15 +1,18 @@
 //! Reads the options.
 
-use std::{env, fmt, thread};
+use std::{env, fmt};
 
 use anyhow::{Context, Result, bail, ensure};
+use vm_classpath::read_argfile;
 use vm_cranelift::Optimization;
 use vm_gc_verbose::LogFile;
 
-use super::machine::physical_memory;
+use super::machine::{physical_memory, processors};
 use super::values::{Collector, Execution, Options};
+use crate::console::warning;
 
 const HEAP_SIZES: std::ops::RangeInclusive<usize> = 1 << 20..=1 << 40;
+const DEFAULT_STACK: usize = 1 << 20;
 const STACK_SIZES: std::ops::RangeInclusive<usize> = 64 << 10..=1 << 30;
 
 /// The options that become a numbered property each time that they are given.
@@ -42,7 +45,10 @@ const FIXED: [&str; 7] = [
     "jdk.debug",
 ];
 
-/// The starts of HotSpot's options that change nothing that a program can see.
+/// The starts of HotSpot's options that do more than tune it, and that a program can run without.
+const UNHEEDED: [&str; 3] = ["-XX:Flags=", "-Xlog", "-verbose:"];
+
+/// The starts of the other options of HotSpot's that are ignored.
 const TUNING: [&str; 14] = [
     "-XX:",
     "-Xbatch",
@@ -93,12 +99,12 @@ impl Options {
     /// and `is_lenient`.
     pub fn parse(words: impl IntoIterator<Item = String>, is_lenient: bool) -> Result<Self> {
         let mut options = Self {
-            stack_size: 1 << 20,
+            stack_size: DEFAULT_STACK,
             max_trace_depth: vm_stackwalk::MAX_TRACE_DEPTH,
             ..Self::default()
         };
         let mut share = Share { memory: None, percentage: None };
-        for word in words {
+        for word in with_option_files(words)? {
             if let Some((_, what)) = LACKING.iter().find(|(start, _)| word.starts_with(start)) {
                 return Err(Lacking(what)).context(word);
             }
@@ -120,13 +126,13 @@ impl Options {
         /// Up to this size, the heap may take half of the memory.
         const SMALL_HEAP: usize = 126 << 20;
         if self.max_heap == 0 {
-            let memory = share.memory.unwrap_or_else(physical_memory);
+            let memory = share.memory.unwrap_or_else(|| physical_memory(!self.ignore_container));
             let part = (memory as f64 * share.percentage.unwrap_or(25.0) / 100.0) as usize;
             self.max_heap = part.max(SMALL_HEAP.min(memory / 2)).max(self.initial_heap);
         }
         ensure!(self.initial_heap <= self.max_heap, "-Xms is larger than -Xmx");
         if self.processors == 0 {
-            self.processors = thread::available_parallelism().map_or(1, usize::from);
+            self.processors = processors(!self.ignore_container);
         }
         Ok(())
     }
@@ -201,8 +207,8 @@ impl Options {
         } else if let Some(size) = after(&["-Xms", "-XX:InitialHeapSize="]) {
             self.initial_heap = if size == "0" { 0 } else { heap(size)? };
         } else if let Some(size) = after(&["-Xss"]) {
-            self.stack_size =
-                size_in(size, STACK_SIZES).context("it is not a size from 64k to 1g")?;
+            let size = if size == "0" { Some(DEFAULT_STACK) } else { size_in(size, STACK_SIZES) };
+            self.stack_size = size.context("it is not a size from 64k to 1g")?;
         } else if let Some(size) = after(&["-XX:ThreadStackSize="]) {
             let size = size_in(size, 0..=1 << 20).context("it is not a number of kibibytes")?;
             self.stack_size = if size == 0 { self.stack_size } else { size.max(64) << 10 };
@@ -225,11 +231,10 @@ impl Options {
             self.trace.push(options.into());
         } else if let Some(path) = after(&["-Xbootclasspath/a:"]) {
             self.boot_path.extend(env::split_paths(path));
-        } else if let Some(what) = after(&["-Xlog", "-verbose:"]) {
-            if !what.contains("disable") && !what.contains("=off") {
-                eprintln!(
-                    "minivm: {word} is ignored; there are -verbose, -Xverbosegclog and -Xtrace"
-                );
+        } else if after(&UNHEEDED).is_some() {
+            let turns_off = word.contains("disable") || word.contains("=off");
+            if !turns_off {
+                warning!("minivm: {word} is ignored; see minivm --help");
             }
         } else {
             return self.set_module_option(word);
@@ -244,9 +249,13 @@ impl Options {
             name.strip_prefix(other).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
         };
         if name.starts_with("jdk.module.") && LISTS.iter().chain(&PROPERTIES).any(is_or_is_in) {
-            eprintln!("minivm: -D{name} is ignored; only the options for modules set it");
+            warning!("minivm: -D{name} is ignored; only the options for modules set it");
         } else if !FIXED.contains(&name) {
             self.properties.push((name.into(), value.into()));
+        }
+        if name.starts_with("com.sun.management") && !self.starts_management_agent {
+            self.starts_management_agent = true;
+            self.set_module_option("--add-modules=jdk.management.agent")?;
         }
         Ok(())
     }
@@ -275,6 +284,20 @@ impl Options {
         self.properties.push((name, value.into()));
         Ok(true)
     }
+}
+
+/// Puts the words of each `-XX:VMOptionsFile` in its place.
+fn with_option_files(words: impl IntoIterator<Item = String>) -> Result<Vec<String>> {
+    let mut all = Vec::new();
+    for word in words {
+        match word.strip_prefix("-XX:VMOptionsFile=") {
+            Some(file) => {
+                all.extend(read_argfile(file)?.iter().map(|it| it.to_string_lossy().into()))
+            }
+            None => all.push(word),
+        }
+    }
+    Ok(all)
 }
 
 fn collector(name: &str) -> Result<Collector> {

@@ -65,6 +65,7 @@ pub struct Options {
     pub reduce_signals: bool,
     pub ignore_container: bool,
 
+    pub starts_management_agent: bool,
     pub hide_counters: bool,
     pub verbose_classes: bool,
     pub verbose_gc: bool,

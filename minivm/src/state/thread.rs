@@ -98,6 +98,8 @@ pub struct ThreadData {
     /// The kernel's number for it.
     pub os_id: AtomicU64,
     pub waits: Mutex<Waits>,
+    /// Those of `StackWalker` that are under way.
+    pub stack_walks: RefCell<Option<Box<dyn std::any::Any>>>,
 
     attachment: Cell<*mut Attachment>,
     in_native: Cell<*mut Native<'static, Jvm>>,
@@ -134,6 +136,7 @@ impl ThreadData {
             started: std::time::Instant::now(),
             os_id: AtomicU64::new(0),
             waits: Mutex::default(),
+            stack_walks: RefCell::default(),
             attachment: Cell::new(ptr::null_mut()),
             in_native: Cell::new(ptr::null_mut()),
             lent: Cell::new(ptr::null_mut()),

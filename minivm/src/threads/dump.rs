@@ -10,16 +10,16 @@ use super::lifecycle::handle_of;
 use super::os::cpu_times;
 use super::snapshot::{Snapshot, synchronizer_owner};
 use crate::classes::element_of;
+use crate::console;
 use crate::model::{Jvm, Object, Shape};
 use crate::process::{options, process, release};
 use crate::state::{Handle, Monitored, Thread, ThreadData, ThreadHandle, World};
-use crate::telemetry;
 
 pub fn print_dump(thread: &mut Thread) {
     let asker = thread.data();
     let text =
         thread.scope(|thread| thread.stop_the_world(|world| Dumper { asker, world }.to_string()));
-    telemetry::print(&text);
+    console::print(&text);
 }
 
 /// The lock of `java.util.concurrent` that a parked thread waits for, and its owner.

@@ -9,15 +9,16 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::{io, ptr, thread};
 
-use parking_lot::Mutex;
 use vm_cranelift::Address;
 use vm_threads::Status;
 
-use super::os::{native_stack, os_id};
-use crate::heap;
+use super::census::{count_end, count_start};
+use super::os::{check_room_for_thread, native_stack, os_id};
+use crate::console::warning;
 use crate::model::{Field, Object, Slot, Storage};
 use crate::process::{options, release};
 use crate::state::{Attachment, Handle, Result, Thread, ThreadData, ThreadHandle, Value, threads};
+use crate::{heap, telemetry};
 
 const THREAD: &str = "java/lang/Thread";
 const TERMINATED: i32 = 2;
@@ -25,28 +26,6 @@ static HANDLE: Field = Field::new("eetop");
 
 /// The part of a native stack that is kept for the VM's own work, such as verifying and compiling.
 pub const STACK_RESERVE: usize = 256 << 10;
-
-/// The threads that have a `java.lang.Thread`.
-#[derive(Clone, Copy)]
-pub struct Census {
-    pub started: u64,
-    pub live: u64,
-    pub peak: u64,
-    pub daemons: u64,
-    pub allocated_by_ended: u64,
-}
-
-static CENSUS: Mutex<Census> =
-    Mutex::new(Census { started: 0, live: 0, peak: 0, daemons: 0, allocated_by_ended: 0 });
-
-pub fn census() -> Census {
-    *CENSUS.lock()
-}
-
-pub fn reset_peak() {
-    let mut census = CENSUS.lock();
-    census.peak = census.live;
-}
 
 /// The thread of a `java.lang.Thread`, while it is alive.
 #[inline]
@@ -57,10 +36,7 @@ pub fn handle_of(thread: Object<'_>) -> Option<ThreadHandle> {
 }
 
 fn set_alive(object: Object<'_>, thread: &ThreadHandle) {
-    let mut census = CENSUS.lock();
-    (census.started, census.live) = (census.started + 1, census.live + 1);
-    (census.peak, census.daemons) =
-        (census.peak.max(census.live), census.daemons + u64::from(thread.is_daemon()));
+    count_start(object, thread);
     thread.data().object.set(object.slot());
     object.set_thread_status(Status::Runnable.thread_status());
     let address = Box::into_raw(Box::new(thread.clone())).expose_provenance();
@@ -72,10 +48,7 @@ fn set_dead(object: Object<'_>, status: i32) {
     // SAFETY: it is the box from `set_alive`.
     let thread: Box<ThreadHandle> =
         unsafe { Box::from_raw(ptr::with_exposed_provenance_mut(address)) };
-    let mut census = CENSUS.lock();
-    (census.live, census.daemons) =
-        (census.live - 1, census.daemons - u64::from(thread.is_daemon()));
-    census.allocated_by_ended += thread.data().allocated_bytes.swap(0, Relaxed);
+    count_end(object, &thread);
     object.set_thread_status(status);
     object.field(&HANDLE).store_volatile(Storage::Long, Slot::NULL);
     heap::retire(thread);
@@ -83,6 +56,7 @@ fn set_dead(object: Object<'_>, status: i32) {
 
 fn new_attachment(stack_size: usize, is_daemon: bool) -> io::Result<Attachment> {
     let data = ThreadData::new(stack_size)?;
+    check_room_for_thread(stack_size + STACK_RESERVE)?;
     if is_daemon { threads().attach_daemon(data) } else { threads().attach(data) }
         .map_err(io::Error::other)
 }
@@ -109,8 +83,10 @@ pub fn detach(data: &ThreadData) {
         data.roots().iter().for_each(|root| root.set(Slot::NULL));
         data.unbind_mutator();
         data.stack.release();
+        data.stack_walks.take();
     });
     ThreadData::detach();
+    telemetry::end_trace();
 }
 
 impl Thread {
@@ -176,7 +152,7 @@ impl Thread {
             let dispatch = "dispatchUncaughtException(Ljava/lang/Throwable;)V";
             if let Err(thrown) = self.call_in(THREAD, dispatch, &[object.into(), uncaught.into()]) {
                 let (class, name) = (self.catch(thrown).class(), self.thread_name());
-                eprintln!(
+                warning!(
                     "\nException: {class} thrown from the UncaughtExceptionHandler in thread \"{name}\""
                 );
             }
@@ -192,8 +168,32 @@ impl Thread {
         self.notify_all(object).and_then(|()| self.unlock(object)).expect("it has been locked");
     }
 
+    /// Starts a daemon of the VM's own.
+    pub fn start_service(
+        &mut self,
+        name: &str,
+        body: fn(&mut Self, Handle) -> Result<()>,
+    ) -> Result<()> {
+        let (group, name) = (self.system_group(), self.new_string(name)?);
+        let constructor = "<init>(Ljava/lang/ThreadGroup;Ljava/lang/String;)V";
+        let object = self.construct(THREAD, constructor, &[group.into(), name.into()])?;
+        self.call(object, "setDaemon(Z)V", &[true.into()])?;
+        self.call(object, "setPriority(I)V", &[9.into()])?;
+        self.join_group(group, object)?;
+        self.start_thread(object, body)
+    }
+
+    /// Up to Java 18 a group lists its threads, and only `Thread.start` adds one itself.
+    pub fn join_group(&mut self, group: Handle, thread: Handle) -> Result<()> {
+        if !release().has_virtual_threads() {
+            let add = "add(Ljava/lang/Thread;)V";
+            self.call_in("java/lang/ThreadGroup", add, &[group.into(), thread.into()])?;
+        }
+        Ok(())
+    }
+
     /// The group of the JDK's own threads.
-    pub fn system_group(&self) -> Handle {
+    fn system_group(&self) -> Handle {
         let fields = self.java_thread().and_then(|it| self.object(it).thread_fields());
         let own = fields.and_then(|it| it.reference("group"));
         let root = std::iter::successors(own, |group| group.reference("parent")).last();

@@ -4,10 +4,13 @@
 use std::ffi::CString;
 use std::mem::MaybeUninit;
 use std::ops::Range;
-use std::ptr;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
+use std::{io, ptr};
 
+use memmap2::MmapOptions;
+
+use crate::options::address_limit;
 use crate::state::ThreadData;
 
 /// The addresses of the running thread's stack.
@@ -20,6 +23,13 @@ pub fn native_stack() -> Range<usize> {
         libc::pthread_attr_destroy(attributes.as_mut_ptr());
     }
     start.addr()..start.addr() + size
+}
+
+/// Under a limit on addresses, fails unless a stack would leave room for `malloc`, whose failure aborts.
+pub fn check_room_for_thread(stack_size: usize) -> io::Result<()> {
+    const SPARE: usize = 128 << 20;
+    let probe = |_| MmapOptions::new().len(stack_size + SPARE).no_reserve_swap().map_anon();
+    address_limit().map(probe).transpose().map(drop)
 }
 
 pub fn os_id() -> u64 {

@@ -9,12 +9,15 @@ use std::{mem, ptr};
 use libc::{SIG_IGN, sighandler_t};
 
 use super::dump::print_dump;
+use crate::console::warning;
 use crate::process::options;
 use crate::state::{Handle, Result, Thread};
 
 /// What the JDK calls the handler that runs its `Signal.dispatch`.
 const JAVA_HANDLER: isize = 2;
 const REFUSED: isize = -1;
+/// Those that `-Xrs` leaves to end the process.
+const STOPPING: [c_int; 4] = [libc::SIGHUP, libc::SIGINT, libc::SIGTERM, libc::SIGQUIT];
 
 fn pipe() -> &'static (PipeReader, PipeWriter) {
     static PIPE: OnceLock<(PipeReader, PipeWriter)> = OnceLock::new();
@@ -44,8 +47,7 @@ fn set_handler(signal: c_int, handler: Option<sighandler_t>) -> Option<sighandle
 }
 
 fn is_reserved(signal: c_int) -> bool {
-    options().reduce_signals
-        && matches!(signal, libc::SIGHUP | libc::SIGINT | libc::SIGTERM | libc::SIGQUIT)
+    options().reduce_signals && STOPPING.contains(&signal)
 }
 
 /// `Signal.handle0`.
@@ -104,30 +106,23 @@ impl Thread {
         }
         pipe();
         set_handler(libc::SIGQUIT, Some(pass_on as *const () as sighandler_t));
-        let (group, name) = (self.system_group(), self.new_string("Signal Dispatcher")?);
-        let constructor = "<init>(Ljava/lang/ThreadGroup;Ljava/lang/String;)V";
-        let object =
-            self.construct("java/lang/Thread", constructor, &[group.into(), name.into()])?;
-        self.call(object, "setDaemon(Z)V", &[true.into()])?;
-        self.call(object, "setPriority(I)V", &[9.into()])?;
-        self.join_group(group, object)?;
-        self.start_thread(object, dispatch)
+        self.start_service("Signal Dispatcher", dispatch)
     }
+}
 
-    /// Up to Java 18 a group lists its threads, and only `Thread.start` adds one itself.
-    pub fn join_group(&mut self, group: Handle, thread: Handle) -> Result<()> {
-        if !crate::process::release().has_virtual_threads() {
-            self.call_in(
-                "java/lang/ThreadGroup",
-                "add(Ljava/lang/Thread;)V",
-                &[group.into(), thread.into()],
-            )?;
-        }
-        Ok(())
+/// Lets the running thread get these, though the process has inherited a mask that blocks them.
+fn unblock(signals: [c_int; 4]) {
+    // SAFETY: the set is filled in before it is used.
+    unsafe {
+        let mut set = mem::zeroed();
+        libc::sigemptyset(&mut set);
+        signals.into_iter().for_each(|signal| _ = libc::sigaddset(&mut set, signal));
+        libc::pthread_sigmask(libc::SIG_UNBLOCK, &set, ptr::null_mut());
     }
 }
 
 fn dispatch(thread: &mut Thread, _: Handle) -> Result<()> {
+    unblock(STOPPING);
     let mut number = [0];
     while thread.blocked(|| (&pipe().0).read_exact(&mut number)).is_ok() {
         let signal = c_int::from(number[0]);
@@ -139,7 +134,7 @@ fn dispatch(thread: &mut Thread, _: Handle) -> Result<()> {
             if let Err(thrown) =
                 thread.call_in("jdk/internal/misc/Signal", "dispatch(I)V", &[signal.into()])
             {
-                eprintln!(
+                warning!(
                     "minivm: {} while signal {signal} was dispatched",
                     thread.catch(thrown).class()
                 );

@@ -5,6 +5,7 @@ mod scan;
 mod file;
 mod member;
 mod reflection;
+mod rename;
 mod references;
 mod parse;
 mod owned;

@@ -139,9 +139,9 @@ pub extern "C" fn lend<V: Vm, const IS_CRITICAL: bool>(
     is_copy: Output<bool>,
 ) -> Loan {
     let loan = run::<V, _>(env, |inside| {
-        let array = inside.direct(array)?;
-        let elements = Elements::of::<V>(inside.thread, array);
-        let is_pinned = IS_CRITICAL && V::pin(inside.thread, array);
+        let array = inside.required(array)?;
+        let is_pinned = IS_CRITICAL && V::pin(inside.thread, array.reference());
+        let elements = Elements::of::<V>(inside.thread, array.object::<V>());
         is_copy.fill([!is_pinned]);
         Ok(if is_pinned { elements.in_place() } else { elements.copy_out() })
     });

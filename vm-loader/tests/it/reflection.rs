@@ -71,7 +71,8 @@ fn a_hidden_class_takes_the_name_and_package_that_it_is_given() {
         .define_hidden(thread, beside, Some(name), with_secret("Template"), HiddenOptions::new())
         .unwrap();
     assert_eq!(hidden.to_string(), "p.A$$Invoker/0x0000000000000001");
-    assert_eq!(vm.link_class(thread, hidden, JavaStr::new(b"Template")), Ok(hidden));
+    assert_eq!(vm.resolve_class(thread, hidden, hidden.file().unwrap().this_class()), Ok(hidden));
+    assert!(vm.link_class(thread, hidden, JavaStr::new(b"Template")).is_err());
     assert_eq!(declarer(&vm, Some(beside), PutField, hidden, ["fixed", "I"]), Ok(hidden));
     assert_eq!(vm.packages(loader), ["p"]);
 }

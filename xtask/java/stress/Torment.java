@@ -7,6 +7,7 @@ import java.util.concurrent.*;
 import java.util.concurrent.atomic.*;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.*;
+import java.util.zip.*;
 
 /**
  * Rounds of all that is hard on a VM, for so many seconds. Each checks its own results.
@@ -116,6 +117,45 @@ public class Torment {
         check(loaders.stream().filter(it -> it.get() != null).count() < loaders.size() / 2, "loaders are not unloaded");
     }
 
+    /** Native code writes to parts of one array on several threads, while a collection is due. */
+    static void unzip() throws Exception {
+        int part = 1 << 18;
+        var all = new byte[4 * part];
+        onThreads(4, 0, worker -> {
+            var deflater = new Deflater();
+            var inflater = new Inflater();
+            for (int step = 0; step < 40; step++) {
+                byte[] plain = new byte[part], packed = new byte[4096];
+                Arrays.fill(plain, (byte) step);
+                deflater.reset();
+                deflater.setInput(plain);
+                deflater.finish();
+                inflater.reset();
+                inflater.setInput(packed, 0, deflater.deflate(packed));
+                inflater.inflate(all, worker * part, part);
+                check(Arrays.equals(all, worker * part, (worker + 1) * part, plain, 0, part), "a write is lost");
+            }
+        });
+    }
+
+    static volatile byte[] latest;
+
+    /** No array fits where an earlier one lay. */
+    static void grow() {
+        var earlier = new ArrayList<WeakReference<byte[]>>();
+        for (int size = 1 << 20; size < Runtime.getRuntime().maxMemory() / 2; size += 1 << 20) {
+            latest = null;
+            latest = new byte[size];
+            latest[size - 1] = 1;
+            earlier.add(new WeakReference<>(latest));
+            for (var reference : earlier) {
+                byte[] array = reference.get();
+                check(array == null || array[array.length - 1] == 1, "a weak reference leads to freed memory");
+            }
+        }
+        latest = null;
+    }
+
     static void crowd() throws Exception {
         int count = 10_000;
         var arrived = new CountDownLatch(count);
@@ -205,6 +245,8 @@ public class Torment {
         byte[] guest = Torment.class.getResourceAsStream("Torment$Guest.class").readAllBytes();
         do {
             churn(seed++, guest);
+            unzip();
+            grow();
             recurse();
             exhaustHeap();
             exhaustThreads();

@@ -16,6 +16,7 @@ const PATIENCE: u64 = 300;
 const ADDRESS_SPACE: u64 = 64;
 /// What the memory after a round may grow by, from the second quarter of a run to the last.
 const SLACK: f64 = 1.1;
+const ROUNDS_TO_JUDGE: usize = 12;
 
 const MUTANTS_PER_SECOND: usize = 40;
 /// Their classes compute, and need little else.
@@ -41,15 +42,20 @@ fn torment(minivm: &Minivm, jdk: &Jdk, classes: &Path, seconds: u64, seed: u64) 
     vm.arg("--jdk").arg(&jdk.home).args(["-Xmx32m", "-cp"]).arg(classes).arg("Torment");
     let sizes = numbers(Outcome::of(vm.args([seconds, seed].map(|it| it.to_string())))?)?;
 
-    // The first quarter brings each table to its size.
     let rounds = sizes.len();
+    if rounds < ROUNDS_TO_JUDGE {
+        return Ok(format!(
+            "minivm came through {rounds} rounds, too few to tell if its memory grows"
+        ));
+    }
+    // The first quarter brings each table to its size.
     let [early, late] = [1, 3].map(|quarter| {
         let mut sizes = sizes[rounds * quarter / 4..(rounds * (quarter + 1)).div_ceil(4)].to_vec();
         sizes.sort_unstable();
         sizes[sizes.len() / 2] as f64 / 1024.0
     });
     let memory = format!("{early:.1} MiB in the second quarter, {late:.1} MiB in the last");
-    ensure!(rounds < 8 || late <= early * SLACK, "minivm's memory grows: {memory}");
+    ensure!(late <= early * SLACK, "minivm's memory grows: {memory}");
     Ok(format!("minivm came through {rounds} rounds; {memory}"))
 }
 

@@ -58,6 +58,14 @@ impl Minivm {
         command
     }
 
+    /// Fails unless the JDK's launchers do take this VM. Else HotSpot would be compared with itself.
+    pub fn confirm(&self, jdk: &Jdk) -> Result<()> {
+        let mut java = self.command(Launcher::Java, jdk, Duration::from_secs(60));
+        let version = Outcome::of(java.arg("-version"))?.stderr;
+        ensure!(version.contains("minivm"), "JDK {} does not start minivm: {version}", jdk.release);
+        Ok(())
+    }
+
     /// One of the JDK's programs, on its own VM or on ours.
     pub fn tool(&self, launcher: Launcher, jdk: &Jdk, name: &str, limit: Duration) -> Command {
         let mut command = capped(&jdk.home.join("bin").join(name), limit);
@@ -70,7 +78,12 @@ impl Minivm {
 pub fn capped(program: &Path, limit: Duration) -> Command {
     let mut command = Command::new("timeout");
     command.args(["--signal=KILL", &limit.as_secs().to_string()]).arg(program);
-    command.env_remove("CLASSPATH").env_remove("JAVA_TOOL_OPTIONS").env("LC_ALL", "C.UTF-8");
+    for name in
+        ["CLASSPATH", "JAVA_TOOL_OPTIONS", "JDK_ALTERNATE_VM", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"]
+    {
+        command.env_remove(name);
+    }
+    command.env("LC_ALL", "C.UTF-8");
     command
 }
 

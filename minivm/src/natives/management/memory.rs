@@ -8,7 +8,7 @@ use vm_jni::Ref;
 
 use super::super::arguments::typed;
 use super::runtime::milliseconds;
-use crate::heap::{Collection, Usage, class_bytes, history, take_peak, usage};
+use crate::heap::{Collection, Usage, class_bytes, history, initial_size, take_peak, usage};
 use crate::model::Slot;
 use crate::process::options;
 use crate::state::{Builtin, Handle, Result, Thread, Value, java_vm};
@@ -59,10 +59,8 @@ pub fn find(class: &str, name: &str) -> Option<Builtin> {
         (_, "getCollectionCount") => typed!(collection_count(manager)),
         (_, "getCollectionTime") => typed!(collection_time(manager)),
         (_, "getLastGcInfo0") => typed!(last_collection(builder, manager)),
-        // No collector has attributes of its own or sends notices, and no pool has thresholds.
-        (_, "getNumGcExtAttributes" | "fillGcAttributeInfo" | "setNotificationEnabled") => {
-            |_, _| Ok(Slot::NULL)
-        }
+        // No collector has attributes of its own, and no pool has thresholds.
+        (_, "getNumGcExtAttributes" | "fillGcAttributeInfo") => |_, _| Ok(Slot::NULL),
         _ => return None,
     })
 }
@@ -106,7 +104,7 @@ fn new_usage(
     [used, committed]: [usize; 2],
     max: Option<usize>,
 ) -> Result<Handle> {
-    let initial = max.map_or(0, |_| options().initial_heap);
+    let initial = max.map_or(0, |_| initial_size(options()));
     let sizes =
         [initial as i64, used as i64, committed.max(used) as i64, max.map_or(-1, |max| max as i64)];
     thread.construct("java/lang/management/MemoryUsage", "<init>(JJJJ)V", &sizes.map(Value::from))
@@ -239,19 +237,30 @@ fn collection_time(thread: &mut Thread, manager: Handle) -> Result<i64> {
     Ok(milliseconds(named(thread, manager, MANAGERS).timer().inclusive_time()).get())
 }
 
+pub fn collector_bean(thread: &mut Thread, is_full: bool) -> Result<Handle> {
+    let wanted = if is_full { Manager::Full } else { Manager::Nursery };
+    let beans = managers(thread, |manager| manager == wanted)?;
+    thread.non_null(thread.element(beans, 0))
+}
+
 fn last_collection(
     thread: &mut Thread,
     builder: Handle,
     manager: Handle,
 ) -> Result<Option<Handle>> {
+    let last = history().last[usize::from(named(thread, manager, MANAGERS) == Manager::Full)];
+    last.map(|it| describe_collection(thread, builder.into(), it)).transpose()
+}
+
+/// A `GcInfo`.
+pub fn describe_collection(
+    thread: &mut Thread,
+    builder: Value,
+    collection: Collection,
+) -> Result<Handle> {
     const USAGES: &str = "[Ljava/lang/management/MemoryUsage;";
-    let manager = named(thread, manager, MANAGERS);
-    let Some(Collection { start, end, before, after }) =
-        history().last[usize::from(manager == Manager::Full)]
-    else {
-        return Ok(None);
-    };
-    let mut arguments = vec![builder.into(), (manager.timer().count() as i64).into()];
+    let Collection { number, start, end, before, after, .. } = collection;
+    let mut arguments = vec![builder, (number as i64).into()];
     arguments.extend([start, end].map(|time| Value::Plain(milliseconds(time))));
     let class = thread.boot_class(USAGES)?;
     for heap in [before, after] {
@@ -267,5 +276,5 @@ fn last_collection(
     let constructor = format!(
         "<init>(Lcom/sun/management/internal/GcInfoBuilder;JJJ{USAGES}{USAGES}[Ljava/lang/Object;)V"
     );
-    thread.construct("com/sun/management/GcInfo", &constructor, &arguments).map(Some)
+    thread.construct("com/sun/management/GcInfo", &constructor, &arguments)
 }

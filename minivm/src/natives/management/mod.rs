@@ -5,6 +5,7 @@
 mod runtime;
 mod threads;
 mod memory;
+mod notices;
 mod flags;
 mod table;
 

@@ -81,13 +81,14 @@ fn version(thread: &mut Thread) -> Result<Handle> {
     thread.new_string(&format!("{}.{}", VERSION >> 16 & 0xfff, VERSION >> 8 & 0xff))
 }
 
-/// The JDK answers "unsupported" for the rest: notices of collections, and diagnostic commands.
+/// The JDK answers "unsupported" for the rest, such as diagnostic commands.
 fn declare_support(thread: &mut Thread) -> Result<()> {
     let class = thread.boot_class("sun/management/VMManagementImpl")?;
     let compiles =
         (options().execution != Execution::Interpreted).then_some("compTimeMonitoringSupport");
     let always = [
         "currentThreadCpuTimeSupport",
+        "gcNotificationSupport",
         "objectMonitorUsageSupport",
         "otherThreadCpuTimeSupport",
         "synchronizerUsageSupport",

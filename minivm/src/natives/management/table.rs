@@ -2,7 +2,8 @@
 
 use std::sync::OnceLock;
 
-use super::{flags, memory, runtime, threads};
+use super::super::arguments::typed;
+use super::{flags, memory, notices, runtime, threads};
 use crate::state::{Builtin, ThreadData};
 
 /// For a class in `sun.management` or `com.sun.management.internal`, by its simple name.
@@ -14,10 +15,12 @@ pub fn find(class: &str, name: &str) -> Option<Builtin> {
         | "MemoryPoolImpl"
         | "MemoryManagerImpl"
         | "GarbageCollectorImpl"
-        | "GcInfoBuilder"
-        | "GarbageCollectorExtImpl" => memory::find(class, name),
+        | "GcInfoBuilder" => memory::find(class, name),
+        "GarbageCollectorExtImpl" => Some(typed!(notices::start())),
         "Flag" => flags::find(name),
-        "HotSpotDiagnostic" => Some(|thread, _| thread.lack("heap dumps")),
+        "HotSpotDiagnostic" => {
+            Some(|thread, _| Err(thread.scope(|it| it.throw_unsupported("heap dumps"))))
+        }
         _ => None,
     }
 }

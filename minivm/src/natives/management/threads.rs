@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashSet;
 
 use super::super::arguments::typed;
 use super::super::thread::{all, live, snapshots};
@@ -11,7 +11,7 @@ use crate::state::{
     Builtin, Handle, Measures, Result, Thread, ThreadData, ThreadHandle, Value, threads,
 };
 use crate::threads::{
-    Snapshot, census, cpu_times, handle_of, parked_on, reset_peak, synchronizer_owner,
+    Snapshot, census, cpu_times, parked_on, platform_thread, reset_peak, synchronizer_owner,
 };
 
 const INFO: &str = "java/lang/management/ThreadInfo";
@@ -65,16 +65,14 @@ pub fn find(name: &str) -> Option<Builtin> {
 }
 
 /// The live threads with these ids. 0 stands for the running one.
-fn with_ids(thread: &Thread, ids: &[i64]) -> Vec<Option<Handle>> {
-    let others = if ids == [0] { Vec::new() } else { live(thread) };
-    let by_id: HashMap<i64, _> = others.into_iter().map(|it| (it.get("tid"), it)).collect();
+fn handles(thread: &Thread, ids: &[i64]) -> Vec<Option<ThreadHandle>> {
     ids.iter()
-        .map(|id| if *id == 0 { thread.java_thread() } else { by_id.get(id).copied() })
+        .map(|&id| if id == 0 { Some(thread.handle().clone()) } else { platform_thread(id) })
         .collect()
 }
 
-fn handles(thread: &Thread, ids: &[i64]) -> Vec<Option<ThreadHandle>> {
-    with_ids(thread, ids).into_iter().map(|object| handle_of(thread.object(object?))).collect()
+fn with_ids(thread: &Thread, ids: &[i64]) -> Vec<Option<Handle>> {
+    handles(thread, ids).into_iter().map(|it| thread.hold_slot(it?.data().object.get())).collect()
 }
 
 fn measure_one(thread: &mut Thread, id: i64, measure: Measure) -> Slot {

@@ -304,9 +304,9 @@ unsafe impl Vm for Toy {
         fits
     }
 
-    fn pin(heap: &mut Self::Thread<'_>, array: Word) -> bool {
+    fn pin(heap: &mut Self::Thread<'_>, array: Ref) -> bool {
         let can_pin = heap.can_pin;
-        heap.object_mut(array).pins += usize::from(can_pin);
+        heap.object_mut(get(array)).pins += usize::from(can_pin);
         can_pin
     }
 

@@ -23,6 +23,7 @@ pub fn conformance(context: &Context, report: &mut Report) -> Result<()> {
             report.skip("applications", &format!("no JDK {release}"));
             continue;
         };
+        minivm.confirm(jdk)?;
         for application in catalog::prepare(context, jdk, &packages)? {
             let name = format!("{}, JDK {release}", application.name);
             if context.quick && !application.is_quick {

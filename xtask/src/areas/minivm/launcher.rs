@@ -60,6 +60,8 @@ pub fn command_lines(context: &Context, programs: &Programs) -> Result<String> {
         "# a comment\r\n-ea \"-Dgreeting=two words\"\r\n-cp *\r\nFlags a",
     )?;
 
+    fs::write(directory.join("vm-options"), "-ea\n'-Dgreeting=from a file'\n")?;
+
     let lines = [
         "-jar app.jar one @two",
         "-jar absent.jar",
@@ -72,6 +74,8 @@ pub fn command_lines(context: &Context, programs: &Programs) -> Result<String> {
         "--list-modules",
         "-d java.logging",
         "--dry-run -jar app.jar",
+        "--validate-modules -p modules",
+        "-XX:VMOptionsFile=vm-options -Xss0 -XX:+HeapDumpOnOutOfMemoryError -jar app.jar",
         "-Xmx16m -XX:+ExitOnOutOfMemoryError -jar app.jar exhaust",
     ];
     for line in lines {

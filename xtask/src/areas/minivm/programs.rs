@@ -28,6 +28,7 @@ impl Programs {
         let classes = context.scratch(&format!("minivm-{}", jdk.release))?;
         let mut programs =
             Self { jdk: jdk.clone(), classes, minivm: context.minivm()?, expected: Vec::new() };
+        programs.minivm.confirm(jdk)?;
         let mut names = programs.compile(Launcher::HotSpot, "", &programs.classes)?;
         programs.compile(Launcher::HotSpot, "changed", &programs.classes)?;
         fs::remove_file(programs.classes.join("Deleted.class"))?;
@@ -40,6 +41,10 @@ impl Programs {
         let outcomes = on_all_cores(&names, |name| programs.run(Launcher::HotSpot, &[], name));
         programs.expected =
             names.into_iter().zip(outcomes.into_iter().collect::<Result<Vec<_>>>()?).collect();
+        for (name, Outcome { status, stderr, .. }) in &programs.expected {
+            let has_run = status.is_some() && !stderr.starts_with("Error: Could not find");
+            ensure!(has_run, "java does not run {name} to its end: {stderr}");
+        }
         Ok(programs)
     }
 

@@ -25,6 +25,7 @@ pub fn check(programs: &Programs) -> Result<String> {
 }
 
 /// The dump of the main thread without its heading and addresses, the last line, and the status.
+/// If a signal is ignored, the program ends by itself after a minute.
 fn run(java: &mut Command, programs: &Programs) -> Result<Vec<String>> {
     let mut vm = java
         .arg("-cp")

@@ -18,6 +18,7 @@ pub fn bench(context: &Context, report: &mut Report) -> Result<()> {
                 .arg(&classes)
                 .arg(root().join("minivm/programs/Hello.java")),
         )?;
+        minivm.confirm(jdk)?;
         let race = Race { minivm: &minivm, jdk, classes: &classes };
 
         let [ours, theirs] = race.medians(21, "-Xshare:off", &["Hello"])?;

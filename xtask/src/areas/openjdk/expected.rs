@@ -12,10 +12,15 @@ pub enum Verdict {
 
 /// For a test's path below `test/`, with any `#id`. A line covers each test whose path starts so.
 pub fn verdict(test: &str) -> Option<Verdict> {
-    let rows =
-        TEXT.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once('\t'));
-    let mut covering = rows.filter(|(start, _)| test.starts_with(start));
-    covering.next().map(|(_, why)| {
-        if why.starts_with("HotSpot: ") { Verdict::OutOfScope } else { Verdict::Lacking }
-    })
+    let (_, why) = rows().find(|(start, _)| test.starts_with(start))?;
+    Some(if why.starts_with("HotSpot: ") { Verdict::OutOfScope } else { Verdict::Lacking })
+}
+
+/// Whether a line names the test itself, and not its folder.
+pub fn is_listed_alone(test: &str) -> bool {
+    rows().any(|(start, _)| test.starts_with(start) && !start.ends_with('/'))
+}
+
+fn rows() -> impl Iterator<Item = (&'static str, &'static str)> {
+    TEXT.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once('\t'))
 }

@@ -12,7 +12,7 @@ use std::process::Command;
 
 use anyhow::{Context as _, Result, ensure};
 
-use super::expected::verdict;
+use super::expected::{is_listed_alone, verdict};
 use super::sandbox::Sandbox;
 use super::suite::Suite;
 use crate::support::{Context, Outcome, Report, Target};
@@ -58,10 +58,20 @@ pub fn run(
         let wanted = passed_in(&theirs);
         let failed = Vec::from_iter(wanted.difference(&passed_in(&ours)).copied());
         (passed, in_scope) = (passed + wanted.len() - failed.len(), in_scope + wanted.len());
-        let (ran, own) = (theirs.len(), wanted.len() - failed.len());
-        let counts =
-            format!("of {ran} tests {} pass on HotSpot, and {own} of those here", wanted.len());
-        report.figure(folder, counts);
+        let (ran, [own, hotspots]) = (theirs.len(), [wanted.len() - failed.len(), wanted.len()]);
+        report.figure(
+            folder,
+            format!("of {ran} tests {hotspots} pass on HotSpot, and {own} of those here"),
+        );
+        report.figure(
+            "files that are left out",
+            suite.all_in(folder).count() - suite.files_in(folder).len(),
+        );
+        let mended =
+            Vec::from_iter(passed_in(&ours).into_iter().filter(|test| is_listed_alone(test)));
+        if !mended.is_empty() {
+            report.figure("expected to fail, but passed", mended.join(" "));
+        }
         report.check(folder, are_expected(&failed));
     }
     let (share, basis) =

@@ -42,12 +42,19 @@ impl Suite {
         Ok(suite)
     }
 
-    /// The files at or below a path that may be about Java.
+    /// The files at or below a path, each with its text.
+    pub fn all_in(&self, folder: &str) -> impl Iterator<Item = &(String, String)> {
+        self.sources.iter().filter(move |(path, _)| Path::new(path).starts_with(folder))
+    }
+
+    /// Those of them that may be about Java.
     pub fn files_in(&self, folder: &str) -> Vec<&str> {
         let is_left_out =
             |text: &str| ABOUT_HOTSPOT.iter().chain(&REACHES_OUT).any(|word| text.contains(word));
-        let inside = self.sources.iter().filter(|(path, _)| Path::new(path).starts_with(folder));
-        let files = inside.filter(|(_, text)| !is_left_out(text)).map(|(path, _)| path.as_str());
+        let files = self
+            .all_in(folder)
+            .filter(|(_, text)| !is_left_out(text))
+            .map(|(path, _)| path.as_str());
         files.filter(|file| verdict(file) != Some(Verdict::OutOfScope)).collect()
     }
 
