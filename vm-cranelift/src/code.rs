@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use vm_classfile::CodeOffset;
 
-use crate::{Address, FrameOffset, Helper, MachineOffset, MethodWord, Target, machine};
+use crate::exit::Exits;
+use crate::{Address, ExitFrame, FrameOffset, Helper, MachineOffset, MethodWord, Target, machine};
 
 /// A method as machine code, which is entered at its first byte.
 ///
@@ -89,6 +90,10 @@ pub enum Symbol {
     Method(MethodWord),
     /// C's `fmod`.
     Remainder,
+    /// A helper, from a fast path that has failed. It keeps every register, so that the fast path
+    /// need save none, and leaves its result at [`Thread::RESULT`](crate::Thread::RESULT). Only VMs
+    /// that describe fast paths meet it.
+    Aside(Helper),
 }
 
 impl From<Helper> for Symbol {
@@ -101,6 +106,7 @@ impl fmt::Display for Symbol {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Helper(helper) => write!(out, "{helper:?}"),
+            Self::Aside(helper) => write!(out, "{helper:?} aside"),
             Self::Method(MethodWord(word)) => write!(out, "method_{word:x}"),
             Self::Remainder => out.write_str("fmod"),
         }
@@ -143,6 +149,8 @@ pub struct CallSites {
     pub(crate) handlers: Vec<(CodeOffset, MachineOffset)>,
     pub(crate) monitor: FrameOffset,
     pub(crate) frame_size: u32,
+    pub(crate) inlinings: Vec<Inlining>,
+    pub(crate) exits: Exits,
 }
 
 #[derive(Clone, Debug)]
@@ -152,6 +160,40 @@ pub(crate) struct Site {
     pub(crate) roots: Range<u32>,
     pub(crate) handlers: Range<u32>,
     pub(crate) is_locked: bool,
+    pub(crate) is_exit: bool,
+    /// The newest of its inlined frames.
+    pub(crate) inlining: Option<InliningId>,
+}
+
+/// A position in [`CallSites::inlinings`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct InliningId(pub(crate) u32);
+
+/// An inlined method, at one of its instructions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Inlining {
+    pub(crate) method: MethodWord,
+    pub(crate) offset: CodeOffset,
+    /// Unless that is the compiled method itself.
+    pub(crate) caller: Option<InliningId>,
+}
+
+/// The methods that are [inlined](CallSite::inlined) at a call, each with its bytecode offset, newest first.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Inlined<'a> {
+    all: &'a [Inlining],
+    next: Option<InliningId>,
+}
+
+impl Iterator for Inlined<'_> {
+    type Item = (MethodWord, CodeOffset);
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        let Inlining { method, offset, caller } = self.all[self.next?.0 as usize];
+        self.next = caller;
+        Some((method, offset))
+    }
 }
 
 impl CallSites {
@@ -166,6 +208,11 @@ impl CallSites {
         self.sites.iter().map(|site| CallSite { table: self, site })
     }
 
+    /// The frames of the exit whose number [`Helper::Resume`] was given, oldest first.
+    pub fn exit(&self, number: u32) -> Option<impl Iterator<Item = ExitFrame<'_>>> {
+        self.exits.frames(number)
+    }
+
     /// The bytes from the stack pointer up to the frame pointer.
     pub fn frame_size(&self) -> usize {
         self.frame_size as usize
@@ -175,7 +222,7 @@ impl CallSites {
 /// A compiled frame while it waits for one of its calls.
 #[derive(Clone, Copy)]
 pub struct CallSite<'a> {
-    table: &'a CallSites,
+    pub(crate) table: &'a CallSites,
     site: &'a Site,
 }
 
@@ -185,9 +232,20 @@ impl<'a> CallSite<'a> {
         self.site.return_offset
     }
 
-    /// The bytecode instruction that makes the call.
+    /// The instruction of the compiled method that makes the call, or calls what is inlined here.
     pub fn offset(self) -> CodeOffset {
         self.site.offset
+    }
+
+    /// The frames that a stack trace has above the compiled method's. The first makes the call.
+    /// None has a handler or a monitor, and their references are among the [`roots`](Self::roots).
+    pub fn inlined(self) -> Inlined<'a> {
+        Inlined { all: &self.table.inlinings, next: self.site.inlining }
+    }
+
+    /// Whether it calls [`Helper::Resume`], so that the interpreter's frames have taken this one's place.
+    pub fn is_exit(self) -> bool {
+        self.site.is_exit
     }
 
     /// The stack map: where the frame has references. Each is listed once, and may be null.

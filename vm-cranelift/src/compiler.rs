@@ -8,6 +8,7 @@ use cranelift_codegen::settings::{self, Configurable};
 use cranelift_codegen::{CompiledCode, Context};
 use vm_classfile::frames::ControlFlow;
 
+use crate::machine::{Processor, extensions};
 use crate::{
     CompiledMethod, Error, Listing, Optimization, Options, Request, Result, Runtime, finish,
     listing, translate,
@@ -20,6 +21,7 @@ const MAX_COLD_BLOCKS_IN_ONE_PASS: usize = 256;
 /// Compiles methods one after another, and reuses its memory. Each thread needs its own.
 pub struct Compiler {
     options: Options,
+    processor: Processor,
     isa: OwnedTargetIsa,
     /// The same, but always with the backtracking register allocator.
     backtracking_isa: OwnedTargetIsa,
@@ -35,6 +37,7 @@ impl Compiler {
         };
         Self {
             options,
+            processor: Processor::of(options),
             isa: configure(options, allocator),
             backtracking_isa: configure(options, "backtracking"),
             context: Context::new(),
@@ -73,11 +76,12 @@ impl Compiler {
         request: impl Into<Request<'a>>,
         runtime: &mut dyn Runtime,
     ) -> Result<CompiledMethod> {
-        let (Request { method, listing }, target) = (request.into(), self.options.target);
-        let flow = ControlFlow::of(method)?;
+        let (request, target) = (request.into(), self.options.target);
+        let (flow, listing) = (ControlFlow::of(request.method)?, request.listing);
 
         self.context.clear();
-        let tables = translate::translate(method, &flow, runtime, target, &mut self.context.func)?;
+        let tables =
+            translate::translate(request, &flow, runtime, self.processor, &mut self.context.func)?;
         let clif = (listing == Some(Listing::Clif)).then(|| self.context.func.to_string());
         self.context.set_disasm(listing == Some(Listing::Assembly));
         let generated = self.generate()?;
@@ -103,7 +107,7 @@ impl Compiler {
 }
 
 fn configure(
-    Options { target, optimization, verify_ir }: Options,
+    options @ Options { target, optimization, verify_ir, .. }: Options,
     allocator: &str,
 ) -> OwnedTargetIsa {
     let level = match optimization {
@@ -123,7 +127,11 @@ fn configure(
     ] {
         flags.set(name, value).expect("Cranelift has this setting");
     }
-    let isa = isa::lookup_by_name(target.machine().triple()).expect("both targets are built in");
+    let mut isa =
+        isa::lookup_by_name(target.machine().triple()).expect("both targets are built in");
+    for extension in extensions(options) {
+        isa.enable(extension).expect("Cranelift knows this extension");
+    }
     isa.finish(settings::Flags::new(flags)).expect("the settings agree")
 }
 

@@ -10,7 +10,7 @@ use vm_classfile::frames::{BlockId, ControlFlow};
 
 use crate::code::Site;
 use crate::machine::STACK_CHECK_SIZE;
-use crate::translate::{Check, Tables};
+use crate::translate::{Check, Home, Tables};
 use crate::{
     CallSites, CompiledMethod, Error, FrameOffset, Helper, MachineOffset, Relocation, Result,
     Symbol, Target,
@@ -38,10 +38,12 @@ pub(crate) fn finish(
         relocations: Vec::with_capacity(1 + buffer.relocs().len() + buffer.traps().len()),
         call_sites: CallSites {
             sites: Vec::with_capacity(tables.sites.len()),
-            roots: tables.roots.iter().map(|&home| FrameOffset(homes + home as i32)).collect(),
-            handlers: handlers(generated, flow)?,
-            monitor: FrameOffset(homes + tables.monitor as i32),
+            roots: tables.roots.iter().map(|&home| FrameOffset(homes + home.offset())).collect(),
+            handlers: handlers(generated, flow),
+            monitor: FrameOffset(homes + Home::MONITOR.offset()),
             frame_size: frame.frame_to_fp_offset,
+            inlinings: tables.inlinings.clone(),
+            exits: tables.exits.with_homes_at(FrameOffset(homes)),
         },
         listing: None,
     };
@@ -116,21 +118,18 @@ fn replace_traps(
     Ok(())
 }
 
-/// Each of [`ControlFlow::handlers`], as offsets in the bytecode and in the machine code.
-fn handlers(
-    generated: &CompiledCode,
-    flow: &ControlFlow<'_>,
-) -> Result<Vec<(CodeOffset, MachineOffset)>> {
+/// Each of [`ControlFlow::handlers`], as offsets in the bytecode and in the machine code. One that
+/// has no code covers no call.
+fn handlers(generated: &CompiledCode, flow: &ControlFlow<'_>) -> Vec<(CodeOffset, MachineOffset)> {
     if flow.handlers().is_empty() {
-        return Ok(Vec::new());
+        return Vec::new();
     }
-    let mut landings = vec![None; flow.blocks().len()];
+    let mut landings = vec![MachineOffset(0); flow.blocks().len()];
     for handler in generated.buffer.call_sites().flat_map(|call| call.exception_handlers) {
         if let FinalizedMachExceptionHandler::Tag(block, offset) = handler {
-            landings[block.index()] = Some(MachineOffset(START + offset));
+            landings[block.index()] = MachineOffset(START + offset);
         }
     }
-    let offsets = |&block: &BlockId| Some((flow.frame(block).offset(), landings[block.index()]?));
-    let handlers: Option<_> = flow.handlers().iter().map(offsets).collect();
-    handlers.ok_or_else(|| Error::internal("a handler has no code"))
+    let offsets = |&block: &BlockId| (flow.frame(block).offset(), landings[block.index()]);
+    flow.handlers().iter().map(offsets).collect()
 }

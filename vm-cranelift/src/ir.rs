@@ -1,6 +1,6 @@
 //! Appends Cranelift's instructions to a function.
 //!
-//! The translator knows the bytecode's merges beforehand, so it needs no SSA builder.
+//! The translator joins paths itself, so it needs no SSA builder.
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F32, F64, I32, I64};
@@ -13,7 +13,7 @@ use cranelift_codegen::ir::{
 use cranelift_codegen::isa::CallConv;
 use vm_classfile::descriptor::ValueKind;
 
-use crate::{Address, ClassField};
+use crate::{Address, ClassField, ThreadOffset};
 
 /// References, addresses and the VM's words.
 pub(crate) const WORD: Type = I64;
@@ -43,6 +43,8 @@ pub(crate) fn type_of(kind: ValueKind) -> Type {
 pub(crate) struct Ir<'f> {
     pub(crate) func: &'f mut Function,
     pub(crate) block: Block,
+    /// Whether the blocks that are started from now on seldom run.
+    pub(crate) is_cold: bool,
 }
 
 impl<'f> Ir<'f> {
@@ -62,7 +64,12 @@ impl<'f> Ir<'f> {
             func.signature.params.push(AbiParam::new(parameter));
             func.dfg.append_block_param(block, parameter);
         }
-        Self { func, block }
+        Self { func, block, is_cold: false }
+    }
+
+    /// The same, for a while.
+    pub(crate) fn reborrow(&mut self) -> Ir<'_> {
+        Ir { func: self.func, block: self.block, is_cold: self.is_cold }
     }
 
     pub(crate) fn ins(&mut self) -> Append<'_> {
@@ -73,9 +80,14 @@ impl<'f> Ir<'f> {
         self.func.dfg.make_block()
     }
 
-    /// Goes on in a new block, which is placed after all others.
+    /// Goes on at the end of a block. A new one is placed after all others.
     pub(crate) fn start(&mut self, block: Block) {
-        self.func.layout.append_block(block);
+        if !self.func.layout.is_block_inserted(block) {
+            self.func.layout.append_block(block);
+            if self.is_cold {
+                self.func.layout.set_cold(block);
+            }
+        }
         self.block = block;
     }
 
@@ -135,6 +147,35 @@ impl<'f> Ir<'f> {
 
     pub(crate) fn address(&mut self, address: Address) -> Value {
         self.word(address.0)
+    }
+
+    /// Reads a word of the VM's thread.
+    pub(crate) fn load_of_thread(&mut self, of: Type, offset: ThreadOffset) -> Value {
+        let thread = self.ins().get_pinned_reg(WORD);
+        self.ins().load(of, trusted(), thread, offset.0)
+    }
+
+    pub(crate) fn store_in_thread(&mut self, value: Value, offset: ThreadOffset) {
+        let thread = self.ins().get_pinned_reg(WORD);
+        self.ins().store(trusted(), value, thread, offset.0);
+    }
+
+    /// Calls an address in the C convention.
+    pub(crate) fn call_address(
+        &mut self,
+        address: Value,
+        arguments: &[Value],
+        results: &[Type],
+    ) -> Inst {
+        let signature = self.signature(CallConv::SystemV, arguments, results);
+        self.ins().call_indirect(signature, address, arguments)
+    }
+
+    /// The low bits of a word, as another type.
+    pub(crate) fn low_bits(&mut self, word: Value, to: Type) -> Value {
+        let bits =
+            if to.bits() < WORD.bits() { self.ins().ireduce(to.as_int(), word) } else { word };
+        self.reinterpret(bits, to)
     }
 
     pub(crate) fn is_zero(&mut self, value: Value) -> Value {

@@ -11,6 +11,7 @@ mod error;
 mod options;
 mod runtime;
 mod machine;
+mod exit;
 mod code;
 mod ir;
 mod translate;
@@ -26,15 +27,17 @@ pub mod host;
 #[cfg(feature = "sweep")]
 pub mod sweep;
 
-pub use self::code::{CallSite, CallSites, CompiledMethod, Relocation, Symbol};
+pub use self::code::{CallSite, CallSites, CompiledMethod, Inlined, Relocation, Symbol};
 pub use self::compiler::Compiler;
 pub use self::error::{Error, ErrorKind, Result};
+pub use self::exit::{ExitFrame, Source};
 pub use self::numbers::{
     Address, ClassWord, FieldOffset, FrameOffset, HeaderOffset, MachineOffset, MethodWord,
-    Reference, VtableOffset,
+    Reference, ThreadOffset, VtableOffset,
 };
 pub use self::options::{Listing, Optimization, Options, Request, Target};
 pub use self::runtime::{
-    Callee, ClassField, Field, Helper, Initialization, Layout, Resolution, Resolved, Runtime,
-    Thread, Use, WriteBarrier,
+    Access, Body, Bump, Callee, ClassField, Constant, Facts, Field, Guard, Guess, Helper,
+    Initialization, Intrinsic, Itable, Layout, Probe, Resolution, Resolved, Runtime, ThinLocks,
+    Thread, TypeTest, Use, WriteBarrier,
 };

@@ -14,7 +14,11 @@ pub(crate) fn describe(text: &str, symbols: &[Symbol], method: &CompiledMethod) 
     for site in method.call_sites().iter() {
         let (address, offset, roots) = (site.return_offset().0, site.offset(), site.roots());
         let roots: Vec<_> = roots.iter().map(|root| root.0).collect();
-        let _ = writeln!(out, "; return to {address:#x}: bytecode {offset}, roots {roots:?}");
+        let _ = write!(out, "; return to {address:#x}: bytecode {offset}, roots {roots:?}");
+        for (method, offset) in site.inlined() {
+            let _ = write!(out, ", in {} at {offset}", Symbol::Method(method));
+        }
+        out.push('\n');
     }
     let (size, frame) = (method.bytes().len(), method.call_sites().frame_size());
     let _ = writeln!(out, "; {size} bytes with the stack check, and a frame of {frame}");

@@ -68,6 +68,7 @@ pub struct HeaderOffset(pub u16);
 
 /// The bytes from a [`ClassWord`] to an entry of its vtable, which may lie before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(transparent)]
 pub struct VtableOffset(pub i32);
 
 /// The bytes from a frame pointer to a word of its frame. They are negative.
@@ -78,3 +79,7 @@ pub struct FrameOffset(pub i32);
 /// [`CodeOffset`](vm_classfile::CodeOffset).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct MachineOffset(pub u32);
+
+/// The bytes from a [`Thread`](crate::Thread) to a word that the VM keeps beside it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ThreadOffset(pub i32);

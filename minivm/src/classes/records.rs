@@ -2,12 +2,13 @@
 
 use hashbrown::HashSet;
 use vm_classfile::instruction::Opcode;
+use vm_classfile::link::Target;
 use vm_classfile::pool::HandleKind;
 use vm_loader::MemberLink;
 
 use crate::heap::mark_of;
 use crate::model::{
-    Class, ClassExt, Entry, Jvm, Method, MethodRef, Record, Shape, Strength, registry,
+    Class, ClassExt, Entry, Jvm, MethodRef, Owner, Record, Shape, Strength, note_override, registry,
 };
 use crate::process::options;
 use crate::state::{Result, Thread, Upcalls};
@@ -26,10 +27,16 @@ impl Thread {
         } else {
             tables.itables().map(|(it, itable)| (it.record().id(), itable.len())).collect()
         };
-        let size = tables.vtable().len();
-        let id = record.install(above, size, interfaces.into_iter(), Method::way_into_vm());
+        let owners = tables.vtable().iter().map(|target| match target {
+            Target::Method(method) if *method.class() == class => Owner::Itself,
+            Target::Method(method) => Owner::Inherited(method.class().record().id()),
+            _ => Owner::None,
+        });
+        let id =
+            record.install(above, class.data().mirror.address(), owners, interfaces.into_iter());
         let id = id.ok_or_else(|| Jvm::throw_out_of_memory(self, "Compressed class space"))?;
         class.data().set_record(id, tables);
+        note_overrides(class);
         Ok(())
     }
 
@@ -70,6 +77,19 @@ impl Record {
         let is_interface = method.class.is_interface();
         let start = if is_interface { self.itable(method.class.record().id())? } else { 0 };
         Some(self.entry(start + slot))
+    }
+}
+
+/// Tells the superclasses which of their methods a new class replaces.
+fn note_overrides(class: Class) {
+    let Some(above) = class.superclass().filter(|_| !class.is_interface()) else { return };
+    let (own, inherited) = (class.record(), above.record());
+    let slots = 0..above.tables().vtable().len().min(class.tables().vtable().len());
+    for slot in
+        slots.filter(|&slot| own.entry(slot).probe(slot) != inherited.entry(slot).probe(slot))
+    {
+        let ancestors = above.ancestry().take_while(|it| slot < it.tables().vtable().len());
+        ancestors.for_each(|it| note_override(it.record().entry(slot)));
     }
 }
 

@@ -3,12 +3,13 @@
 
 use std::convert::Infallible;
 
+use vm_cranelift::Inlined;
 use vm_cranelift::host::Position;
 use vm_stackwalk::{Frames, Step};
 
-use crate::model::{CODE, Class, MethodRef};
+use crate::model::{CODE, Class, Method, MethodRef};
 use crate::process::options;
-use crate::state::{Activity, Frame, Thread, ThreadData};
+use crate::state::{Activity, Frame, Holder, Thread, ThreadData};
 
 /// A method, and an offset in it.
 pub type JavaFrame = vm_stackwalk::Frame<MethodRef>;
@@ -19,27 +20,62 @@ pub struct Cursor {
     older: &'static [Frame],
     /// The next of a run of compiled frames.
     compiled: Option<Position>,
+    /// What is left of one whose inlined frames come first.
+    within: Option<Within>,
     current: Option<JavaFrame>,
     /// The current frame, unless that is compiled.
     pub interpreted: Option<&'static Frame>,
+    /// The names under which the current frame may hold locks.
+    pub holders: [Option<Holder>; 2],
+    /// That of the frame that stands for the compiled ones.
+    run: Option<Holder>,
+}
+
+#[derive(Clone, Copy)]
+struct Within {
+    inlined: Inlined<'static>,
+    outermost: JavaFrame,
+    holders: [Option<Holder>; 2],
 }
 
 impl Cursor {
     /// The thread is the running one, or is stopped.
     pub fn new(thread: &'static ThreadData) -> Self {
-        Self { older: thread.stack.frames(), compiled: None, current: None, interpreted: None }
-    }
-
-    /// How deep the stack is at the current frame. A run of compiled frames counts as one.
-    pub fn depth(&self) -> usize {
-        self.older.len() + 1
+        let older = thread.stack.frames();
+        Self {
+            older,
+            compiled: None,
+            within: None,
+            current: None,
+            interpreted: None,
+            holders: [None; 2],
+            run: None,
+        }
     }
 
     fn next_compiled(&mut self) -> Option<JavaFrame> {
-        // SAFETY: the position is that of an upcall that has not returned, or of a caller of it.
-        let frame = unsafe { CODE.get()?.frame(self.compiled.take()?) }?;
-        (self.compiled, self.interpreted) = (Some(frame.caller()), None);
-        Some(JavaFrame::new(*frame.data(), frame.site().offset().0 as u16))
+        while self.within.is_none() {
+            // SAFETY: the position is that of an upcall that has not returned, or of a caller of it.
+            let frame = unsafe { CODE.get()?.frame(self.compiled.take()?) }?;
+            let (compiled, site) = (frame.data(), frame.site());
+            (self.compiled, self.interpreted, self.holders) =
+                (Some(frame.caller()), None, [None; 2]);
+            self.within = (!site.is_exit()).then(|| Within {
+                inlined: site.inlined(),
+                outermost: JavaFrame::new(compiled.method, site.offset().0 as u16),
+                // A loop has taken over the locks of an interpreted frame.
+                holders: [
+                    Some(Holder(frame.pointer().0 as usize)),
+                    compiled.loop_entry.and(self.run),
+                ],
+            });
+        }
+        if let Some((word, offset)) = self.within.as_mut()?.inlined.next() {
+            return Some(JavaFrame::new(Method::from_word(word.0)?, offset.0 as u16));
+        }
+        let Within { outermost, holders, .. } = self.within.take()?;
+        self.holders = holders;
+        Some(outermost)
     }
 
     fn next_frame(&mut self) -> Option<JavaFrame> {
@@ -48,7 +84,7 @@ impl Cursor {
                 return Some(compiled);
             }
             let frame = self.older.split_off_first()?;
-            self.interpreted = Some(frame);
+            (self.interpreted, self.holders) = (Some(frame), [Some(frame.holder()), None]);
             match frame.activity() {
                 Activity::Interpreted(method, _, site) => {
                     return Some(JavaFrame::new(method, site.offset));
@@ -57,7 +93,9 @@ impl Cursor {
                     return Some(JavaFrame::native(it));
                 }
                 Activity::Outside(method) => return Some(JavaFrame::new(method, 0)),
-                Activity::Compiled(position) => self.compiled = Some(position),
+                Activity::Compiled(position) => {
+                    (self.compiled, self.run) = (Some(position), Some(frame.holder()))
+                }
                 Activity::Boundary => {}
             }
         }

@@ -9,7 +9,7 @@ use vm_loader::Registry;
 
 use crate::classes::{Backtrace, element_of, open_boot_path};
 use crate::console;
-use crate::execution::{compile_from_now_on, open_libjava, start_compiler};
+use crate::execution::{compile_from_now_on, open_libjava};
 use crate::model::{ClassExt, HEADER_SIZE, LoaderData, REGISTRY, Slot, declared_spot, registry};
 use crate::options::Execution;
 use crate::process::{options, release};
@@ -24,7 +24,6 @@ pub fn set_up() -> anyhow::Result<&'static ThreadData> {
     telemetry::start()?;
     open_libjava()?;
     open_boot_path()?;
-    start_compiler()?;
     let layout = LayoutOptions::new()
         .header_size(HEADER_SIZE as u16)
         .reference_size(8)

@@ -3,7 +3,7 @@
 use vm_loader::Request;
 
 use crate::model::{Class, Constant, Jvm, MethodRef};
-use crate::state::{Builtin, Result, Thread, Thrown, Upcalls, Value};
+use crate::state::{Builtin, Result, Shortcut, Thread, Thrown, Upcalls, Value};
 use crate::{execution, invoke, natives};
 
 impl Upcalls for Jvm {
@@ -14,6 +14,10 @@ impl Upcalls for Jvm {
 
     fn builtin(method: MethodRef) -> Option<Builtin> {
         natives::builtin(method)
+    }
+
+    fn shortcut(method: MethodRef) -> Option<Shortcut> {
+        natives::shortcut(method)
     }
 
     fn make_constant(

@@ -232,6 +232,18 @@ pub fn execute(thread: &Thread) -> Stop {
                 pc = pc.plus(case.unwrap_or(op.c().into()));
             }
 
+            Code::Count => _ = op.count(),
+            Code::CountCall | Code::CountTurn => {
+                if op.count() {
+                    stop!(Slow);
+                }
+            }
+            Code::Observe => {
+                if let Some(receiver) = r.object(op.b) {
+                    op.observe(receiver.record().id());
+                }
+            }
+
             Code::Arraylength => r.set(op.a, object!().length() as i32),
             Code::Baload => r.set(op.a, element!(Byte).load(Storage::Byte)),
             Code::Caload => r.set(op.a, element!(Char).load(Storage::Char)),

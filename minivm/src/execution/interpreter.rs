@@ -1,54 +1,59 @@
 //! Calls into Java, and all that the interpreter's loop stops for.
 
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
-
-use vm_loader::Unit;
+use vm_classfile::CodeOffset;
 
 use super::execute::{Stop, execute};
 use super::linking::Use;
+use super::requests::{self, Task};
 use super::resolving::Step;
-use super::translate::translate;
-use super::{jit, native};
-use crate::model::{ClassExt, Code, Jvm, Method, MethodRef, Pc, Slot, registry};
+use super::translate::program_of;
+use super::{entering, native};
+use crate::model::{Code, Jvm, Method, MethodRef, Pc, Slot};
+use crate::options::Execution;
 use crate::process::options;
-use crate::state::{Activity, Frame, Handle, Result, Thread, Thrown, Upcalls, Value};
+use crate::state::{Activity, Frame, Handle, Result, Shortcut, Thread, Thrown, Upcalls, Value};
 use crate::telemetry::tracer;
 use crate::trace;
-
-static COMPILES: AtomicBool = AtomicBool::new(false);
-
-/// Has each method compiled at its next call. The JDK's start-up has been interpreted.
-pub fn compile_from_now_on() {
-    COMPILES.store(true, Relaxed);
-    let classes = registry().classes_of(Unit::Loader(registry().boot()));
-    classes
-        .into_iter()
-        .flat_map(ClassExt::used_methods)
-        .for_each(|method| method.set_entry(Pc::PREPARE));
-}
 
 /// See [`Upcalls::run`].
 pub fn run(thread: &mut Thread, method: MethodRef, arguments: &[Value]) -> Result<Value> {
     assert_eq!(arguments.len(), method.parameters.len(), "the arguments of {method}");
+    let result = run_with(thread, method, arguments.iter().map(|it| it.slot()))?;
+    Ok(thread.value(method.result, result))
+}
+
+/// The same with bare values, which are all read before any safepoint.
+#[inline]
+pub fn run_with(
+    thread: &mut Thread,
+    method: MethodRef,
+    arguments: impl Iterator<Item = Slot>,
+) -> Result<Slot> {
     thread.check_native_stack()?;
     let stack = &thread.data().stack;
     let registers = stack.unused();
     if !stack.push(None, registers, Method::SPARE_REGISTERS, Pc::CALLED) {
         return Err(thread.throw_stack_overflow());
     }
+    let boundary = stack.top();
     if !stack.push(Some(method), registers, method.frame_size, method.entry()) {
         stack.pop();
         return Err(thread.throw_stack_overflow());
     }
     let mut register = 0;
     for (storage, argument) in method.parameters.iter().zip(arguments) {
-        registers.set(register, argument.slot());
+        registers.set(register, argument);
         register += storage.slots() as u16;
     }
-    let outcome = interpret(thread);
-    stack.pop();
-    outcome.map(|()| thread.value(method.result, registers.slot(0)))
+    interpret_above(thread, boundary)
+}
+
+/// Runs the frames above one from which the VM has called, ends that too, and gives their result.
+#[inline]
+pub fn interpret_above(thread: &mut Thread, boundary: &Frame) -> Result<Slot> {
+    let outcome = interpret(thread).map(|()| boundary.registers.slot(0));
+    thread.data().stack.pop();
+    outcome
 }
 
 /// Runs until the frame from which the VM has called is on top.
@@ -60,6 +65,9 @@ fn interpret(thread: &mut Thread) -> Result<()> {
             (Stop::Slow, Code::Builtin, Some(method)) => {
                 let builtin = method.builtin.get().expect("it has been prepared");
                 builtin(thread, frame.registers).map(|result| give_back(thread, result))
+            }
+            (Stop::Slow, Code::Compiled, Some(method)) if let Some(code) = method.code() => {
+                entering::run(thread, frame, method, code).map(|result| give_back(thread, result))
             }
             (_, _, None) => return Ok(()),
             (_, _, Some(method)) => thread.scope(|thread| serve(thread, stop, frame, method)),
@@ -106,25 +114,45 @@ fn step(thread: &mut Thread, frame: &Frame, method: MethodRef) -> Result<()> {
     let operand =
         |thread: &mut Thread| thread.non_null(Handle::at(registers.from(pc.op().b.into()).place()));
     match pc.op().code() {
-        Code::Prepare => return prepare(thread, method).map(|entry| frame.pc.set(entry)),
+        // The code has been retired since the call.
+        Code::Prepare | Code::Compiled => {
+            return prepare(thread, method).map(|entry| frame.pc.set(entry));
+        }
         Code::Native => {
             enter(thread, frame, method);
             let result = native::call(thread, method, registers);
             return leave(thread, method).and(result).map(|result| give_back(thread, result));
         }
-        Code::Compiled => {
-            return jit::run(thread, frame, method).map(|result| give_back(thread, result));
+        Code::CountCall => {
+            thread.note_hot_method(method, pc.op());
+            if method.code().is_some() {
+                method.set_entry(Pc::COMPILED);
+                frame.pc.set(Pc::COMPILED);
+                return Ok(());
+            }
+        }
+        Code::CountTurn => {
+            let header = offset_in(frame);
+            if method.loop_code(header).is_none() {
+                thread.note_hot_loop(method, header, pc.op());
+            }
+            if let Some(code) = method.loop_code(header).filter(|_| entering::can_take_over(thread))
+            {
+                return entering::take_over(thread, frame, method, code)
+                    .map(|result| give_back(thread, result));
+            }
         }
         Code::Throw => return Err(operand(thread).map(|exception| thread.throw_object(exception))?),
-        Code::Lock => operand(thread).map(|object| thread.enter_monitor(object, false))?,
-        Code::Unlock => operand(thread).and_then(|object| thread.exit_monitor(object))?,
+        Code::Lock => {
+            operand(thread).map(|object| thread.enter_monitor(object, frame.holder(), false))?
+        }
+        Code::Unlock => {
+            operand(thread).and_then(|object| thread.exit_monitor(object, &[frame.holder()]))?
+        }
         Code::Enter => enter(thread, frame, method),
         Code::Leave => leave(thread, method)?,
         _ => {
-            let Activity::Interpreted(_, _, site) = frame.activity() else {
-                unreachable!("it has a program")
-            };
-            let step = Step { site: Use::at(method, site.offset()), op: pc.op(), registers };
+            let step = Step { site: Use::at(method, offset_in(frame)), op: pc.op(), registers };
             if let Some(callee) = step.take(thread)? {
                 let arguments = registers.from(pc.op().b.into());
                 let has_room = thread.data().stack.push(
@@ -141,31 +169,39 @@ fn step(thread: &mut Thread, frame: &Frame, method: MethodRef) -> Result<()> {
     Ok(())
 }
 
-/// Decides how a method runs, at its first call.
+fn offset_in(frame: &Frame) -> CodeOffset {
+    let Activity::Interpreted(_, _, site) = frame.activity() else {
+        unreachable!("it has a program")
+    };
+    site.offset()
+}
+
+/// Decides how a method runs, at its first call and when it has lost its code.
 fn prepare(thread: &mut Thread, method: MethodRef) -> Result<Pc> {
     let is_traced = !options().trace.is_empty();
     let entry = if let Some(builtin) = Jvm::builtin(method) {
         method.builtin.get_or_init(|| builtin);
-        if is_traced || is_synchronized(method) { Pc::NATIVE } else { Pc::BUILTIN }
+        if let Some(Shortcut::Always(function)) = Jvm::shortcut(method) {
+            method.set_stand_in(function);
+        }
+        if is_traced || method.is_synchronized() { Pc::NATIVE } else { Pc::BUILTIN }
     } else if method.flags.is_native() {
         Pc::NATIVE
     } else if method.flags.is_abstract() {
         return Err(thread.throw("java/lang/AbstractMethodError", format_args!("'{method}'")));
-    } else if COMPILES.load(Relaxed) && jit::compile(thread, method) {
-        Pc::COMPILED
-    } else if let Some(program) = method.program.get() {
-        program.start()
     } else {
-        let program =
-            translate(method, is_traced).map_err(|error| thread.throw_class_file_error(&error))?;
-        method.program.get_or_init(|| program).start()
+        if matches!(options().execution, Execution::Compiled(_)) && requests::is_open() {
+            thread.request(Task { method, loop_entry: None }, None);
+        }
+        match method.code() {
+            Some(_) => Pc::COMPILED,
+            None => {
+                program_of(method).map_err(|error| thread.throw_class_file_error(&error))?.start()
+            }
+        }
     };
     method.set_entry(entry);
     Ok(entry)
-}
-
-fn is_synchronized(method: MethodRef) -> bool {
-    method.flags.is_synchronized() && !method.file.is_class_initializer()
 }
 
 fn enter(thread: &mut Thread, frame: &Frame, method: MethodRef) {
@@ -176,11 +212,11 @@ fn enter(thread: &mut Thread, frame: &Frame, method: MethodRef) {
         file.name().as_bytes(),
         file.descriptor().as_bytes()
     );
-    if is_synchronized(method) {
+    if method.is_synchronized() {
         let receiver =
             (!method.flags.is_static()).then(|| thread.hold_slot(frame.registers.slot(0)));
         let object = receiver.flatten().unwrap_or_else(|| thread.mirror(class));
-        thread.enter_monitor(object, true);
+        thread.enter_monitor(object, frame.holder(), true);
     }
 }
 
@@ -192,7 +228,7 @@ fn leave(thread: &mut Thread, method: MethodRef) -> Result<()> {
         file.name().as_bytes(),
         file.descriptor().as_bytes()
     );
-    thread.exit_monitors(is_synchronized(method))
+    thread.exit_monitors(method.is_synchronized())
 }
 
 /// Ends frames until one catches the pending exception, or the VM's own call is on top.

@@ -109,6 +109,16 @@ pub fn is_object_constructor(link: &CallLink) -> bool {
     link.call.method.class().superclass().is_none() && method_of(link).file.is_constructor()
 }
 
+/// How `MethodHandle.linkToStatic` or one of its kin calls.
+pub fn linked_as(method: MethodRef) -> Option<Dispatch> {
+    match method.name().as_bytes() {
+        b"linkToStatic" => Some(Dispatch::Static),
+        b"linkToSpecial" => Some(Dispatch::Direct),
+        b"linkToVirtual" | b"linkToInterface" => Some(Dispatch::Virtual),
+        _ => None,
+    }
+}
+
 /// The entry that a call selects by; `None` if it is direct, or the receiver lacks the interface.
 #[inline]
 fn entry_of(link: &CallLink, receiver: &Record) -> Option<&'static Entry> {
@@ -188,11 +198,11 @@ impl Thread {
             (Dispatch::Static, method) => {
                 self.initialize(method.class).map(|()| Call::Static(method))?
             }
+            (Dispatch::Polymorphic, method) if let Some(dispatch) = linked_as(method) => {
+                Call::LinkTo(dispatch)
+            }
             (Dispatch::Polymorphic, method) => match method.name().as_bytes() {
                 b"invokeBasic" => Call::Basic,
-                b"linkToStatic" => Call::LinkTo(Dispatch::Static),
-                b"linkToSpecial" => Call::LinkTo(Dispatch::Direct),
-                b"linkToVirtual" | b"linkToInterface" => Call::LinkTo(Dispatch::Virtual),
                 b"linkToNative" => self.lack("foreign linker"),
                 _ => adapter(registry().resolve_adapter(self, class, site.index(), opcode)?),
             },
@@ -218,7 +228,6 @@ impl Thread {
                         .select(self, link, receiver)
                         .map(|it| it.class().method(it.position()))?,
                 };
-                // The method may have been compiled since the entry was set.
                 entry_of(link, receiver.record()).inspect(|entry| entry.set(target));
                 Ok(target)
             }

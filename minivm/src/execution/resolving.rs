@@ -20,7 +20,11 @@ impl Step {
     /// Does the instruction, or gives the method that it calls.
     pub fn take(&self, thread: &mut Thread) -> Result<Option<MethodRef>> {
         use Opcode::*;
-        let result = match self.site.instruction.opcode {
+        let opcode = self.site.instruction.opcode;
+        if !matches!(opcode, Checkcast | Instanceof) || self.registers.object(self.op.b).is_some() {
+            self.op.set_tried();
+        }
+        let result = match opcode {
             Invokevirtual | Invokespecial | Invokestatic | Invokeinterface | Invokedynamic => {
                 return self.call(thread).map(Some);
             }

@@ -23,7 +23,7 @@ use crate::model::{
 use crate::state::{Handle, Result, Thread, ThreadData, Upcalls, Value, java_vm};
 
 /// No plan takes a larger object for small.
-const LARGEST_SMALL: usize = 8 << 10;
+pub const LARGEST_SMALL: usize = 8 << 10;
 /// As in HotSpot.
 const MAX_LENGTH: usize = i32::MAX as usize - 2;
 

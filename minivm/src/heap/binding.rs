@@ -43,8 +43,10 @@ pub fn start() {
         Collector::Immix => PlanSelector::Immix,
         Collector::SemiSpace => PlanSelector::SemiSpace,
     });
-    // With little to do in each collection, waking a second thread is most of its time.
-    settings.threads.set(if options().collect_always { 1 } else { options().processors.min(8) });
+    // With little to do in each collection, waking a second thread is most of its time. And MMTk's
+    // threads spin while one of them waits for a processor, so they must not need all.
+    let workers = if options().collect_always { 1 } else { options().processors / 2 };
+    settings.threads.set(workers.clamp(1, 8));
     settings.gc_trigger.set(GCTriggerSelector::Delegated);
     settings.nursery.set(NurserySize::ProportionalBounded { min: 0.2, max: 1.0 });
     settings.side_metadata_base_address.set(address(address_space::TABLES));

@@ -15,7 +15,7 @@ mod pause;
 mod binding;
 mod allocation;
 
-pub use self::allocation::collect_at_each_allocation;
+pub use self::allocation::{LARGEST_SMALL, collect_at_each_allocation};
 pub use self::binding::start;
 pub use self::instance::{Usage, usage};
 pub use self::interned::intern;

@@ -12,7 +12,7 @@ use crate::state::{Activity, Registers, ThreadData};
 /// Shows the address of each reference of a stopped thread, and marks the classes that it runs.
 pub fn of_thread(thread: &ThreadData, mut visit: impl FnMut(usize)) {
     thread.roots().iter().for_each(|root| visit(root.address()));
-    thread.locks.borrow().iter().for_each(|lock| visit(lock.object.address()));
+    thread.locks.all().iter().for_each(|lock| visit(lock.object.address()));
     thread.env.locals().visit(|slot| visit(ptr::from_ref(slot).expose_provenance()));
 
     // A callee has taken over the arguments on its caller's operand stack.
@@ -42,7 +42,7 @@ pub fn of_thread(thread: &ThreadData, mut visit: impl FnMut(usize)) {
                 let cache = CODE.get().expect("there is compiled code");
                 // SAFETY: the thread is stopped, inside the upcall that has this position.
                 for frame in unsafe { cache.frames(position) } {
-                    frame.data().class.record().mark_in_use();
+                    frame.data().mark_in_use();
                     frame.roots().for_each(|root| visit(root.0 as usize));
                 }
             }

@@ -16,7 +16,7 @@ use vm_loader::Unit;
 
 use super::instance::survivor;
 use super::{interned, large, references, roots};
-use crate::model::{Jvm, Object, Strength, registry};
+use crate::model::{Jvm, Object, Strength, registry, sweep_code};
 use crate::state::{Monitored, World, java_vm};
 use crate::telemetry::print_class_event;
 
@@ -62,8 +62,12 @@ pub fn bury(world: &mut World) {
     interned::sweep();
     large::sweep();
 
-    let Some(dead) = mem::take(&mut *DOUBTED.lock()).filter(|it| !it.is_empty()) else { return };
+    let Some(dead) = mem::take(&mut *DOUBTED.lock()).filter(|it| !it.is_empty()) else {
+        return sweep_code(None);
+    };
     let dead = registry().unload(dead);
+    let classes: HashSet<_> = dead.classes().iter().copied().collect();
+    sweep_code(Some(&|class| classes.contains(&class)));
     for class in dead.classes().iter().filter(|class| class.file().is_some()) {
         print_class_event("class,unload", || format!("unloading class {class}"));
     }

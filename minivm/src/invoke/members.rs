@@ -8,7 +8,7 @@ use vm_stackwalk::MethodFlags;
 
 use super::types::descriptor_of;
 use crate::execution::{TARGET, member_target};
-use crate::model::{Class, ClassExt, Field, MethodRef, Spot, declared_spot, registry};
+use crate::model::{Class, ClassExt, Field, MethodRef, STATIC_TAG, Spot, declared_spot, registry};
 use crate::process::release;
 use crate::state::{Handle, Result, Thread};
 
@@ -33,9 +33,6 @@ pub struct FieldRef {
 }
 
 impl FieldRef {
-    /// `Unsafe` takes an offset with this bit for the address of a static field, whatever its base.
-    pub const STATIC_TAG: u64 = 1 << 62;
-
     pub fn file(self) -> vm_classfile::Field<'static> {
         self.class.file().and_then(|file| file.field(self.position)).expect("it is there")
     }
@@ -48,8 +45,7 @@ impl FieldRef {
     pub fn offset(self) -> i64 {
         match self.file().flags().is_static() {
             true => {
-                (self.class.static_place(self.spot().offset).address() as u64 | Self::STATIC_TAG)
-                    as i64
+                (self.class.static_place(self.spot().offset).address() as u64 | STATIC_TAG) as i64
             }
             false => self.spot().offset.into(),
         }
@@ -61,10 +57,8 @@ impl FieldRef {
 
     /// Whether not even reflection may change it.
     pub fn is_trusted_final(self) -> bool {
-        let is_record = self.class.file().is_some_and(|file| file.record_components().is_some())
-            && self.class.superclass().is_some_and(|above| above.is_named("java/lang/Record"));
         self.file().flags().is_final()
-            && (self.file().flags().is_static() || self.class.is_hidden() || is_record)
+            && (self.file().flags().is_static() || self.class.is_hidden() || self.class.is_record())
     }
 }
 

@@ -109,6 +109,7 @@ impl ClassData {
 
     pub fn set_record(&self, record: RecordId, tables: &'static Tables<Class>) {
         self.record.get_or_init(|| (record, tables));
+        record.get().set_live();
     }
 
     fn statics_address(&self) -> usize {
@@ -160,6 +161,11 @@ pub trait ClassExt: Copy {
 
     fn is_primitive(self) -> bool {
         self.storage() != Some(Storage::Reference)
+    }
+
+    fn is_record(self) -> bool {
+        self.handle().file().is_some_and(|file| file.record_components().is_some())
+            && self.handle().superclass().is_some_and(|above| above.is_named("java/lang/Record"))
     }
 
     /// Whether it is the JDK's class of this name.

@@ -10,6 +10,9 @@ use super::record::{Class, Loader};
 use super::slot::{Scalar, Storage};
 use crate::process::release;
 
+/// `Unsafe` takes an offset with this bit for the address of a static field, whatever its base.
+pub const STATIC_TAG: u64 = 1 << 62;
+
 /// Where a field lies in an instance, or among its class's statics.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Spot {

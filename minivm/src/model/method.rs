@@ -4,24 +4,23 @@
 use std::ffi::c_void;
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::{Acquire, Release};
-use std::sync::atomic::{AtomicPtr, AtomicUsize};
+use std::sync::atomic::{AtomicPtr, AtomicU64};
 use std::{fmt, ptr};
 
+use parking_lot::Mutex;
 use vm_classfile::descriptor::MethodDescriptor;
 use vm_classfile::{AccessFlags, CodeOffset, JavaStr, VmAnnotations};
-use vm_cranelift::host::CodeCache;
-use vm_cranelift::{Address, Helper, Resolution};
+use vm_cranelift::Address;
 use vm_stackwalk::MethodFlags;
 
+use super::entry::{Entry, INVOKE_STUB, no_method, way_into_vm};
 use super::program::{Op, Pc, Program};
-use super::record::{Class, Entry, Jvm};
+use super::record::{Class, Jvm};
 use super::slot::Storage;
+use crate::process::options;
 
 /// It is good for as long as its class.
 pub type MethodRef = &'static Method;
-
-/// All compiled code, unless the VM only interprets.
-pub static CODE: OnceLock<CodeCache<MethodRef>> = OnceLock::new();
 
 /// Names the type of the VM's own natives, which take a thread.
 pub trait Runs {
@@ -35,13 +34,25 @@ pub struct Native {
     pub signature: OnceLock<vm_jni::Signature>,
 }
 
+/// How far a method has come with the compiler.
+#[derive(Default)]
+struct Standing {
+    is_being_compiled: bool,
+    has_failed: bool,
+    /// How often code of it has been retired.
+    retirements: u8,
+    /// Each loop that has code, or cannot have any.
+    loops: Vec<(CodeOffset, Option<Address>)>,
+}
+
+#[repr(C)]
 pub struct Method {
+    /// Where compiled code calls it. It comes first, so that the method's address is that of its cell.
+    code: AtomicU64,
     /// Where the interpreter starts it.
     entry: AtomicPtr<Op>,
     /// The registers that a frame needs.
     pub frame_size: usize,
-    /// Where compiled code calls it.
-    pub code: AtomicUsize,
     pub class: Class,
     pub file: vm_classfile::Method<'static>,
     pub flags: AccessFlags,
@@ -57,8 +68,7 @@ pub struct Method {
     pub program: OnceLock<Program>,
     pub builtin: OnceLock<<Jvm as Runs>::Builtin>,
     pub native: Native,
-    /// For the instructions that were unresolved when it was compiled, by their offsets.
-    pub resolutions: OnceLock<Box<[(CodeOffset, Box<Resolution>)]>>,
+    standing: Mutex<Standing>,
 }
 
 // SAFETY: all that changes is atomic, and classes are shared by all threads.
@@ -96,7 +106,7 @@ impl Method {
         Self {
             entry: AtomicPtr::new(Pc::PREPARE.as_ptr()),
             frame_size: slots.max(argument_slots) + Self::SPARE_REGISTERS,
-            code: AtomicUsize::new(Self::way_into_vm()),
+            code: AtomicU64::new(Self::way_into_vm().0),
             class,
             file,
             flags: file.flags(),
@@ -109,13 +119,8 @@ impl Method {
             program: OnceLock::new(),
             builtin: OnceLock::new(),
             native: Native::default(),
-            resolutions: OnceLock::new(),
+            standing: Mutex::default(),
         }
-    }
-
-    /// Where compiled code calls a method that has no code; 0 if nothing is compiled.
-    pub fn way_into_vm() -> usize {
-        CODE.get().map_or(0, |cache| cache.stub(Helper::Invoke).0 as usize)
     }
 
     #[inline(always)]
@@ -129,6 +134,19 @@ impl Method {
 
     pub fn name(&self) -> JavaStr<'static> {
         self.file.name()
+    }
+
+    pub fn bytecode_size(&self) -> usize {
+        self.file.code().map_or(0, |code| code.bytecode().len())
+    }
+
+    pub fn is_synchronized(&self) -> bool {
+        self.flags.is_synchronized() && !self.file.is_class_initializer()
+    }
+
+    /// Whether it needs an interpreted frame: the security checks of Java 17 read its arguments there.
+    pub fn is_inspected(&self) -> bool {
+        self.name() == "executePrivileged" && self.class.name() == "java/security/AccessController"
     }
 
     pub fn descriptor(&self) -> MethodDescriptor<'static> {
@@ -158,12 +176,97 @@ impl Method {
     }
 }
 
-impl Drop for Method {
-    fn drop(&mut self) {
-        if let Some(cache) = CODE.get() {
-            // SAFETY: the class is being unloaded, with all that could call it.
-            unsafe { cache.free(Address(*self.code.get_mut() as u64)) };
+/// Its compiled code. Where a function takes a loop, `None` is the whole method.
+impl Method {
+    pub fn set_way_into_vm(stub: Address) {
+        INVOKE_STUB.store(stub.0, Release);
+    }
+
+    #[inline(always)]
+    fn way_into_vm() -> Address {
+        Address::of(way_into_vm as *const ())
+    }
+
+    /// The word that has the address of its code.
+    #[inline(always)]
+    pub fn cell(&'static self) -> Address {
+        Address(self.to_word())
+    }
+
+    /// Without a method, a call through the cell has the VM look at its instruction.
+    #[inline(always)]
+    pub fn cell_of(method: Option<MethodRef>) -> Address {
+        method.map_or(no_method(), Self::cell)
+    }
+
+    /// Undoes [`cell_of`](Self::cell_of). The cell may also be 0.
+    #[inline(always)]
+    pub fn from_cell(cell: Address) -> Option<MethodRef> {
+        if cell == no_method() { None } else { Self::from_word(cell.0) }
+    }
+
+    #[inline]
+    pub fn code(&self) -> Option<Address> {
+        Some(Address(self.code.load(Acquire))).filter(|&code| code != Self::way_into_vm())
+    }
+
+    pub fn loop_code(&self, header: CodeOffset) -> Option<Address> {
+        self.standing.lock().loops.iter().find(|it| it.0 == header)?.1
+    }
+
+    /// Has compiled code call a function of the VM's in its place.
+    pub fn set_stand_in(&self, function: Address) {
+        self.code.store(function.0, Release);
+    }
+
+    /// `None` retires the code that it has. The interpreter then gathers a little more of a profile.
+    pub(super) fn set_code(&self, loop_entry: Option<CodeOffset>, code: Option<Address>) {
+        let (mut standing, program) = (self.standing.lock(), self.program.get());
+        standing.retirements = standing.retirements.saturating_add(code.is_none().into());
+        if let Some(header) = loop_entry {
+            standing.loops.retain(|it| it.0 != header);
+            standing.loops.extend(code.map(|_| (header, code)));
+            let turns = if code.is_some() { 0 } else { options().turns_to_compile() / 4 };
+            program.and_then(|it| it.counter(header)).inspect(|it| it.stop_after(turns));
+        } else {
+            self.code.store(code.unwrap_or(Self::way_into_vm()).0, Release);
+            self.set_entry(if code.is_some() { Pc::COMPILED } else { Pc::PREPARE });
+            program
+                .and_then(Program::call_counter)
+                .inspect(|it| it.stop_after(options().calls_to_compile / 4));
         }
+    }
+
+    /// Says whether the caller is to have it compiled, and then to [end](Self::end_compilation) that.
+    pub fn claim_compilation(&self, loop_entry: Option<CodeOffset>) -> bool {
+        let mut standing = self.standing.lock();
+        let is_settled = match loop_entry {
+            Some(header) => standing.loops.iter().any(|it| it.0 == header),
+            None => standing.has_failed || self.code().is_some(),
+        };
+        !is_settled
+            && !self.is_inspected()
+            && !std::mem::replace(&mut standing.is_being_compiled, true)
+    }
+
+    pub fn end_compilation(&self) {
+        self.standing.lock().is_being_compiled = false;
+    }
+
+    pub fn is_being_compiled(&self) -> bool {
+        self.standing.lock().is_being_compiled
+    }
+
+    pub fn give_up_compiling(&self, loop_entry: Option<CodeOffset>) {
+        let mut standing = self.standing.lock();
+        match loop_entry {
+            Some(header) => standing.loops.push((header, None)),
+            None => standing.has_failed = true,
+        }
+    }
+
+    pub fn retirements(&self) -> u8 {
+        self.standing.lock().retirements
     }
 }
 
@@ -177,12 +280,10 @@ impl fmt::Display for Method {
 impl Entry {
     #[inline(always)]
     pub fn method(&self) -> Option<MethodRef> {
-        Method::from_word(self.method.load(Acquire) as u64)
+        Method::from_cell(self.cell())
     }
 
-    /// Has it lead to a method, and to the code that the method has now.
     pub fn set(&self, method: MethodRef) {
-        self.code.store(method.code.load(Acquire), Release);
-        self.method.store(method.to_word() as usize, Release);
+        self.set_cell(method.cell());
     }
 }

@@ -94,6 +94,12 @@ impl<'h> Object<'h> {
         self.place(HASH).read::<u8>() & 1 != 0
     }
 
+    /// Its identity hash, if it has been given one.
+    #[inline(always)]
+    pub fn known_hash(self) -> Option<i32> {
+        Some((self.place(HASH).read::<u32>() >> 1) as i32).filter(|&hash| hash != 0)
+    }
+
     /// Of an array.
     #[inline(always)]
     pub fn length(self) -> usize {

@@ -7,13 +7,16 @@
 //! follows the distances that the translator wrote.
 #![allow(unsafe_code)]
 
+use std::num::NonZeroU32;
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU64};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 use std::{mem, ptr, slice};
 
 use vm_classfile::CodeOffset;
 use vm_classfile::frames::{CallPath, ReferenceMaps};
+
+use super::record::RecordId;
 
 /// A slot of a frame: the locals come first, and then the operand stack.
 pub type Register = u16;
@@ -49,6 +52,13 @@ pub enum Code {
     TableSwitch,
     /// Jumps follow it: `c` in the order of their constants, and one for the default.
     LookupSwitch,
+
+    /// Starts a block, and counts its runs in the operand's low half.
+    Count,
+    /// The same for the calls of a method and the turns of a loop. They stop at the high half.
+    CountCall, CountTurn,
+    /// Notes the class of the receiver in `b`. The operand has two records, and `c` is set by a third.
+    Observe,
 
     Arraylength,
     Baload, Caload, Saload, Load32, Load64,
@@ -107,6 +117,7 @@ pub enum Code {
 #[repr(C)]
 pub struct Op {
     code: AtomicU8,
+    has_been_tried: AtomicBool,
     pub a: Register,
     pub b: Register,
     c: AtomicU16,
@@ -116,7 +127,14 @@ pub struct Op {
 impl Op {
     pub const fn new(code: Code, [a, b, c]: [Register; 3], operand: u64) -> Self {
         let (c, operand) = (AtomicU16::new(c), AtomicU64::new(operand));
-        Self { code: AtomicU8::new(code as u8), a, b, c, operand }
+        Self {
+            code: AtomicU8::new(code as u8),
+            has_been_tried: AtomicBool::new(false),
+            a,
+            b,
+            c,
+            operand,
+        }
     }
 
     /// An operand that has a constant, and room for a distance.
@@ -166,6 +184,64 @@ impl Op {
     /// Aims a jump, by a number of ops.
     pub fn aim(&mut self, distance: isize) {
         *self.operand.get_mut() |= u64::from((distance * size_of::<Self>() as isize) as u32);
+    }
+}
+
+/// The profile. Threads race on it, and may lose each other's counts.
+impl Op {
+    /// An operand for a count that stops after this many runs.
+    pub const fn with_limit(runs: u32) -> u64 {
+        (runs as u64) << 32
+    }
+
+    /// Counts a run, and says whether that has reached the limit.
+    #[inline(always)]
+    pub fn count(&self) -> bool {
+        let runs = self.half(0).load(Relaxed).wrapping_add(1);
+        self.half(0).store(runs, Relaxed);
+        runs >= self.half(1).load(Relaxed)
+    }
+
+    pub fn runs(&self) -> u32 {
+        self.half(0).load(Relaxed)
+    }
+
+    pub fn stop_after(&self, runs: u32) {
+        self.half(1).store(self.runs().saturating_add(runs), Relaxed);
+    }
+
+    #[inline(always)]
+    pub fn observe(&self, receiver: RecordId) {
+        let (id, seen) = (receiver.0.get(), [0, 1].map(|it| self.half(it).load(Relaxed)));
+        if seen[0] != id && seen[1] != id && self.c() == 0 {
+            match seen.iter().position(|&it| it == 0) {
+                Some(free) => self.half(free).store(id, Relaxed),
+                None => self.c.store(1, Relaxed),
+            }
+        }
+    }
+
+    /// The classes that it has observed, which may have been unloaded; `None` if there were more.
+    pub fn receivers(&self) -> Option<[Option<RecordId>; 2]> {
+        (self.c() == 0)
+            .then(|| [0, 1].map(|it| NonZeroU32::new(self.half(it).load(Relaxed)).map(RecordId)))
+    }
+
+    /// Whether the slow path has begun to resolve it.
+    pub fn has_been_tried(&self) -> bool {
+        self.has_been_tried.load(Relaxed)
+    }
+
+    pub fn set_tried(&self) {
+        self.has_been_tried.store(true, Relaxed);
+    }
+
+    /// The low or the high half of the operand.
+    #[inline(always)]
+    fn half(&self, number: usize) -> &AtomicU32 {
+        const { assert!(cfg!(target_endian = "little")) };
+        // SAFETY: the operand of a profile's op is only ever used by halves.
+        unsafe { AtomicU32::from_ptr(self.operand.as_ptr().cast::<u32>().add(number)) }
     }
 }
 
@@ -254,6 +330,9 @@ pub struct Program {
     pub sites: Box<[Site]>,
     /// Sorted.
     pub landings: Box<[Landing]>,
+    /// The position of each block's count, in the order of the bytecode. Without a profile, or with
+    /// subroutines, there are none.
+    pub counters: Box<[u32]>,
     pub locals: usize,
     /// Made when a collection first finds the method on a stack.
     pub maps: OnceLock<ReferenceMaps>,
@@ -269,6 +348,42 @@ impl Program {
     pub fn site(&self, pc: Pc) -> Option<Site> {
         let distance = pc.0.addr().wrapping_sub(self.ops.as_ptr().addr());
         self.sites.get(distance / size_of::<Op>()).copied()
+    }
+
+    pub fn is_profiled(&self) -> bool {
+        !self.counters.is_empty()
+    }
+
+    pub fn call_counter(&self) -> Option<&Op> {
+        self.ops.first().filter(|op| op.code() == Code::CountCall)
+    }
+
+    pub fn calls(&self) -> u32 {
+        self.call_counter().map_or(0, Op::runs)
+    }
+
+    /// The number of the block that has this offset.
+    fn block_at(&self, offset: CodeOffset) -> Option<usize> {
+        self.counters
+            .partition_point(|&op| self.sites[op as usize].offset() <= offset)
+            .checked_sub(1)
+    }
+
+    pub fn counter(&self, block: CodeOffset) -> Option<&Op> {
+        Some(&self.ops[self.counters[self.block_at(block)?] as usize])
+    }
+
+    pub fn runs(&self, block: CodeOffset) -> Option<u32> {
+        self.counter(block).map(Op::runs)
+    }
+
+    /// Those of one instruction, if it has a profile.
+    pub fn ops_at(&self, offset: CodeOffset) -> impl Iterator<Item = &Op> {
+        let positions = self.block_at(offset).map_or(0..0, |block| {
+            self.counters[block] as usize
+                ..self.counters.get(block + 1).map_or(self.ops.len(), |&it| it as usize)
+        });
+        positions.filter(move |&it| self.sites[it].offset() == offset).map(|it| &self.ops[it])
     }
 
     pub fn landing(&self, path: CallPath, handler: CodeOffset) -> Pc {

@@ -71,6 +71,12 @@ impl RootList {
         place
     }
 
+    pub fn find_or_add(&'static self, reference: Slot) -> Place<'static> {
+        let known =
+            self.0.lock().iter().find(|root| root.get() == reference).map(|root| root.address());
+        known.map_or_else(|| self.add(reference), Place::at)
+    }
+
     pub fn for_each(&self, visit: impl FnMut(usize)) {
         self.0.lock().iter().map(|root| root.address()).for_each(visit);
     }

@@ -1,6 +1,6 @@
 //! Java's values, without their types.
 
-use vm_classfile::descriptor::{FieldType, Primitive};
+use vm_classfile::descriptor::{FieldType, Primitive, ValueKind};
 
 /// Any value. One of 32 bits or less is in the low half, as an `int` or a `float`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -51,6 +51,17 @@ impl Storage {
 
     pub fn primitive(self) -> Option<Primitive> {
         Primitive::ALL.into_iter().find(|&it| Self::from(it) == self)
+    }
+
+    #[inline]
+    pub fn kind(self) -> ValueKind {
+        match self {
+            Self::Float => ValueKind::Float,
+            Self::Long => ValueKind::Long,
+            Self::Double => ValueKind::Double,
+            Self::Reference => ValueKind::Reference,
+            _ => ValueKind::Int,
+        }
     }
 
     #[inline]

@@ -3,7 +3,7 @@
 use vm_classfile::descriptor::Primitive;
 
 use crate::model::{ARRAY_ELEMENTS, Class, ClassExt, Object, Place, Shape, Slot, Storage};
-use crate::state::{Handle, Registers, Result, Thread, Value};
+use crate::state::{Handle, Result, Thread, Value};
 
 const ILLEGAL_ARGUMENT: &str = "java/lang/IllegalArgumentException";
 const ARRAY_STORE: &str = "java/lang/ArrayStoreException";
@@ -12,12 +12,13 @@ const MISMATCH: &str = "argument type mismatch";
 
 /// The usual `arraycopy`, which needs no check of each element. It says whether it was that.
 #[inline]
-pub fn try_copy(thread: &Thread, arguments: Registers) -> bool {
-    let (Some(source), Some(destination)) = (arguments.object(0), arguments.object(2)) else {
-        return false;
-    };
-    let [from, to, count] =
-        [1, 3, 4].map(|register| arguments.get::<i32>(register) as u32 as usize);
+pub fn try_copy(
+    thread: &Thread,
+    (source, from): (Object<'_>, i32),
+    (destination, to): (Object<'_>, i32),
+    count: i32,
+) -> bool {
+    let [from, to, count] = [from, to, count].map(|it| it as u32 as usize);
     let (Shape::Array(storage), Shape::Array(_)) =
         (source.record().shape, destination.record().shape)
     else {

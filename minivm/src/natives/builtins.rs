@@ -80,7 +80,11 @@ fn frequent(class: &str, name: &str) -> Option<Builtin> {
         ("java/lang/System", "currentTimeMillis") => |_, _| Ok(system::milliseconds().into()),
         ("java/lang/System", "arraycopy") => |thread, arguments| {
             const CHECKED: Builtin = typed!(array::copy(source, from, destination, to, count));
-            if array::try_copy(thread, arguments) {
+            let ends =
+                [0, 2].map(|it| arguments.object(it).map(|array| (array, arguments.get(it + 1))));
+            if let [Some(from), Some(to)] = ends
+                && array::try_copy(thread, from, to, arguments.get(4))
+            {
                 Ok(Slot::NULL)
             } else {
                 CHECKED(thread, arguments)

@@ -15,7 +15,7 @@ use super::members::field_of;
 use super::reflection;
 use crate::classes::Cursor;
 use crate::invoke::FieldRef;
-use crate::model::{ARRAY_ELEMENTS, Class, ClassExt, Object, Place, Slot, Storage};
+use crate::model::{ARRAY_ELEMENTS, Class, ClassExt, Object, Place, STATIC_TAG, Slot, Storage};
 use crate::state::{Builtin, Handle, Registers, Result, Thread, ThreadData};
 use crate::threads::handle_of;
 
@@ -106,12 +106,12 @@ fn accessor(name: &str, descriptor: &str) -> Option<Builtin> {
 /// The object that an object and an offset in these registers lead into, if any.
 #[inline(always)]
 fn holder<'h>(arguments: Registers, first: u16) -> Option<Object<'h>> {
-    arguments.object(first).filter(|_| arguments.slot(first + 1).0 & FieldRef::STATIC_TAG == 0)
+    arguments.object(first).filter(|_| arguments.slot(first + 1).0 & STATIC_TAG == 0)
 }
 
 #[inline(always)]
 fn place<'h>(arguments: Registers, first: u16) -> Place<'h> {
-    let offset = (arguments.slot(first + 1).0 & !FieldRef::STATIC_TAG) as usize;
+    let offset = (arguments.slot(first + 1).0 & !STATIC_TAG) as usize;
     holder(arguments, first).map_or(Place::at(offset), |object| object.place(offset))
 }
 

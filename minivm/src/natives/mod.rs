@@ -26,6 +26,8 @@ mod perf;
 mod math;
 pub mod management;
 mod builtins;
+mod shortcuts;
 
 pub use self::arguments::{Argument, Plain};
 pub use self::builtins::builtin;
+pub use self::shortcuts::shortcut;

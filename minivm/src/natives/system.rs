@@ -15,6 +15,11 @@ pub fn properties(thread: &mut Thread) -> Result<Handle> {
     let libraries = env::var("LD_LIBRARY_PATH")
         .map_or(SYSTEM_LIBRARIES.into(), |own| format!("{own}:{SYSTEM_LIBRARIES}"));
     let is_interpreted = options.execution == Execution::Interpreted;
+    let mode = match options.execution {
+        Execution::Interpreted => "interpreted mode",
+        Execution::Tiered => "mixed mode",
+        Execution::Compiled(_) => "compiled mode",
+    };
     let mut all = vec![
         ("java.vm.specification.name", "Java Virtual Machine Specification".into()),
         ("java.vm.specification.vendor", "Oracle Corporation".into()),
@@ -22,7 +27,7 @@ pub fn properties(thread: &mut Thread) -> Result<Handle> {
         ("java.vm.name", "minivm".into()),
         ("java.vm.vendor", "jvmkit".into()),
         ("java.vm.version", env!("CARGO_PKG_VERSION").into()),
-        ("java.vm.info", if is_interpreted { "interpreted mode" } else { "compiled mode" }.into()),
+        ("java.vm.info", mode.into()),
         ("jdk.debug", "release".into()),
         ("java.home", home.to_string()),
         ("sun.boot.library.path", format!("{home}/lib")),

@@ -49,9 +49,8 @@ const FIXED: [&str; 7] = [
 const UNHEEDED: [&str; 3] = ["-XX:Flags=", "-Xlog", "-verbose:"];
 
 /// The starts of the other options of HotSpot's that are ignored.
-const TUNING: [&str; 14] = [
+const TUNING: [&str; 13] = [
     "-XX:",
-    "-Xbatch",
     "-Xcheck:jni",
     "-Xconcurrentio",
     "-Xdebug",
@@ -100,6 +99,7 @@ impl Options {
     pub fn parse(words: impl IntoIterator<Item = String>, is_lenient: bool) -> Result<Self> {
         let mut options = Self {
             stack_size: DEFAULT_STACK,
+            calls_to_compile: 1500,
             max_trace_depth: vm_stackwalk::MAX_TRACE_DEPTH,
             ..Self::default()
         };
@@ -131,6 +131,12 @@ impl Options {
             self.max_heap = part.max(SMALL_HEAP.min(memory / 2)).max(self.initial_heap);
         }
         ensure!(self.initial_heap <= self.max_heap, "-Xms is larger than -Xmx");
+        match self.execution {
+            Execution::Compiled(_) => self.waits_for_compiler = true,
+            // Compiled code passes no tracepoint when it starts or ends.
+            Execution::Tiered if !self.trace.is_empty() => self.execution = Execution::Interpreted,
+            _ => {}
+        }
         if self.processors == 0 {
             self.processors = processors(!self.ignore_container);
         }
@@ -139,7 +145,9 @@ impl Options {
 
     fn set_flag(&mut self, word: &str) -> bool {
         match word {
-            "-Xint" | "-Xmixed" => self.execution = Execution::Interpreted,
+            "-Xint" => self.execution = Execution::Interpreted,
+            "-Xmixed" => self.execution = Execution::Tiered,
+            "-Xbatch" => self.waits_for_compiler = true,
             "-Xcomp" | "-Xcomp:speed" => self.execution = Execution::Compiled(Optimization::Speed),
             "-Xcomp:none" => self.execution = Execution::Compiled(Optimization::None),
             "-Xrs" => self.reduce_signals = true,
@@ -163,9 +171,12 @@ impl Options {
             return false;
         };
         match name {
+            "BackgroundCompilation" => self.waits_for_compiler = !is_on,
             "CollectAlways" => self.collect_always = is_on,
             "DisableExplicitGC" => self.ignore_explicit_gc = is_on,
             "ExitOnOutOfMemoryError" => self.exit_on_out_of_memory = is_on,
+            "PerfMap" => self.writes_perf_map = is_on,
+            "PrintCompilation" => self.print_compilation = is_on,
             "ReduceSignalUsage" => self.reduce_signals = is_on,
             "ShowCodeDetailsInExceptionMessages" => self.terse_null_pointers = !is_on,
             "ShowHiddenFrames" => self.show_hidden_frames = is_on,
@@ -221,6 +232,8 @@ impl Options {
             self.properties.push(("sun.nio.MaxDirectMemorySize".into(), size.to_string()));
         } else if let Some(count) = after(&["-XX:ActiveProcessorCount="]) {
             self.processors = count.parse::<i32>()?.max(0) as usize;
+        } else if let Some(calls) = after(&["-XX:CompileThreshold="]) {
+            self.calls_to_compile = calls.parse::<u32>()?.max(1);
         } else if let Some(depth) = after(&["-XX:MaxJavaStackTraceDepth="]) {
             self.max_trace_depth = Some(depth.parse()?).filter(|&it| it != 0).unwrap_or(usize::MAX);
         } else if let Some(plan) = after(&["-XX:Collector="]) {

@@ -8,8 +8,10 @@ use vm_gc_verbose::LogFile;
 /// How methods run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Execution {
-    #[default]
     Interpreted,
+    /// Hot methods and loops are compiled, while the interpreter goes on.
+    #[default]
+    Tiered,
     /// Each method is compiled at its first call.
     Compiled(Optimization),
 }
@@ -57,6 +59,10 @@ pub struct Options {
     pub no_finalization: bool,
 
     pub execution: Execution,
+    pub calls_to_compile: u32,
+    pub waits_for_compiler: bool,
+    pub print_compilation: bool,
+    pub writes_perf_map: bool,
     pub stack_size: usize,
     pub processors: usize,
     pub max_trace_depth: usize,
@@ -74,6 +80,11 @@ pub struct Options {
 }
 
 impl Options {
+    /// A turn of a loop is less work than a call.
+    pub fn turns_to_compile(&self) -> u32 {
+        self.calls_to_compile.saturating_sub(1).saturating_mul(4).saturating_add(1)
+    }
+
     /// The last value that was given for a property.
     pub fn property(&self, name: &str) -> Option<&str> {
         self.properties.iter().rfind(|(key, _)| key == name).map(|(_, value)| value.as_str())

@@ -1,6 +1,7 @@
 //! What each thread has: its stack, its handles and its exception.
 
 // Lowest first: the parts of a thread, the thread, and the calls back up.
+mod locks;
 mod stack;
 mod handle;
 mod measures;
@@ -8,10 +9,11 @@ mod thread;
 mod upcalls;
 
 pub use self::handle::{Handle, Value};
+pub use self::locks::{HeldLocks, Holder};
 pub use self::measures::Measures;
 pub use self::stack::{Activity, Frame, Registers};
 pub use self::thread::{
-    Attachment, HeldLock, JAVA_VM, Monitored, Result, Thread, ThreadData, ThreadHandle, Thrown,
-    World, java_vm, threads,
+    Attachment, JAVA_VM, Monitored, Result, Thread, ThreadData, ThreadHandle, Thrown, World,
+    java_vm, threads,
 };
-pub use self::upcalls::{Builtin, Upcalls};
+pub use self::upcalls::{Builtin, Shortcut, Upcalls};

@@ -17,6 +17,7 @@ use std::{io, ptr, slice};
 use memmap2::{MmapOptions, MmapRaw};
 use vm_cranelift::host::Position;
 
+use super::locks::Holder;
 use crate::model::{Method, MethodRef, Object, Pc, Place, Program, Register, Scalar, Site, Slot};
 
 /// The registers of one frame.
@@ -93,6 +94,11 @@ impl Frame {
             .map_or(Activity::Outside(method), |(it, site)| Activity::Interpreted(method, it, site))
     }
 
+    #[inline]
+    pub fn holder(&self) -> Holder {
+        Holder(ptr::from_ref(self).addr())
+    }
+
     /// Has it stand for the compiled frames that have called the VM.
     #[inline]
     pub fn set_compiled(&self, position: Position) {
@@ -155,6 +161,12 @@ impl Stack {
         self.frames().first().map_or(self.start, |top| {
             top.registers.from(top.method.get().map_or(Method::SPARE_REGISTERS, |it| it.frame_size))
         })
+    }
+
+    /// Whether this many bytes are left for more frames.
+    #[inline]
+    pub fn has_room(&self, bytes: usize) -> bool {
+        self.unused().0.addr() + bytes <= self.top.get().addr()
     }
 
     /// Adds a frame that has this many registers, unless the stack is full.

@@ -22,6 +22,7 @@ use vm_jni::{Env, JavaVm};
 use vm_threads::{Header, Heap, Native, State, Status, Threads, Words};
 
 use super::handle::{Handle, Value};
+use super::locks::HeldLocks;
 use super::measures::Waits;
 use super::stack::Stack;
 use crate::model::{Field, Jvm, Locate, Object, Place, Root, Slot, Storage};
@@ -57,23 +58,16 @@ pub struct Bump {
     pub limit: Cell<usize>,
 }
 
-/// A lock that a frame has taken.
-pub struct HeldLock {
-    pub object: Root,
-    /// The depth of the stack at that frame.
-    pub depth: usize,
-    /// Whether it is that of a synchronized method.
-    pub is_implicit: bool,
-}
-
 #[repr(C)]
 pub struct ThreadData {
     /// It comes first, as compiled code has its address. The interpreter polls it too.
     pub compiled: vm_cranelift::Thread,
     pub bump: Bump,
+    /// The cell through which compiled code has last called.
+    pub called: Cell<Address>,
+    pub locks: HeldLocks,
     pub stack: Stack,
     pub env: Env,
-    pub locks: RefCell<Vec<HeldLock>>,
 
     /// Its `java.lang.Thread`.
     pub object: Root,
@@ -120,7 +114,8 @@ impl ThreadData {
             // Our frames are larger than those of HotSpot's compiled code, which programs rely on.
             stack: Stack::new(2 * stack_size)?,
             env: Env::new(java_vm()),
-            locks: RefCell::default(),
+            called: Cell::new(Address(0)),
+            locks: HeldLocks::new(),
             object: Root::new(),
             exception: Root::new(),
             stop: Root::new(),

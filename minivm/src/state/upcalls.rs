@@ -1,5 +1,6 @@
 //! The calls from lower modules to higher ones.
 
+use vm_cranelift::Address;
 use vm_loader::Request;
 
 use super::handle::Value;
@@ -9,6 +10,13 @@ use crate::model::{Class, Constant, Jvm, MethodRef, Runs, Slot};
 
 /// A native method that the VM has itself. Its arguments are in the registers.
 pub type Builtin = fn(&mut Thread, Registers) -> Result<Slot>;
+
+/// A function that compiled code calls in place of a method, with no safepoint.
+pub enum Shortcut {
+    Always(Address),
+    /// It may [decline](vm_cranelift::Callee::shortcut).
+    Mostly(Address),
+}
 
 impl Runs for Jvm {
     type Builtin = Builtin;
@@ -21,6 +29,8 @@ pub trait Upcalls {
 
     /// The VM's own body for a method, if it has one.
     fn builtin(method: MethodRef) -> Option<Builtin>;
+
+    fn shortcut(method: MethodRef) -> Option<Shortcut>;
 
     /// Makes a constant, or links a call site.
     fn make_constant(

@@ -5,35 +5,28 @@ use std::sync::atomic::Ordering::SeqCst;
 use vm_threads::ErrorKind;
 
 use super::faults::put_pages_back;
-use crate::model::{Root, Slot};
-use crate::state::{Handle, HeldLock, Result, Thread, Thrown};
+use crate::model::{Object, Slot};
+use crate::state::{Handle, Holder, Result, Thread, Thrown};
 
 const ILLEGAL_STATE: &str = "java/lang/IllegalMonitorStateException";
 
 impl Thread {
-    /// Locks an object for the top frame.
+    /// Locks an object for a frame.
     #[inline]
-    pub fn enter_monitor(&mut self, object: Handle, is_implicit: bool) {
+    pub fn enter_monitor(&mut self, object: Handle, holder: Holder, is_implicit: bool) {
         self.lock(&object);
-        let (data, root) = (self.data(), Root::new());
-        root.set(object.slot());
-        data.locks.borrow_mut().push(HeldLock {
-            object: root,
-            depth: data.stack.depth(),
-            is_implicit,
-        });
+        self.data().locks.push(object.slot(), holder, is_implicit);
     }
 
-    /// Unlocks an object that the top frame has locked.
+    /// Unlocks an object that the newest frame has locked. That frame may go by several names.
     #[inline]
-    pub fn exit_monitor(&mut self, object: Handle) -> Result<()> {
-        let (mut locks, depth) = (self.data().locks.borrow_mut(), self.data().stack.depth());
-        let own = locks.iter().enumerate().rev().take_while(|(_, lock)| lock.depth == depth);
-        let found =
-            own.filter(|(_, lock)| lock.object.get() == object.slot()).map(|it| it.0).next();
-        let is_held = found.map(|position| locks.remove(position)).is_some();
-        drop(locks);
-        if !is_held || self.unlock(self.object(object)).is_err() {
+    pub fn exit_monitor(&mut self, object: Handle, holders: &[Holder]) -> Result<()> {
+        let locks = &self.data().locks;
+        let found = locks.all().iter().rposition(|lock| lock.object.get() == object.slot());
+        let own = found.filter(|&position| position >= locks.first_of(holders));
+        if own.map(|position| locks.remove(position)).is_none()
+            || self.unlock(self.object(object)).is_err()
+        {
             return Err(self.throw_bare(ILLEGAL_STATE));
         }
         Ok(())
@@ -43,14 +36,22 @@ impl Thread {
     /// synchronized method, and nothing else.
     #[inline]
     pub fn exit_monitors(&mut self, is_synchronized: bool) -> Result<()> {
-        let (mut locks, depth) = (self.data().locks.borrow_mut(), self.data().stack.depth());
-        let (mut is_balanced, mut had_own) = (true, false);
-        while let Some(lock) = locks.pop_if(|lock| lock.depth >= depth) {
-            let object = crate::model::Object::from_slot(lock.object.get()).expect("it is locked");
-            is_balanced &= self.unlock(object).is_ok() && lock.is_implicit;
-            had_own |= lock.is_implicit;
+        let data = self.data();
+        self.exit_monitors_from(data.locks.first_of(&[data.stack.top().holder()]), is_synchronized)
+    }
+
+    /// The same for the locks from a position on.
+    #[inline]
+    pub fn exit_monitors_from(&mut self, first: usize, is_synchronized: bool) -> Result<()> {
+        let (locks, mut is_balanced, mut had_own) = (&self.data().locks, true, false);
+        let count = locks.all().len();
+        for position in (first..count).rev() {
+            let lock = &locks.all()[position];
+            let object = Object::from_slot(lock.object.get()).expect("it is locked");
+            is_balanced &= self.unlock(object).is_ok() && lock.is_implicit();
+            had_own |= lock.is_implicit();
+            locks.remove(position);
         }
-        drop(locks);
         if is_balanced && had_own == is_synchronized {
             Ok(())
         } else {

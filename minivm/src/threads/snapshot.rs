@@ -47,17 +47,19 @@ impl Snapshot {
             _ => (None, None),
         };
 
-        let (held, mut cursor) = (data.locks.borrow(), Cursor::new(data));
+        let (held, mut cursor) = (data.locks.all(), Cursor::new(data));
         let (mut held, mut frames, mut locks) =
             (held.iter().rev().peekable(), Vec::new(), Vec::new());
         while let Some(frame) = cursor.next().filter(|_| frames.len() < max_depth) {
-            if frame.flags().intersects(MethodFlags::HIDDEN) && !options().show_hidden_frames {
-                continue;
-            }
-            while let Some(lock) = held.next_if(|lock| lock.depth >= cursor.depth()) {
+            while let Some(lock) =
+                held.next_if(|lock| cursor.holders.contains(&Some(lock.holder())))
+            {
                 locks.extend(
                     Object::from_slot(lock.object.get()).map(|it| (frames.len(), hold(it))),
                 );
+            }
+            if frame.flags().intersects(MethodFlags::HIDDEN) && !options().show_hidden_frames {
+                continue;
             }
             let class = frame.method().class;
             // That keeps the class from being unloaded.

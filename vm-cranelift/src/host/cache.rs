@@ -106,6 +106,7 @@ impl<T> CodeCache<T> {
         for relocation in &method.relocations {
             let destination = match relocation.symbol {
                 Symbol::Helper(helper) => self.stub(helper),
+                Symbol::Aside(helper) => self.stubs.aside(helper),
                 Symbol::Method(word) => Address(word.0),
                 Symbol::Remainder => self.stubs.remainder,
             };
@@ -197,6 +198,8 @@ mod tests {
                 handlers: Vec::new(),
                 monitor: FrameOffset(0),
                 frame_size: 0,
+                inlinings: Vec::new(),
+                exits: Default::default(),
             },
             listing: None,
         };

@@ -2,7 +2,8 @@
 
 use vm_classfile::CodeOffset;
 
-use crate::{Address, CallSite, FrameOffset, Reference};
+use super::bits::Bits;
+use crate::{Address, CallSite, ExitFrame, FrameOffset, Reference, Source};
 
 /// A frame that waits for a call to return: a compiled method's, or that of a [`Gate`](super::Gate).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,6 +12,14 @@ pub struct Position {
     // These two are laid out as a frame record is.
     pub(super) frame_pointer: Address,
     pub(super) return_address: Address,
+}
+
+impl Position {
+    /// That of the frame, without looking up its method.
+    #[inline]
+    pub fn frame_pointer(self) -> Address {
+        self.frame_pointer
+    }
 }
 
 /// A place at which execution can go on with an exception.
@@ -52,6 +61,28 @@ impl<'a, T> Frame<'a, T> {
     /// The call that it waits for.
     pub fn site(&self) -> CallSite<'a> {
         self.site
+    }
+
+    /// Its frame pointer, by which it [holds locks](crate::ThinLocks).
+    pub fn pointer(&self) -> Address {
+        self.pointer
+    }
+
+    /// The interpreter's frames for the [exit](crate::CallSites::exit) with this number, oldest first.
+    pub fn exit(&self, number: u32) -> Option<impl Iterator<Item = ExitFrame<'a>> + use<'a, T>> {
+        self.site.table.exit(number)
+    }
+
+    /// A value at an exit. Above one of 32 bits there may be anything.
+    ///
+    /// # Safety
+    /// The source is of the exit that this frame has taken.
+    pub unsafe fn read(&self, source: Source) -> Bits {
+        match source {
+            // SAFETY: the frame is on the stack, and the exit has written there.
+            Source::Frame(offset) => unsafe { self.word(offset).read() }.into(),
+            Source::Small(number) => Bits(i64::from(number) as u64),
+        }
     }
 
     /// The position of the next older frame.

@@ -15,7 +15,7 @@ use super::memory::CodeMemory;
 use super::native::{self, FLOAT_REGISTERS, INTEGER_REGISTERS};
 use super::upcall::{Service, Upcall};
 use crate::ir::{Ir, WORD, trusted};
-use crate::{Address, Compiler, Error, Helper, Layout, Result};
+use crate::{Address, Compiler, Error, Helper, Layout, Result, Thread};
 
 /// Any result is in one of these registers.
 const RESULTS: [Type; 2] = [WORD, F64];
@@ -25,6 +25,8 @@ pub(super) struct Stubs {
     pub(super) entries: [EntryStub; 2],
     /// One for each of [`Helper::ALL`].
     pub(super) helpers: Vec<Address>,
+    /// One for each of [`Helper::ASIDE`].
+    pub(super) asides: Vec<Address>,
     pub(super) remainder: Address,
 }
 
@@ -40,12 +42,16 @@ impl Stubs {
     pub(super) fn new(memory: &mut CodeMemory, layout: Layout, service: Service) -> Result<Self> {
         let mut writer = Writer { compiler: Compiler::default(), memory };
         let entries = [writer.entry(STACK_WORDS[0])?, writer.entry(STACK_WORDS[1])?];
-        let helpers = Helper::ALL.iter().map(|&helper| writer.helper(helper, layout, service));
-        Ok(Self {
-            entries,
-            helpers: helpers.collect::<Result<_>>()?,
-            remainder: writer.remainder()?,
-        })
+        let mut write = |helpers: &[Helper], is_aside| -> Result<_> {
+            helpers.iter().map(|&helper| writer.helper(helper, is_aside, layout, service)).collect()
+        };
+        let (helpers, asides) = (write(Helper::ALL, false)?, write(Helper::ASIDE, true)?);
+        Ok(Self { entries, helpers, asides, remainder: writer.remainder()? })
+    }
+
+    pub(super) fn aside(&self, helper: Helper) -> Address {
+        self.asides
+            [Helper::ASIDE.iter().position(|&it| it == helper).expect("no other is called so")]
     }
 }
 
@@ -123,18 +129,25 @@ impl Writer<'_> {
         })
     }
 
-    fn helper(&mut self, helper: Helper, layout: Layout, service: Service) -> Result<Address> {
+    fn helper(
+        &mut self,
+        helper: Helper,
+        is_aside: bool,
+        layout: Layout,
+        service: Service,
+    ) -> Result<Address> {
         let (convention, taken, results) = match helper {
+            _ if is_aside => (CallConv::PreserveAll, 2, &[][..]),
             Helper::Invoke => (CallConv::SystemV, native::REGISTERS, &RESULTS[..]),
             Helper::Poll => (CallConv::PreserveAll, 0, &[][..]),
             _ => (CallConv::SystemV, INTEGER_REGISTERS, &[WORD][..]),
         };
         let types: Vec<_> = registers().take(taken).collect();
         let (mut ir, mut arguments) = self.start(convention, &types, results);
-        answer_common_cases(&mut ir, helper, layout, &arguments);
-        if arguments.is_empty() {
-            arguments = vec![ir.word(0); INTEGER_REGISTERS];
+        if !is_aside {
+            answer_common_cases(&mut ir, helper, layout, &arguments);
         }
+        arguments.resize(taken.max(INTEGER_REGISTERS), ir.word(0));
         let upcall = describe_call(&mut ir, helper, &arguments);
         let (service, address) =
             (ir.address(Address::of(service as *const ())), ir.ins().stack_addr(WORD, upcall, 0));
@@ -152,6 +165,9 @@ impl Writer<'_> {
         ir.unreachable();
 
         ir.start(returns);
+        if is_aside {
+            ir.store_in_thread(result, Thread::RESULT);
+        }
         let results: Vec<_> = results.iter().map(|&it| ir.reinterpret(result, it)).collect();
         ir.ins().return_(&results);
         self.install()
@@ -227,7 +243,6 @@ fn area(ir: &mut Ir<'_>, size: usize) -> StackSlot {
 }
 
 fn call(ir: &mut Ir<'_>, address: Value, arguments: &[Value], results: &[Type]) -> Vec<Value> {
-    let signature = ir.signature(CallConv::SystemV, arguments, results);
-    let call = ir.ins().call_indirect(signature, address, arguments);
+    let call = ir.call_address(address, arguments, results);
     ir.func.dfg.inst_results(call).to_vec()
 }

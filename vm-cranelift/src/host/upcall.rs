@@ -68,7 +68,7 @@ impl Upcall {
     pub fn words(&self) -> [Bits; 3] {
         const { assert!(3 <= INTEGER_REGISTERS) };
         let first_int = match self.helper {
-            Helper::NewArray | Helper::ThrowIndexOutOfBounds => 0,
+            Helper::NewArray | Helper::ThrowIndexOutOfBounds | Helper::Resume => 0,
             Helper::NewObjectArray | Helper::NewMultiArray => 1,
             _ => 3,
         };

@@ -4,11 +4,13 @@
 //! its failing side makes two. So the commonest checks are kept from it: the stack is checked in
 //! front of its code, and its conditional traps, which need no block, are turned into calls.
 
-// Lowest first: the trait, then each processor.
+// Lowest first: the trait, then each processor, and what this one adds.
 mod patches;
 mod aarch64;
 mod x86_64;
+mod extensions;
 
+pub(crate) use self::extensions::{Processor, extensions};
 use self::patches::Machine;
 pub(crate) use self::patches::{ALIGNMENT, STACK_CHECK_SIZE};
 use crate::Target;

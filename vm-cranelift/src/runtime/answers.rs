@@ -4,8 +4,12 @@ use vm_classfile::instruction::Opcode;
 use vm_classfile::pool::MemberRef;
 use vm_classfile::{CodeOffset, JavaStr, Method, PoolIndex};
 
+use super::callee::{Body, Callee, Guess};
+use super::facts::{Constant, Facts};
+use super::field::Field;
 use super::layout::Layout;
-use crate::{Address, ClassWord, FieldOffset, MethodWord, VtableOffset};
+use super::types::TypeTest;
+use crate::{Address, ClassWord, MethodWord};
 
 /// A VM, as the compiler sees it.
 ///
@@ -18,13 +22,13 @@ use crate::{Address, ClassWord, FieldOffset, MethodWord, VtableOffset};
 ///
 /// - **Who calls:** only [`Compiler::compile`](crate::Compiler::compile), on its caller's thread
 ///   and before it returns. It asks for the layout once, and about each reachable instruction that
-///   uses a constant; in a subroutine, once for each path there.
+///   uses a constant; several times if it makes several copies of that.
 /// - **An answer may** block, load classes, run Java code and collect: the compiler holds no lock
 ///   and no reference to an object. The method's bytes must stay where they are. On a thread that
 ///   may not load, link with [`LoadedOnly`](vm_classfile::link::LoadedOnly).
 /// - **It must not** initialise a class, or leave an exception pending: the code may never get to
-///   the instruction. Give an [`Initialization`], or `None`. Nor can it use the same `Compiler`, so
-///   Java code that it runs is interpreted, or compiled by another.
+///   the instruction. Give an [`Initialization`](crate::Initialization), or `None`. Nor can it use
+///   the same `Compiler`, so Java code that it runs is interpreted, or compiled by another.
 /// - **Addresses and words** become part of the code. They must stay valid, and true, for as long
 ///   as it may run.
 ///
@@ -95,144 +99,85 @@ pub trait Runtime {
         let _ = site;
         None
     }
+
+    /// What a linked `invokedynamic` calls.
+    fn dynamic_callee(&mut self, site: Use<'_>) -> Option<Callee> {
+        let _ = site;
+        None
+    }
+
+    /// The result of an instruction whose [operands](Use::operands) are all constants, if that will
+    /// never change: an `ldc` of a dynamic constant, a `getstatic`, a `getfield`, a load of an element or an `arraylength`. For an
+    /// `if_acmpeq` or `if_acmpne` it is 1 if the objects are the same, and else 0.
+    fn fold(&mut self, site: Use<'_>) -> Option<Constant> {
+        let _ = site;
+        None
+    }
+
+    /// How to tell whether the only [operand](Use::operands) is an instance of a class.
+    fn type_test(&mut self, site: Use<'_>, class: ClassWord) -> Option<TypeTest> {
+        let _ = (site, class);
+        None
+    }
+
+    /// The bytes of an instance, if the class is initialised and code may [allocate](Layout::bump) one.
+    fn instance_size(&mut self, class: ClassWord) -> Option<u32> {
+        let _ = class;
+        None
+    }
+
+    /// The class of what a `newarray` or an `anewarray` makes, if code may [allocate](Layout::bump) that.
+    fn array_class(&mut self, site: Use<'_>) -> Option<ClassWord> {
+        let _ = site;
+        None
+    }
+
+    /// What a call that selects by its receiver is likely to run, the likeliest first. The code tests
+    /// for those that are inlined or have an intrinsic.
+    fn guesses(&mut self, site: Use<'_>) -> Vec<Guess> {
+        let _ = site;
+        Vec::new()
+    }
+
+    /// The bytecode of an [inlinable](Callee::inlinable) callee. The compiler decides whether it
+    /// pays. It inlines no method that is synchronized or has a handler, a monitor or a subroutine.
+    fn body(&mut self, method: MethodWord) -> Option<Body> {
+        let _ = method;
+        None
+    }
+
+    /// How often the block at this offset has run, in an inlined method or else in the requested one.
+    ///
+    /// That decides what is inlined and what lies out of the way. A block with 0 becomes an
+    /// [exit](crate::Request::exits), if the code may have those.
+    fn runs(&mut self, inlined: Option<MethodWord>, block: CodeOffset) -> Option<u32> {
+        let _ = (inlined, block);
+        None
+    }
+
+    /// Whether an instruction whose question had no answer has never run. It then becomes an
+    /// [exit](crate::Request::exits), if the code may have those.
+    fn is_unreached(&mut self, site: Use<'_>) -> bool {
+        let _ = site;
+        false
+    }
 }
 
-/// An instruction that uses a constant.
+/// An instruction that the VM is asked about.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Use<'a> {
-    /// The method that is being compiled.
+    /// The method that has it.
     pub method: Method<'a>,
+    /// The word of that method, if it is [inlined](Callee::inlinable).
+    pub inlined: Option<MethodWord>,
     /// Where the instruction starts.
     pub offset: CodeOffset,
     /// What it does.
     pub opcode: Opcode,
-    /// The constant.
+    /// Its constant, or 0 if it has none.
     pub index: PoolIndex,
-}
-
-/// A class that may not be initialised yet when an instruction needs it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Initialization {
-    pub(crate) class: ClassWord,
-    pub(crate) flag: Address,
-}
-
-impl Initialization {
-    /// While the byte at the address `flag` is 0, the code calls [`Helper::Initialize`](crate::Helper::Initialize) with the
-    /// word `class`. The byte is read with acquire ordering.
-    pub fn new(class: ClassWord, flag: Address) -> Self {
-        Self { class, flag }
-    }
-}
-
-/// A resolved field.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[must_use]
-pub struct Field {
-    pub(crate) position: Position,
-    pub(crate) is_volatile: bool,
-    pub(crate) initialization: Option<Initialization>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Position {
-    Instance(FieldOffset),
-    Static(Address),
-}
-
-impl Field {
-    /// An instance field.
-    pub fn at_offset(offset: impl Into<FieldOffset>) -> Self {
-        Self::at(Position::Instance(offset.into()))
-    }
-
-    /// A static field, which never moves from this address.
-    pub fn at_address(address: Address) -> Self {
-        Self::at(Position::Static(address))
-    }
-
-    /// Makes each access sequentially consistent.
-    pub fn volatile(mut self, is_volatile: bool) -> Self {
-        self.is_volatile = is_volatile;
-        self
-    }
-
-    /// Has a class initialised before the access.
-    pub fn after(mut self, initialization: impl Into<Option<Initialization>>) -> Self {
-        self.initialization = initialization.into();
-        self
-    }
-
-    fn at(position: Position) -> Self {
-        Self { position, is_volatile: false, initialization: None }
-    }
-}
-
-/// How a resolved call finds its code.
-///
-/// That code is a compiled method, the stub of [`Helper::Invoke`](crate::Helper::Invoke) for one that is not, or a C or
-/// Rust function that stands in for it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[must_use]
-pub struct Callee {
-    pub(crate) route: Route,
-    pub(crate) is_native: bool,
-    pub(crate) condition: Option<VtableOffset>,
-    pub(crate) initialization: Option<Initialization>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Route {
-    Direct(MethodWord),
-    Cell(Address),
-    Vtable(VtableOffset),
-    Selected(MethodWord),
-}
-
-impl Callee {
-    /// A direct call, with a relocation for [`Symbol::Method`](crate::Symbol::Method)`(word)`.
-    pub fn direct(word: MethodWord) -> Self {
-        Self::by(Route::Direct(word))
-    }
-
-    /// The word at this address is the address of the code. The VM may change it at any time.
-    pub fn through(cell: Address) -> Self {
-        Self::by(Route::Cell(cell))
-    }
-
-    /// The address of the code lies at this offset in the receiver's [class](crate::ClassField).
-    pub fn in_vtable(offset: VtableOffset) -> Self {
-        Self::by(Route::Vtable(offset))
-    }
-
-    /// [`Helper::SelectMethod`](crate::Helper::SelectMethod) finds the code, given the receiver and this word.
-    pub fn selected(word: MethodWord) -> Self {
-        Self::by(Route::Selected(word))
-    }
-
-    /// Cuts each `boolean`, `byte`, `char` and `short` argument to its type, as a C or Rust
-    /// function with such a parameter expects. Bytecode may pass any `int` there, and a Java
-    /// method gets all of it, as on HotSpot.
-    pub fn native(mut self, is_native: bool) -> Self {
-        self.is_native = is_native;
-        self
-    }
-
-    /// Leaves out the call of a `void` method unless the byte at this offset in the receiver's
-    /// [class](crate::ClassField) is set. So `Object.<init>` can register objects that have a finalizer.
-    pub fn only_if(mut self, flag: VtableOffset) -> Self {
-        self.condition = Some(flag);
-        self
-    }
-
-    /// Has a class initialised before the call.
-    pub fn after(mut self, initialization: impl Into<Option<Initialization>>) -> Self {
-        self.initialization = initialization.into();
-        self
-    }
-
-    fn by(route: Route) -> Self {
-        Self { route, is_native: false, condition: None, initialization: None }
-    }
+    /// What is known of each value that it takes, deepest first. It is empty for a question that
+    /// only resolves: `field`, `class`, `constant`, `resolution`, `array_class` and `is_unreached`.
+    pub operands: &'a [Facts],
 }

@@ -77,8 +77,8 @@ helpers! {
     /// `(address, value, object or null)`: the [write barrier](crate::WriteBarrier::Helper),
     /// which stores with release ordering. It neither moves objects nor throws.
     StoreReference,
-    /// `()`: a loop or the start of a method has seen a [request](crate::Thread::request_poll). It does not throw, and its
-    /// stub keeps every register.
+    /// `()`: a loop or a return has seen a [request](crate::Thread::request_poll). Its stub keeps
+    /// every register.
     Poll,
     /// `(exception)`: throws it, or a `NullPointerException` if it is null.
     Throw,
@@ -90,4 +90,22 @@ helpers! {
     ThrowDivisionByZero,
     /// `()`: throws a `StackOverflowError`. It is called in place of a method, by its caller.
     ThrowStackOverflow,
+    /// `(object)`: the [write barrier](crate::WriteBarrier::Remember) has found its bits set. It
+    /// neither collects nor throws.
+    Remember,
+    /// `(value, array) -> boolean`: whether the array may hold the value, which is not null. It
+    /// neither collects nor throws.
+    CanStore,
+    /// `(number) -> result`: interprets the rest of the method from that [exit](crate::CallSites::exit),
+    /// and gives its result in the low bits of a 64-bit word. It must read the frame before any
+    /// safepoint. From then on that has no roots, no handlers and no place in a stack trace.
+    Resume,
+}
+
+impl Helper {
+    /// Those that are also called [aside](crate::Symbol::Aside).
+    pub const ASIDE: &[Self] = {
+        use Helper::*;
+        &[New, NewArray, NewObjectArray, InstanceOf, CanStore, MonitorEnter, MonitorExit, Remember]
+    };
 }

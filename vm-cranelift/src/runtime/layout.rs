@@ -1,6 +1,6 @@
 //! The shape of a VM's objects.
 
-use crate::{Address, ClassWord, HeaderOffset};
+use crate::{Address, ClassWord, HeaderOffset, ThreadOffset, VtableOffset};
 
 /// How an object leads to its [`ClassWord`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +36,45 @@ pub enum WriteBarrier {
     },
     /// [`Helper::StoreReference`](crate::Helper::StoreReference) makes each store.
     Helper,
+    /// After a store into an object that has one of these bits set, the code calls
+    /// [`Helper::Remember`](crate::Helper::Remember). It leaves that out for null, and for an
+    /// object that it has [allocated](Layout::bump) since the last safepoint.
+    Remember {
+        /// The byte that has the bits.
+        flags: HeaderOffset,
+        /// The bits.
+        mask: u8,
+    },
+}
+
+/// The zeroed memory from which a thread takes objects, in multiples of 8 bytes.
+///
+/// The code writes the class, and an array's length. Without room it calls the usual helper.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bump {
+    /// The address of the next object.
+    pub cursor: ThreadOffset,
+    /// The address at which the memory ends.
+    pub limit: ThreadOffset,
+    /// The most bytes that an object from there may have.
+    pub largest: u32,
+}
+
+/// Locks that a thread takes by swapping its number for a 0 in the object, as `vm-threads` has them.
+///
+/// The thread also has a stack of what it holds. An entry is two words: the object, and the frame
+/// pointer. Below the first lies one with a null object. The code calls the usual
+/// helper if a swap fails, if the stack is full, or to leave a lock that is not the newest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ThinLocks {
+    /// The object's 32 bits.
+    pub word: HeaderOffset,
+    /// The thread's 32-bit number.
+    pub owner: ThreadOffset,
+    /// The address of the next entry.
+    pub cursor: ThreadOffset,
+    /// The address at which the entries end.
+    pub limit: ThreadOffset,
 }
 
 /// Where compiled code finds the parts of an object.
@@ -63,6 +102,11 @@ pub struct Layout {
     pub(crate) write_barrier: WriteBarrier,
     pub(crate) load_barrier: bool,
     pub(crate) polls: bool,
+    pub(crate) bump: Option<Bump>,
+    pub(crate) thin_locks: Option<ThinLocks>,
+    pub(crate) element_probe: Option<VtableOffset>,
+    pub(crate) called_cell: Option<ThreadOffset>,
+    pub(crate) absolute_bit: Option<u8>,
 }
 
 impl Layout {
@@ -76,6 +120,11 @@ impl Layout {
             write_barrier: WriteBarrier::None,
             load_barrier: false,
             polls: true,
+            bump: None,
+            thin_locks: None,
+            element_probe: None,
+            called_cell: None,
+            absolute_bit: None,
         }
     }
 
@@ -112,9 +161,45 @@ impl Layout {
     }
 
     /// Sets whether the code looks for a [request](crate::Thread::request_poll): at each turn of
-    /// a loop, and at the start of each method that calls another. A VM of one thread needs no polls.
+    /// a loop, and when a method that has called another returns. A VM of one thread needs no polls.
     pub const fn polls(mut self, wanted: bool) -> Self {
         self.polls = wanted;
+        self
+    }
+
+    /// Has the code allocate small objects itself, unless its class field is
+    /// [numbered](ClassField::Numbered).
+    pub const fn bump(mut self, bump: Bump) -> Self {
+        self.bump = Some(bump);
+        self
+    }
+
+    /// Has the code enter and leave free monitors itself.
+    pub const fn thin_locks(mut self, locks: ThinLocks) -> Self {
+        self.thin_locks = Some(locks);
+        self
+    }
+
+    /// Says where the class of an array of references has a [`Probe`](crate::Probe) that hits only
+    /// for what the array may hold. If it misses, [`Helper::CanStore`](crate::Helper::CanStore) decides.
+    pub const fn element_probe(mut self, offset: VtableOffset) -> Self {
+        self.element_probe = Some(offset);
+        self
+    }
+
+    /// Says that a vtable, an itable and a selection give the address of a method's
+    /// [cell](crate::Callee::through), and not that of its code. So new code takes one store to put in
+    /// place. Before each call the cell's address is left in the thread at `called`, where
+    /// [`Helper::Invoke`](crate::Helper::Invoke) learns which method was meant; 0 if it is called directly.
+    pub const fn cells(mut self, called: ThreadOffset) -> Self {
+        self.called_cell = Some(called);
+        self
+    }
+
+    /// Gives the number of a bit that makes an offset of [`Unsafe`](crate::Intrinsic::Unsafe) an
+    /// address, whatever its object. So static fields can lie outside the heap.
+    pub const fn absolute_bit(mut self, bit: u8) -> Self {
+        self.absolute_bit = Some(bit);
         self
     }
 }

@@ -3,8 +3,8 @@
 use std::mem::offset_of;
 use std::sync::atomic::Ordering;
 
-use crate::Address;
 use crate::sync::{AtomicU32, AtomicU64};
+use crate::{Address, ThreadOffset};
 
 /// What compiled code knows of its thread.
 ///
@@ -27,16 +27,23 @@ pub struct Thread {
     /// The prologues expect this first.
     stack_limit: AtomicU64,
     poll: AtomicU32,
+    result: AtomicU64,
 }
 
 impl Thread {
     pub(crate) const POLL: i32 = offset_of!(Self, poll) as i32;
+    /// Where a helper that is called [aside](crate::Symbol::Aside) leaves its 64-bit result.
+    pub const RESULT: ThreadOffset = ThreadOffset(offset_of!(Self, result) as i32);
 
     /// A method whose frame would reach below the address `stack_limit` is not entered:
     /// [`Helper::ThrowStackOverflow`](crate::Helper::ThrowStackOverflow) is called in its place.
     /// Helpers run below the limit, so the stack needs room for them there.
     pub fn new(stack_limit: Address) -> Self {
-        Self { stack_limit: AtomicU64::new(stack_limit.0), poll: AtomicU32::new(0) }
+        Self {
+            stack_limit: AtomicU64::new(stack_limit.0),
+            poll: AtomicU32::new(0),
+            result: AtomicU64::new(0),
+        }
     }
 
     /// The lowest address of a compiled frame.

@@ -1,33 +1,34 @@
 //! Numbers: constants, arithmetic, conversions and comparisons (JVMS 2.8, 6.5).
 
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
-use cranelift_codegen::ir::types::{F32, F64, I32, I64};
+use cranelift_codegen::ir::types::{F32, F64, I32};
 use cranelift_codegen::ir::{InstBuilder, Type, Value};
 use vm_classfile::descriptor::{Primitive, ValueKind};
 use vm_classfile::instruction::{Opcode, StackEffect};
 
 use super::control::relation;
-use super::state::Operand;
 use super::tables::Check;
 use super::translator::Translator;
 use crate::ir::type_of;
-use crate::{Error, Result, Symbol};
+use crate::{Constant, Error, Result, Symbol};
 
 impl Translator<'_> {
     /// `iconst_1`, `dconst_0`, `bipush` and their kin.
     pub(super) fn push_number(&mut self, opcode: Opcode, number: i32) {
         let kind = opcode.stack_effect().and_then(|effect| effect.pushes).unwrap_or(ValueKind::Int);
-        let value = match kind {
-            ValueKind::Long => self.ir.ins().iconst(I64, i64::from(number)),
-            ValueKind::Float => self.ir.ins().f32const(number as f32),
-            ValueKind::Double => self.ir.ins().f64const(f64::from(number)),
-            _ => return self.state.push(Operand::int(number)),
-        };
-        self.push(kind, value);
+        self.push_constant(match kind {
+            ValueKind::Long => Constant::Long(number.into()),
+            ValueKind::Float => Constant::Float((number as f32).to_bits()),
+            ValueKind::Double => Constant::Double(f64::from(number).to_bits()),
+            _ => Constant::Int(number),
+        });
     }
 
     /// An operation that cannot fail.
     pub(super) fn calculate(&mut self, opcode: Opcode) -> Result<()> {
+        if self.calculate_now(opcode).is_some() {
+            return Ok(());
+        }
         let (kind, value) = match opcode.stack_effect() {
             Some(StackEffect { pops: &[from], pushes: Some(to), .. }) => {
                 let operand = self.pop(from);
@@ -41,6 +42,39 @@ impl Translator<'_> {
         };
         self.push(kind, value.ok_or_else(|| Error::internal(format_args!("{opcode} is unknown")))?);
         Ok(())
+    }
+
+    /// Cranelift would fold these too, but only after the branches that they decide are translated.
+    fn calculate_now(&mut self, opcode: Opcode) -> Option<()> {
+        use Opcode::*;
+        let StackEffect { pops, pushes, .. } = opcode.stack_effect()?;
+        let slots: usize = pops.iter().map(|kind| kind.slots()).sum();
+        let y = self.state.top(*pops.last()?).integer()?;
+        let x = self.state.operand(self.state.below(slots - 1)).integer()?;
+        let number = match opcode {
+            Iadd | Ladd => x.wrapping_add(y),
+            Isub | Lsub => x.wrapping_sub(y),
+            Imul | Lmul => x.wrapping_mul(y),
+            Iand | Land => x & y,
+            Ior | Lor => x | y,
+            Ixor | Lxor => x ^ y,
+            Ishl => x << (y & 31),
+            Ishr => x >> (y & 31),
+            Iushr => i64::from(x as u32 >> (y & 31)),
+            Lshl => x << (y & 63),
+            Lshr => x >> (y & 63),
+            Ineg | Lneg => x.wrapping_neg(),
+            I2l | L2i => x,
+            Lcmp => x.cmp(&y) as i64,
+            _ => return None,
+        };
+        self.state.discard(slots);
+        self.push_constant(if pushes? == ValueKind::Long {
+            Constant::Long(number)
+        } else {
+            Constant::Int(number as i32)
+        });
+        Some(())
     }
 
     fn unary(&mut self, opcode: Opcode, x: Value, to: Type) -> Option<Value> {
@@ -92,7 +126,7 @@ impl Translator<'_> {
     }
 
     pub(super) fn divide(&mut self, kind: ValueKind, wants_remainder: bool) {
-        let known = self.state.operand(self.state.below(kind.slots() - 1)).known;
+        let known = self.state.top(kind).integer();
         let (divisor, dividend) = (self.pop(kind), self.pop(kind));
         if matches!(known, None | Some(0)) {
             self.check(Check::Divisor, divisor);
@@ -116,6 +150,9 @@ impl Translator<'_> {
     /// `lcmp` and its kin. Nearly always a branch follows, and the two become one.
     pub(super) fn compare(&mut self, opcode: Opcode) {
         use Opcode::*;
+        if self.calculate_now(opcode).is_some() {
+            return;
+        }
         let kind = match opcode {
             Lcmp => ValueKind::Long,
             Fcmpl | Fcmpg => ValueKind::Float,

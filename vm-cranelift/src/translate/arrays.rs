@@ -1,51 +1,24 @@
-//! Making arrays, and their elements.
+//! The lengths and elements of arrays.
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I32;
 use cranelift_codegen::ir::{InstBuilder, Value};
-use vm_classfile::PoolIndex;
 use vm_classfile::descriptor::{Primitive, ValueKind};
 use vm_classfile::instruction::Opcode;
 
-use super::fields::{Place, Stored, kind_of, size_of};
-use super::state::Operand;
+use super::memory::{Place, Stored, kind_of, size_of};
 use super::translator::Translator;
+use crate::Helper;
 use crate::ir::{WORD, trusted};
-use crate::{Error, ErrorKind, Helper, Result};
+
+/// How many checks of an index are remembered.
+const REMEMBERED_CHECKS: usize = 8;
 
 impl Translator<'_> {
-    pub(super) fn new_primitive_array(&mut self, code: u8) -> Result<()> {
-        if Primitive::from_array_type(code).is_none() {
-            let message = format_args!("newarray has the unknown type {code}");
-            return Err(Error::new(ErrorKind::Bytecode, message));
-        }
-        let code = self.ir.int(code.into());
-        self.new_array(Helper::NewArray, code);
-        Ok(())
-    }
-
-    pub(super) fn new_object_array(&mut self, index: PoolIndex) -> Result<()> {
-        let class = self.class(index)?;
-        self.new_array(Helper::NewObjectArray, class);
-        Ok(())
-    }
-
-    fn new_array(&mut self, helper: Helper, element: Value) {
-        let known = self.state.operand(self.state.below(0)).known;
-        let length = self.pop(ValueKind::Int);
-        let array = self.allocate(helper, &[element, length]);
-        self.state.push(Operand { known, ..Operand::not_null(array) });
-    }
-
-    pub(super) fn new_multi_array(&mut self, index: PoolIndex, dimensions: u8) -> Result<()> {
-        let mut arguments = vec![self.class(index)?];
-        self.pop_all(dimensions.into(), &mut arguments);
-        let array = self.allocate(Helper::NewMultiArray, &arguments);
-        self.state.push(Operand::not_null(array));
-        Ok(())
-    }
-
     pub(super) fn array_length(&mut self) {
+        if self.fold(1, ValueKind::Int) {
+            return;
+        }
         let array = self.checked_reference(self.state.below(0));
         let length = self.length_of(array);
         self.state.discard(1);
@@ -53,11 +26,14 @@ impl Translator<'_> {
     }
 
     fn length_of(&mut self, array: Value) -> Value {
-        self.ir.ins().load(I32, trusted(), array, i32::from(self.layout.array_length.0))
+        self.ir.ins().load(I32, trusted(), array, i32::from(self.whole.layout.array_length.0))
     }
 
     pub(super) fn load_element(&mut self, opcode: Opcode) {
         let stored = element_type(opcode);
+        if self.fold(2, kind_of(stored)) {
+            return;
+        }
         self.check_element(self.state.below(1));
         let place = self.element(self.state.below(1), stored);
         let value = self.read(place, stored);
@@ -67,46 +43,56 @@ impl Translator<'_> {
 
     pub(super) fn store_element(&mut self, opcode: Opcode) {
         let stored = element_type(opcode);
-        let slots = kind_of(stored).slots();
-        let known = self.state.operand(self.state.below(slots - 1)).known;
-        let slot = self.state.below(slots + 1);
+        let slot = self.state.below(kind_of(stored).slots() + 1);
         self.check_element(slot);
-        if opcode == Opcode::Aastore {
+        match opcode {
             // The array may move meanwhile, so its element is found afterwards.
-            let arguments = [self.value(slot + 2), self.value(slot)];
-            let site = self.safepoint();
-            self.call(Helper::CheckStore, &arguments, None, site);
+            Opcode::Aastore => self.check_store(slot),
+            Opcode::Bastore => self.cut_for_booleans(slot),
+            _ => {}
         }
-        let (place, array) = (self.element(slot, stored), self.value(slot));
-        let mut value = self.pop(kind_of(stored));
+        let place = self.element(slot, stored);
+        self.store_top(place, stored, Some(slot));
         self.state.discard(2);
-        if let (Opcode::Bastore, Some(booleans)) = (opcode, self.layout.boolean_array)
-            && !matches!(known, Some(0 | 1))
-        {
-            let class = self.ir.class_of(array, self.layout.class);
-            let is_boolean = self.ir.ins().icmp_imm_u(IntCC::Equal, class, booleans.0 as i64);
-            let bit = self.ir.ins().band_imm_u(value, 1);
-            value = self.ir.ins().select(is_boolean, bit, value);
-        }
-        self.write(place, stored, value);
     }
 
-    /// Checks the array in a slot and the index in the next.
+    /// Keeps one bit of the top of the stack, if the array in this slot is a `boolean[]`.
+    fn cut_for_booleans(&mut self, array: usize) {
+        if let Some(booleans) = self.whole.layout.boolean_array
+            && !matches!(self.state.top(ValueKind::Int).int(), Some(0 | 1))
+        {
+            let (is_bytes, value) = (self.differs_from(array, booleans), self.pop(ValueKind::Int));
+            let bit = self.ir.ins().band_imm_u(value, 1);
+            let value = self.ir.ins().select(is_bytes, value, bit);
+            self.push(ValueKind::Int, value);
+        }
+    }
+
+    /// Checks the array in a slot and the index in the next, unless that has been done.
     fn check_element(&mut self, slot: usize) {
         let array = self.checked_reference(slot);
-        let known_index = self.state.operand(slot + 1).known.filter(|&index| index >= 0);
-        let known_length = self.state.operand(slot).known;
-        // An array's initialiser needs no checks.
-        if known_index.zip(known_length).is_none_or(|(index, length)| index >= length) {
-            self.check_bounds(array, slot + 1);
+        let [of, index] = [slot, slot + 1].map(|slot| *self.state.operand(slot));
+        let (known, pair) =
+            (index.int().and_then(|it| u32::try_from(it).ok()), [of.identity, index.identity]);
+        if known.is_some_and(|index| index < of.min_length) || self.state.in_bounds.contains(&pair)
+        {
+            return;
+        }
+        self.check_bounds(array, slot + 1);
+        match known {
+            Some(index) => self.state.learn(slot, |it| it.min_length = index + 1),
+            None => {
+                self.state.in_bounds.truncate(REMEMBERED_CHECKS - 1);
+                self.state.in_bounds.insert(0, pair);
+            }
         }
     }
 
     /// The element of the array in a slot, at the index in the next.
-    fn element(&mut self, slot: usize, stored: Stored) -> Place {
+    pub(super) fn element(&mut self, slot: usize, stored: Stored) -> Place {
         let array = self.value(slot);
-        let (start, size) = (i32::from(self.layout.array_elements.0), size_of(stored) as i32);
-        let known_index = self.state.operand(slot + 1).known.filter(|&index| index >= 0);
+        let (start, size) = (i32::from(self.whole.layout.array_elements.0), size_of(stored) as i32);
+        let known_index = self.state.operand(slot + 1).int().filter(|&index| index >= 0);
         if let Some(offset) = known_index.and_then(|it| it.checked_mul(size)?.checked_add(start)) {
             return Place::within(array, array, offset);
         }

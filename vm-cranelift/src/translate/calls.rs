@@ -1,179 +1,165 @@
-//! The five invokes.
+//! The five invokes: from the VM's answer to the cheapest way that it allows.
 
+use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I8;
-use cranelift_codegen::ir::{BlockArg, InstBuilder, Type, Value};
-use cranelift_codegen::isa::CallConv;
 use vm_classfile::PoolIndex;
-use vm_classfile::descriptor::MethodDescriptor;
+use vm_classfile::descriptor::{FieldType, MethodDescriptor};
 use vm_classfile::instruction::Opcode;
 
+use super::inlining::Candidate;
 use super::narrow::result_type;
-use super::sites::Ready;
+use super::routes::Call;
+use super::state::Path;
 use super::translator::Translator;
 use crate::ir::{WORD, trusted};
 use crate::runtime::Route;
-use crate::{Error, ErrorKind, Helper, Resolution, Result, Symbol, VtableOffset};
-
-/// Where a call goes.
-enum Destination {
-    Symbol(Symbol),
-    Address(Value),
-    /// An address, or 0 for [`Helper::Invoke`].
-    Late(Value),
-}
+use crate::{Address, Callee, Constant, Error, ErrorKind, Guard, Guess, Result, VtableOffset};
 
 impl Translator<'_> {
     pub(super) fn invoke(&mut self, opcode: Opcode, index: PoolIndex) -> Result<()> {
-        let reference = self.method.class().pool().member(index)?;
-        let descriptor = MethodDescriptor::parse(reference.descriptor)?;
-        let has_receiver = opcode != Opcode::Invokestatic;
-        let slot = has_receiver.then(|| self.state.below(descriptor.parameter_slots()));
-        let destination = match self.runtime.callee(self.use_of(index), reference) {
-            Some(callee) => {
-                if callee.is_native {
-                    self.narrow_arguments(descriptor);
-                }
-                self.initialize(callee.initialization);
-                let receiver = slot.map(|slot| self.checked_reference(slot));
-                if let Some(flag) = callee.condition {
-                    return self.call_if(flag, callee.route, receiver, descriptor);
-                }
-                self.destination(callee.route, receiver)?
+        let pool = self.method.class().pool();
+        let reference =
+            (opcode != Opcode::Invokedynamic).then(|| pool.member(index)).transpose()?;
+        let descriptor = reference
+            .map_or_else(|| pool.dynamic(index).map(|it| it.descriptor), |it| Ok(it.descriptor));
+        let descriptor = MethodDescriptor::parse(descriptor?)?;
+        let has_receiver = !matches!(opcode, Opcode::Invokestatic | Opcode::Invokedynamic);
+        let first =
+            self.state.slots.len() - descriptor.parameter_slots() - usize::from(has_receiver);
+        let mut call = Call { first, has_receiver, result: descriptor.result() };
+
+        let callee = self.ask(first..self.state.slots.len(), |vm, site| match reference {
+            Some(reference) => vm.callee(site, reference),
+            None => vm.dynamic_callee(site),
+        });
+        let Some(callee) = callee else {
+            if !self.exit_if_unreached() {
+                let destination = self.late_destination(call);
+                self.make_call(destination, call);
             }
-            None => self.late_destination(index, slot),
+            return Ok(());
         };
-        self.make_call(destination, descriptor, has_receiver);
+        if callee.is_native {
+            self.narrow_arguments(descriptor);
+        }
+        self.initialize(callee.initialization);
+        call.has_receiver |= callee.has_receiver;
+        if call.has_receiver {
+            self.check_not_null(first);
+        }
+        let mut paths = self.call_guesses(callee, call)?;
+        if self.is_open {
+            callee.appendix.inspect(|&root| self.push_constant(Constant::Object(root)));
+            let candidate = self.candidate(callee);
+            paths.extend(self.call_known(callee, candidate, call)?);
+        }
+        self.join(paths);
         Ok(())
     }
 
-    pub(super) fn invoke_dynamic(&mut self, index: PoolIndex) -> Result<()> {
-        let descriptor =
-            MethodDescriptor::parse(self.method.class().pool().dynamic(index)?.descriptor)?;
-        let destination = self.late_destination(index, None);
-        self.make_call(destination, descriptor, false);
-        Ok(())
+    /// Gives the paths on which a guess was right. The current one goes on for the other receivers,
+    /// unless it has left for the interpreter.
+    fn call_guesses(&mut self, general: Callee, call: Call<'_>) -> Result<Vec<Path>> {
+        let mut paths = Vec::new();
+        if !call.has_receiver
+            || !matches!(general.route, Route::Vtable(_) | Route::Selected(_) | Route::Found(..))
+        {
+            return Ok(paths);
+        }
+        let guesses = self.ask(call.first..self.state.slots.len(), |vm, site| vm.guesses(site));
+        let mut covers_all = general.is_unlikely && !guesses.is_empty();
+        for Guess { guard, callee } in guesses {
+            let candidate = self.candidate(callee);
+            if candidate.is_none() && callee.intrinsic.is_none() && callee.shortcut.is_none() {
+                covers_all = false;
+                continue;
+            }
+            let others = self.guard(guard, call.first);
+            paths.extend(self.call_known(callee, candidate, call)?);
+            self.resume(others);
+        }
+        if covers_all {
+            self.make_cold();
+            if self.whole.has_exits {
+                self.exit();
+            }
+        }
+        Ok(paths)
     }
 
-    fn call_if(
+    /// Goes on for the receivers that pass, and gives the path for the others.
+    fn guard(&mut self, guard: Guard, receiver: usize) -> Path {
+        let fails = match guard {
+            Guard::Class(class) => self.differs_from(receiver, class),
+            Guard::Probe(probe) => {
+                let class = self.class_of(receiver);
+                self.misses(class, probe).0
+            }
+        };
+        let others = self.split_off(fails);
+        if let Guard::Class(class) = guard {
+            self.learn_class(receiver, class, true);
+        }
+        others
+    }
+
+    /// Ends the path, and gives those on which the callee has returned.
+    fn call_known(
         &mut self,
-        flag: VtableOffset,
-        route: Route,
-        receiver: Option<Value>,
-        descriptor: MethodDescriptor<'_>,
-    ) -> Result<()> {
-        let (Some(receiver), None) = (receiver, descriptor.result()) else {
+        callee: Callee,
+        candidate: Option<Candidate>,
+        call: Call<'_>,
+    ) -> Result<Vec<Path>> {
+        let result = call.result.map(FieldType::kind);
+        if let Some(paths) = callee.intrinsic.and_then(|it| self.intrinsic(it, call.first, result))
+        {
+            return Ok(paths);
+        }
+        let spared = match (callee.condition, callee.shortcut, candidate) {
+            (Some(flag), _, _) => Some(self.skip_unless(flag, call)?),
+            (_, Some(shortcut), _) => Some(self.try_shortcut(shortcut, call)),
+            (_, _, Some(candidate)) => match self.inline(candidate, call)? {
+                Some(paths) => return Ok(paths),
+                None => None,
+            },
+            _ => None,
+        };
+        let destination = self.destination(callee, call)?;
+        self.make_call(destination, call);
+        Ok(spared.into_iter().chain([self.suspend()]).collect())
+    }
+
+    /// Goes on where the call is needed, and gives the path that leaves it out.
+    fn skip_unless(&mut self, flag: VtableOffset, call: Call<'_>) -> Result<Path> {
+        if !call.has_receiver || call.result.is_some() {
             let why = "only the call of a void instance method can be left out";
             return Err(Error::new(ErrorKind::Answer, why));
-        };
-        let class = self.ir.class_of(receiver, self.layout.class);
+        }
+        let class = self.class_of(call.first);
         let is_set = self.ir.ins().load(I8, trusted(), class, flag.0);
-        let (to, mut arguments) = (self.destination(route, Some(receiver))?, Vec::new());
-        self.pop_all(descriptor.parameter_slots() + 1, &mut arguments);
-        let site = self.safepoint();
-        let done = self.ir.start_unlikely(is_set);
-        self.call_to(to, &arguments, None, site);
-        self.ir.jump_and_start(done);
-        Ok(())
+        let (needed, mut skipped) = self.fork(is_set);
+        skipped.state.slots.truncate(call.first);
+        self.resume(needed.cold());
+        Ok(skipped)
     }
 
-    fn destination(&mut self, route: Route, receiver: Option<Value>) -> Result<Destination> {
-        let address = match (route, receiver) {
-            (Route::Direct(word), _) => return Ok(Destination::Symbol(Symbol::Method(word))),
-            (Route::Cell(cell), _) => {
-                let cell = self.ir.address(cell);
-                self.ir.ins().load(WORD, trusted(), cell, 0)
-            }
-            (Route::Vtable(offset), Some(receiver)) => {
-                let class = self.ir.class_of(receiver, self.layout.class);
-                self.ir.ins().load(WORD, trusted(), class, offset.0)
-            }
-            (Route::Selected(word), Some(receiver)) => {
-                let (word, site) = (self.ir.word(word.0), self.safepoint());
-                self.call_for(Helper::SelectMethod, &[receiver, word], WORD, site)
-            }
-            (_, None) => {
-                return Err(Error::new(
-                    ErrorKind::Answer,
-                    "a static callee cannot depend on a receiver",
-                ));
-            }
-        };
-        Ok(Destination::Address(address))
-    }
-
-    /// Where a call goes that is not resolved yet, with the receiver in this slot.
-    fn late_destination(&mut self, index: PoolIndex, receiver: Option<usize>) -> Destination {
-        let Some(resolution) = self.resolution(index) else {
-            return Destination::Symbol(Helper::Invoke.into());
-        };
-        let receiver = receiver.map(|slot| (self.value(slot), self.safepoint()));
-        let (kind, word) = self.read_resolution(resolution);
-        let (done, nowhere) = (self.ir.new_block(), self.ir.word(0));
-        // `Invoke` also throws for a null receiver, after any error of linking.
-        for needed in [Some(kind), receiver.as_ref().map(|it| it.0)].into_iter().flatten() {
-            let next = self.ir.new_block();
-            self.ir.ins().brif(needed, next, [], done, &[nowhere.into()]);
-            self.ir.start(next);
-        }
-        let mut cell = word;
-        if let Some((receiver, site)) = receiver {
-            let is_selected =
-                self.ir.ins().icmp_imm_u(IntCC::Equal, kind, i64::from(Resolution::SELECTED));
-            let in_memory = self.ir.start_unlikely(is_selected);
-            let code = self.call_for(Helper::SelectMethod, &[receiver, word], WORD, site);
-            self.leave_with(done, code);
-
-            self.ir.start(in_memory);
-            let is_virtual =
-                self.ir.ins().icmp_imm_u(IntCC::Equal, kind, i64::from(Resolution::VTABLE));
-            let class = self.ir.class_of(receiver, self.layout.class);
-            let entry = self.ir.ins().iadd(class, word);
-            cell = self.ir.ins().select(is_virtual, entry, word);
-        }
-        let code = self.ir.ins().load(WORD, trusted(), cell, 0);
-        self.leave_with(done, code);
-        self.ir.start(done);
-        Destination::Late(self.ir.func.dfg.append_block_param(done, WORD))
-    }
-
-    fn make_call(&mut self, to: Destination, descriptor: MethodDescriptor<'_>, has_receiver: bool) {
-        let mut arguments = Vec::new();
-        self.pop_all(descriptor.parameter_slots() + usize::from(has_receiver), &mut arguments);
-        let (result, site) = (descriptor.result().map(result_type), self.safepoint());
-        let value = self.call_to(to, &arguments, result, site);
-        if let Some((result, value)) = descriptor.result().zip(value) {
+    /// Goes on where the shortcut has declined, and gives the path that has its result.
+    fn try_shortcut(&mut self, shortcut: Address, call: Call<'_>) -> Path {
+        let mut arguments = self.values_from(call.first);
+        arguments.push(self.ir.ins().get_pinned_reg(WORD));
+        let function = self.ir.address(shortcut);
+        let attempt = self.ir.call_address(function, &arguments, &[WORD]);
+        let bits = self.ir.func.dfg.first_result(attempt);
+        let has_declined = self.ir.ins().icmp_imm_s(IntCC::Equal, bits, Callee::DECLINED as i64);
+        let declined = self.split_off(has_declined);
+        self.state.slots.truncate(call.first);
+        if let Some(result) = call.result {
+            let value = self.ir.low_bits(bits, result_type(result));
             self.push_result(result, value);
         }
-    }
-
-    fn call_to(
-        &mut self,
-        to: Destination,
-        arguments: &[Value],
-        result: Option<Type>,
-        site: Ready,
-    ) -> Option<Value> {
-        let call = match to {
-            Destination::Symbol(symbol) => self.call(symbol, arguments, result, site),
-            Destination::Address(address) => {
-                let signature = self.ir.signature(CallConv::SystemV, arguments, result.as_slice());
-                let call = self.ir.ins().call_indirect(signature, address, arguments);
-                self.mark(call, site);
-                call
-            }
-            Destination::Late(address) => {
-                let (is_due, done) = (self.ir.is_zero(address), self.ir.new_block());
-                let resolved = self.ir.start_unlikely(is_due);
-                let helper = Destination::Symbol(Helper::Invoke.into());
-                for (to, next) in [(helper, resolved), (Destination::Address(address), done)] {
-                    let value = self.call_to(to, arguments, result, site.clone());
-                    self.ir.ins().jump(done, value.map(BlockArg::from).as_slice());
-                    self.ir.start(next);
-                }
-                return result.map(|it| self.ir.func.dfg.append_block_param(done, it));
-            }
-        };
-        self.ir.func.dfg.inst_results(call).first().copied()
+        let done = self.suspend();
+        self.resume(declined.cold());
+        done
     }
 }

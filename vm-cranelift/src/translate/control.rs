@@ -1,236 +1,184 @@
-//! Jumps, branches, returns and handlers.
-//!
-//! A block with one predecessor takes over its state. Where paths merge, live numbers and the
-//! stack travel as block parameters, and the other locals in their homes.
+//! Jumps, branches and returns.
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::{Block, BlockArg, InstBuilder, Value};
+use cranelift_codegen::ir::{InstBuilder, Value};
 use vm_classfile::descriptor::{FieldType, ValueKind};
-use vm_classfile::frames::{BlockId, Locals, SlotKind};
+use vm_classfile::frames::{BlockId, SlotKind};
 use vm_classfile::instruction::Opcode;
 
-use super::state::{Operand, Slot};
+use super::state::Path;
 use super::translator::Translator;
-use crate::ir::{WORD, type_of};
-use crate::{Error, Helper, Result, Target};
+use crate::Constant;
 
-/// A jump's target with its arguments.
-pub(super) struct Edge {
-    pub(super) block: Block,
-    pub(super) arguments: Vec<BlockArg>,
-}
-
-impl<'a> Translator<'a> {
-    /// The slots that a block starts with, by their positions in the state.
-    fn live_slots(&self, block: BlockId) -> impl Iterator<Item = (usize, ValueKind)> + use<'a> {
-        let (frame, slots) = (self.flow.frame(block), self.liveness.slots());
-        let live = self.liveness.before(self.flow.block(block).steps().start);
-        let locals = slots.iter().enumerate().filter(move |(local, _)| live.may_contain(*local));
-        let locals = locals.map(move |(local, &slot)| (local, frame.local(slot)));
-        let stack = (slots.len()..).zip(frame.stack().iter().copied());
-        locals.chain(stack).filter_map(|(slot, kind)| match kind {
-            SlotKind::Value(kind) => Some((slot, kind)),
-            _ => None,
-        })
-    }
-
-    fn is_parameter(&self, slot: usize, kind: ValueKind) -> bool {
-        slot >= self.state.locals || kind != ValueKind::Reference && Locals::tracks(slot)
-    }
-
-    pub(super) fn declare_handlers(&mut self) {
-        let mut landings = Vec::new();
-        for handler in self.flow.blocks().filter(|&it| self.flow.block(it).is_handler()) {
-            let handler = handler.index();
-            landings.push((handler, *self.entries[handler].landing.insert(self.ir.new_block())));
-        }
-        if !landings.is_empty() {
-            self.ir.declare_handlers(landings);
-        }
-    }
-
-    pub(super) fn enter_block(&mut self) -> Result<()> {
-        let block = self.current_block();
-        if let Some(landing) = self.entries[self.block.index()].landing {
-            self.catch(landing);
-        }
-        let entry = &mut self.entries[self.block.index()];
-        match (entry.block, entry.state.take()) {
-            (_, _) if block.is_merge() => self.merge(),
-            (Some(start), Some(state)) => {
-                self.ir.start(start);
-                self.state = state;
-            }
-            (None, _) => {}
-            (Some(_), None) => return Err(Error::internal("a block has no state")),
-        }
-        if block.is_loop_header() && self.layout.polls {
-            self.poll();
-        }
-        Ok(())
-    }
-
-    fn catch(&mut self, landing: Block) {
-        self.ir.start(landing);
-        self.state.clear();
-        for (local, kind) in self.live_slots(self.block) {
-            if local < self.state.locals {
-                let is_not_null = self.never_null.contains(local);
-                self.state.slots[local] =
-                    Slot::Holds(Operand { is_not_null, ..Operand::at_home(kind) });
+impl Translator<'_> {
+    /// Ends the path with a jump to a block.
+    pub(super) fn go_to(&mut self, target: BlockId) {
+        let (frame, rank) = (self.flow.frame(target), self.order.rank(target));
+        self.forget_all_but(self.liveness.before(self.flow.block(target).steps().start));
+        // Other paths may have other kinds there.
+        let locals = self.liveness.slots().iter().map(|&slot| frame.local(slot));
+        let slots = self.state.slots[self.locals.start..].iter_mut();
+        for (slot, kind) in slots.zip(locals.chain(frame.stack().iter().copied())) {
+            if !matches!(kind, SlotKind::Value(_)) {
+                *slot = None;
             }
         }
-        let exception = self.ir.func.dfg.append_block_param(landing, WORD);
-        self.state.push(Operand::not_null(exception));
-        self.go_to(self.block, self.block.index());
+        if let Some(header) = self.entries[rank].header.clone() {
+            return self.close_loop(target, &header);
+        }
+        self.whole.jump_values += self.state.slots.len();
+        let path = self.suspend();
+        self.entries[rank].paths.push(path);
+        self.next = self.next.min(rank);
     }
 
-    fn merge(&mut self) {
-        let start = self.start_of(self.block);
-        self.ir.start(start);
-        self.state.clear();
-        let depth = self.flow.frame(self.block).stack().len();
-        self.state.slots.resize(self.state.locals + depth, Slot::Empty);
-        // The edges that close a loop are not translated yet.
-        let is_complete = !self.current_block().is_loop_header();
-        let not_null = self.entries[self.block.index()].not_null.filter(|_| is_complete);
-        let not_null = not_null.unwrap_or(self.never_null);
-        for (slot, kind) in self.live_slots(self.block) {
-            let mut operand = match self.is_parameter(slot, kind) {
-                true => {
-                    Operand::new(kind, self.ir.func.dfg.append_block_param(start, type_of(kind)))
-                }
-                false => Operand::at_home(kind),
-            };
-            operand.is_not_null = slot < self.state.locals && not_null.contains(slot);
-            self.state.slots[slot] = Slot::Holds(operand);
-        }
-    }
-
-    fn start_of(&mut self, block: BlockId) -> Block {
-        *self.entries[block.index()].block.get_or_insert_with(|| self.ir.new_block())
-    }
-
-    /// Readies the state for a jump to a block. The jump must follow with no call between.
-    pub(super) fn edge(&mut self, target: BlockId) -> Edge {
-        let mut edge = Edge { block: self.start_of(target), arguments: Vec::new() };
-        if !self.flow.block(target).is_merge() {
-            self.entries[target.index()].state = Some(self.state.clone());
-            return edge;
-        }
-        let mut not_null = Locals::NONE;
-        for (slot, kind) in self.live_slots(target) {
-            if self.is_parameter(slot, kind) {
-                edge.arguments.push(self.value(slot).into());
-            } else {
-                self.send_home(slot);
-                if self.state.operand(slot).is_not_null {
-                    not_null = not_null | Locals::only(slot);
-                }
-            }
-        }
-        self.jump_arguments += edge.arguments.len();
-        let so_far = self.entries[target.index()].not_null.unwrap_or(Locals::ALL);
-        self.entries[target.index()].not_null = Some(so_far & not_null);
-        edge
-    }
-
-    /// Goes to a block. If its position is the `next` to be translated, and it is no merge, it takes no jump.
-    pub(super) fn go_to(&mut self, target: BlockId, next: usize) {
-        if target.index() != next || self.flow.block(target).is_merge() {
-            let edge = self.edge(target);
-            self.ir.ins().jump(edge.block, &edge.arguments);
-        }
+    pub(super) fn send(&mut self, path: Path, target: BlockId) {
+        self.resume(path);
+        self.go_to(target);
     }
 
     /// Goes to the only successor: at `goto`, `jsr` or `ret`, or where a block simply ends.
     pub(super) fn jump(&mut self) {
-        self.go_to(self.flow.successors(self.block)[0], self.block.index() + 1);
+        self.go_to(self.flow.successors(self.block)[0]);
     }
 
     pub(super) fn branch(&mut self, opcode: Opcode) {
         use Opcode::*;
-        let condition = match opcode {
-            Goto => return self.jump(),
+        match opcode {
+            Goto => self.jump(),
             Jsr => {
-                self.state.slots.push(Slot::Empty);
-                return self.jump();
+                self.state.slots.push(None);
+                self.jump();
             }
-            Ifnull | Ifnonnull => return self.branch_on_null(opcode == Ifnull),
-            Ifne => self.pop(ValueKind::Int),
-            Ifeq => {
-                let (value, successors) =
-                    (self.pop(ValueKind::Int), self.flow.successors(self.block));
-                let (taken, other) = (self.edge(successors[0]), self.edge(successors[1]));
-                return self.choose(value, &other, &taken);
+            Ifnull | Ifnonnull => self.branch_on_null(opcode == Ifnull),
+            Ifeq | Ifne | Iflt | Ifge | Ifgt | Ifle => {
+                self.push_constant(Constant::Int(0));
+                self.branch_on_pair(opcode);
             }
-            Iflt | Ifge | Ifgt | Ifle => {
-                let value = self.pop(ValueKind::Int);
-                self.ir.ins().icmp_imm_s(relation(opcode), value, 0)
-            }
-            _ => {
-                let (left, right) =
-                    (self.value(self.state.below(1)), self.value(self.state.below(0)));
-                self.state.discard(2);
-                self.ir.ins().icmp(relation(opcode), left, right)
-            }
-        };
+            _ => self.branch_on_pair(opcode),
+        }
+    }
+
+    fn branch_on_pair(&mut self, opcode: Opcode) {
+        let first = self.state.below(1);
+        if let Some(order) = self.known_order(first) {
+            self.state.discard(2);
+            return self.take_branch(holds(relation(opcode), order));
+        }
+        let pair = self.pop_from(first);
+        let condition = self.ir.ins().icmp(relation(opcode), pair[0], pair[1]);
         self.branch_if(condition);
+    }
+
+    /// The sign of the difference of two operands; for references, 0 if they are the same.
+    fn known_order(&mut self, first: usize) -> Option<i32> {
+        let [left, right] = [first, first + 1].map(|slot| *self.state.operand(slot));
+        match (left.facts.constant?, right.facts.constant?) {
+            (Constant::Int(left), Constant::Int(right)) => Some(left.cmp(&right) as i32),
+            (one @ Constant::Null, other) | (one, other @ Constant::Null) => {
+                Some((one != other).into())
+            }
+            _ => Some(
+                (self.ask(first..first + 2, |vm, site| vm.fold(site))? == Constant::Int(0)).into(),
+            ),
+        }
+    }
+
+    /// Ends the block, whose last instruction is a branch that always goes one way.
+    fn take_branch(&mut self, is_taken: bool) {
+        self.go_to(self.flow.successors(self.block)[usize::from(!is_taken)]);
     }
 
     /// Ends the block with the branch that is its last instruction.
     pub(super) fn branch_if(&mut self, condition: Value) {
+        let (taken, other) = self.fork(condition);
         let successors = self.flow.successors(self.block);
-        let (taken, other) = (self.edge(successors[0]), self.edge(successors[1]));
-        self.choose(condition, &taken, &other);
+        self.send(taken, successors[0]);
+        self.send(other, successors[1]);
+    }
+
+    /// Ends the path, and gives one on which the condition holds and one on which it fails.
+    pub(super) fn fork(&mut self, condition: Value) -> (Path, Path) {
+        (self.split_off(condition), self.suspend())
+    }
+
+    /// Ends the path, and gives those on which a slot has null and an object, if it may.
+    pub(super) fn fork_on_null(&mut self, slot: usize) -> (Option<Path>, Option<Path>) {
+        match self.state.operand(slot) {
+            it if it.is_null() => (Some(self.suspend()), None),
+            it if it.facts.is_not_null => (None, Some(self.suspend())),
+            _ => {
+                let reference = self.value(slot);
+                let is_null = self.ir.is_zero(reference);
+                let (null, mut object) = self.fork(is_null);
+                object.state.learn(slot, |it| it.facts.is_not_null = true);
+                (Some(null), Some(object))
+            }
+        }
     }
 
     fn branch_on_null(&mut self, jumps_if_null: bool) {
-        let tested = self.state.slots[self.state.below(0)];
-        let reference = self.pop(ValueKind::Reference);
-        let successors = self.flow.successors(self.block);
-        let if_null = self.edge(successors[usize::from(!jumps_if_null)]);
-        if let Slot::SameAs(local) = tested {
-            self.state.operand(local).is_not_null = true;
+        let (null, object) = self.fork_on_null(self.state.below(0));
+        for (path, is_taken) in [(null, jumps_if_null), (object, !jumps_if_null)] {
+            if let Some(path) = path {
+                self.resume(path);
+                self.state.discard(1);
+                self.take_branch(is_taken);
+            }
         }
-        let if_not_null = self.edge(successors[usize::from(jumps_if_null)]);
-        self.choose(reference, &if_not_null, &if_null);
     }
 
-    pub(super) fn choose(&mut self, condition: Value, then: &Edge, other: &Edge) {
-        self.ir.ins().brif(condition, then.block, &then.arguments, other.block, &other.arguments);
+    /// Goes on after the current instruction, which has ended on these paths.
+    ///
+    /// If the next one tests the result, each path does that for itself. So an `instanceof` or an
+    /// inlined predicate becomes mere branches, and what they show stays known.
+    pub(super) fn join(&mut self, paths: Vec<Path>) {
+        use Opcode::*;
+        let is_constant = |path: &Path| path.state.top(ValueKind::Int).facts.constant.is_some();
+        match self.next_opcode() {
+            Some(next @ (Ifeq | Ifne | Ifnull | Ifnonnull | Ireturn | Areturn))
+                if paths.len() > 1 && paths.iter().any(is_constant) =>
+            {
+                self.step += 1;
+                for path in paths {
+                    self.resume(path);
+                    if matches!(next, Ireturn | Areturn) {
+                        self.leave_method()
+                    } else {
+                        self.branch(next)
+                    }
+                }
+            }
+            _ => self.merge(paths),
+        }
     }
 
     pub(super) fn leave_method(&mut self) {
-        if self.is_locked {
-            let object = self.load_from_frame(ValueKind::Reference, self.tables.monitor);
-            self.is_locked = false;
-            let site = self.safepoint_outside_handlers();
-            self.call(Helper::MonitorExit, &[object], None, site);
-            self.is_locked = true;
-        }
-        // Final fields must be visible before the object is. x86-64 keeps stores in order.
-        if self.target != Target::X86_64 && self.method.is_constructor() && self.has_final_fields()
+        // Final fields must be visible before the object is.
+        if !self.whole.processor.keeps_order
+            && self.method.is_constructor()
+            && self.has_final_fields()
         {
             self.ir.ins().fence();
         }
-        let result = self.result.map(|result| match result {
-            FieldType::Primitive(primitive) => self.pop_narrowed(primitive),
-            _ => self.pop(ValueKind::Reference),
-        });
-        self.ir.ins().return_(result.as_slice());
+        if let Some(FieldType::Primitive(primitive)) = self.result {
+            self.narrow_top(primitive);
+        }
+        let result = self.state.slots.len() - self.result.map_or(0, |it| it.kind().slots());
+        self.state.slots.drain(self.locals.end..result);
+        self.state.slots[self.locals.clone()].fill(None);
+        let path = self.suspend();
+        self.returns.push(path);
     }
 
     fn has_final_fields(&self) -> bool {
         self.method.class().fields().any(|it| it.flags().is_final() && !it.flags().is_static())
     }
+}
 
-    pub(super) fn throw(&mut self) {
-        let exception = self.pop(ValueKind::Reference);
-        let site = self.throwing_site();
-        self.call(Helper::Throw, &[exception], None, site);
-        self.ir.unreachable();
-    }
+pub(super) fn is_return(opcode: Opcode) -> bool {
+    use Opcode::*;
+    matches!(opcode, Ireturn | Lreturn | Freturn | Dreturn | Areturn | Return)
 }
 
 /// What a branch tests.
@@ -243,5 +191,17 @@ pub(super) fn relation(branch: Opcode) -> IntCC {
         Ifgt | IfIcmpgt => IntCC::SignedGreaterThan,
         Ifle | IfIcmple => IntCC::SignedLessThanOrEqual,
         _ => IntCC::NotEqual,
+    }
+}
+
+/// Whether a number has this relation to 0.
+fn holds(relation: IntCC, number: i32) -> bool {
+    match relation {
+        IntCC::Equal => number == 0,
+        IntCC::SignedLessThan => number < 0,
+        IntCC::SignedGreaterThanOrEqual => number >= 0,
+        IntCC::SignedGreaterThan => number > 0,
+        IntCC::SignedLessThanOrEqual => number <= 0,
+        _ => number != 0,
     }
 }

@@ -5,7 +5,6 @@
 
 use cranelift_codegen::ir::types::I32;
 use cranelift_codegen::ir::{Block, InstBuilder, Value};
-use vm_classfile::PoolIndex;
 
 use super::translator::Translator;
 use crate::ir::{WORD, trusted};
@@ -13,8 +12,8 @@ use crate::{Address, Helper, Resolution};
 
 impl Translator<'_> {
     /// The address of the current instruction's [`Resolution`], if the VM has one.
-    pub(super) fn resolution(&mut self, index: PoolIndex) -> Option<Address> {
-        self.runtime.resolution(self.use_of(index))
+    pub(super) fn resolution(&mut self) -> Option<Address> {
+        self.look_up(|vm, site| vm.resolution(site))
     }
 
     /// Its kind, which is 0 while it is not set, and its word.
@@ -27,12 +26,11 @@ impl Translator<'_> {
     /// What `helper` gives; or, once the instruction is resolved, what `known` makes of the word.
     pub(super) fn resolve(
         &mut self,
-        index: PoolIndex,
         helper: Helper,
         arguments: &[Value],
         known: impl FnOnce(&mut Self, Value) -> Value,
     ) -> Value {
-        let Some(resolution) = self.resolution(index) else { return self.ask(helper, arguments) };
+        let Some(resolution) = self.resolution() else { return self.get_from(helper, arguments) };
         let site = self.safepoint();
         let (kind, word) = self.read_resolution(resolution);
         let (is_due, done) = (self.ir.is_zero(kind), self.ir.new_block());

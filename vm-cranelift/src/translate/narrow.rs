@@ -4,9 +4,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I16, I32};
 use cranelift_codegen::ir::{InstBuilder, Type, Value};
 use vm_classfile::descriptor::{FieldType, MethodDescriptor, Primitive, ValueKind};
-use vm_classfile::instruction::Opcode::{Ifeq, Ifne};
 
-use super::state::{Operand, Slot};
 use super::translator::Translator;
 use crate::ir::type_of;
 
@@ -22,21 +20,25 @@ impl Translator<'_> {
         self.ir.ins().sextend(I32, signed)
     }
 
-    /// Pops a value that is returned or stored as this type, which cuts an `int` to size.
-    pub(super) fn pop_narrowed(&mut self, to: Primitive) -> Value {
-        let known = self.state.operand(self.state.below(to.kind().slots() - 1)).known;
-        let value = self.pop(to.kind());
-        if matches!(known, Some(0 | 1)) { value } else { self.narrow(value, to) }
+    /// Cuts the top of the stack to a type, as which it is returned or stored.
+    pub(super) fn narrow_top(&mut self, to: Primitive) {
+        if to.size() < 4 {
+            self.narrow_slot(self.state.below(0), to);
+        }
+    }
+
+    fn narrow_slot(&mut self, slot: usize, to: Primitive) {
+        if !matches!(self.state.operand(slot).int(), Some(0 | 1)) {
+            let value = self.value(slot);
+            let value = self.narrow(value, to);
+            self.state.slots[slot] = Some(self.new_operand(ValueKind::Int, value));
+        }
     }
 
     pub(super) fn narrow_arguments(&mut self, descriptor: MethodDescriptor<'_>) {
         let mut slot = self.state.slots.len() - descriptor.parameter_slots();
         for parameter in descriptor.parameters() {
-            if let Some(small) = small_type(parameter) {
-                let value = self.value(slot);
-                let value = self.narrow(value, small);
-                self.state.slots[slot] = Slot::Holds(Operand::new(ValueKind::Int, value));
-            }
+            small_type(parameter).inspect(|&small| self.narrow_slot(slot, small));
             slot += parameter.kind().slots();
         }
     }
@@ -45,8 +47,6 @@ impl Translator<'_> {
     pub(super) fn push_result(&mut self, result: FieldType<'_>, bits: Value) {
         let value = match small_type(result) {
             None => bits,
-            // Nearly always a branch follows, which can test the byte as it is.
-            Some(Primitive::Boolean) if matches!(self.next_opcode(), Some(Ifeq | Ifne)) => bits,
             Some(Primitive::Boolean) => {
                 let is_true = self.ir.ins().icmp_imm_s(IntCC::NotEqual, bits, 0);
                 self.ir.ins().uextend(I32, is_true)

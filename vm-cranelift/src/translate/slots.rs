@@ -1,32 +1,93 @@
 //! Moves values between the locals, the stack, registers and homes.
 
+use cranelift_codegen::ir::immediates::{Ieee32, Ieee64};
 use cranelift_codegen::ir::{InstBuilder, Value};
 use vm_classfile::LocalSlot;
 use vm_classfile::descriptor::ValueKind;
+use vm_classfile::frames::Locals;
 
-use super::state::{Operand, Slot};
+use super::memory::Place;
+use super::state::{Identity, Operand};
+use super::tables::Home;
 use super::translator::Translator;
 use crate::ir::{WORD, trusted, type_of};
+use crate::{Constant, Facts};
 
 impl Translator<'_> {
-    /// A slot's value, in a register.
-    pub(super) fn value(&mut self, slot: usize) -> Value {
-        let operand = *self.state.operand(slot);
-        match (operand.value, operand.constant()) {
-            // Making a constant again is cheaper than keeping it.
-            (_, Some(constant)) => self.ir.int(constant),
-            (Some(value), _) => value,
-            _ => {
-                let home = self.home(self.state.owner(slot));
-                let value = self.load_from_frame(operand.kind, home);
-                self.state.operand(slot).value = Some(value);
-                value
-            }
+    pub(super) fn new_identity(&mut self) -> Identity {
+        self.whole.identities += 1;
+        Identity(self.whole.identities)
+    }
+
+    /// One of which nothing is known.
+    pub(super) fn new_operand(
+        &mut self,
+        kind: ValueKind,
+        value: impl Into<Option<Value>>,
+    ) -> Operand {
+        Operand {
+            identity: self.new_identity(),
+            kind,
+            value: value.into(),
+            home: None,
+            is_kept: false,
+            is_fresh: false,
+            min_length: 0,
+            facts: Facts::default(),
         }
     }
 
+    /// A slot's value, in a register.
+    pub(super) fn value(&mut self, slot: usize) -> Value {
+        let Operand { value, facts, home, kind, .. } = *self.state.operand(slot);
+        let loaded = match (value, facts.constant) {
+            (Some(value), _) => return value,
+            // Making a number again is cheaper than keeping it.
+            (_, Some(Constant::Int(number))) => return self.ir.int(number),
+            (_, Some(Constant::Long(number))) => return self.ir.word(number as u64),
+            (_, Some(Constant::Float(bits))) => {
+                return self.ir.ins().f32const(Ieee32::with_bits(bits));
+            }
+            (_, Some(Constant::Double(bits))) => {
+                return self.ir.ins().f64const(Ieee64::with_bits(bits));
+            }
+            (_, Some(Constant::Null)) => return self.ir.word(0),
+            (_, Some(Constant::Object(root))) => {
+                let root = self.ir.address(root);
+                self.read(Place::at(root), None)
+            }
+            (_, None) => self.load_from_frame(kind, home.expect("a value lies somewhere")),
+        };
+        self.state.learn(slot, |it| it.value = Some(loaded));
+        loaded
+    }
+
+    /// The values in the slots from this one on, deepest first.
+    pub(super) fn values_from(&mut self, first: usize) -> Vec<Value> {
+        let mut values = Vec::new();
+        for slot in first..self.state.slots.len() {
+            if self.state.slots[slot].is_some() {
+                values.push(self.value(slot));
+            }
+        }
+        values
+    }
+
     pub(super) fn push(&mut self, kind: ValueKind, value: Value) {
-        self.state.push(Operand::new(kind, value));
+        let operand = self.new_operand(kind, value);
+        self.state.push(operand);
+    }
+
+    /// Pushes a reference that is not null.
+    pub(super) fn push_object(&mut self, object: Value) {
+        let operand = self.new_operand(ValueKind::Reference, object);
+        self.state
+            .push(Operand { facts: Facts { is_not_null: true, ..Facts::default() }, ..operand });
+    }
+
+    pub(super) fn push_constant(&mut self, constant: Constant) {
+        let operand = self.new_operand(constant.kind(), None);
+        self.state.push(Operand { facts: constant.into(), ..operand });
     }
 
     pub(super) fn pop(&mut self, kind: ValueKind) -> Value {
@@ -35,120 +96,105 @@ impl Translator<'_> {
         value
     }
 
-    /// Takes the values of the top `slots` off the stack, deepest first.
-    pub(super) fn pop_all(&mut self, slots: usize, values: &mut Vec<Value>) {
-        for slot in self.state.slots.len() - slots..self.state.slots.len() {
-            if !matches!(self.state.slots[slot], Slot::Empty) {
-                values.push(self.value(slot));
-            }
-        }
-        self.state.discard(slots);
+    /// Takes the values from this slot on off the stack, deepest first.
+    pub(super) fn pop_from(&mut self, first: usize) -> Vec<Value> {
+        let values = self.values_from(first);
+        self.state.slots.truncate(first);
+        values
     }
 
-    /// What a slot holds, in a form that depends on no other slot and on no home.
-    fn detached(&mut self, slot: usize) -> Slot {
-        if let Slot::Empty = self.state.slots[slot] {
-            return Slot::Empty;
-        }
-        let operand = *self.state.operand(slot);
-        let value = operand.constant().is_none().then(|| self.value(slot));
-        Slot::Holds(Operand { value, is_at_home: false, ..operand })
+    /// Where the state has a local; `None` if no instruction names it.
+    pub(super) fn local(&self, slot: LocalSlot) -> Option<usize> {
+        Some(self.locals.start + self.liveness.number(slot)?)
     }
 
-    /// What a slot holds, in a form that may lie anywhere on the stack.
-    fn movable(&mut self, slot: usize) -> Slot {
-        match self.state.slots[slot] {
-            Slot::Holds(_) => self.detached(slot),
-            other => other,
-        }
-    }
-
-    fn local(&self, slot: LocalSlot) -> usize {
-        self.liveness.number(slot).expect("each local that an instruction names has a number")
+    fn named_local(&self, slot: LocalSlot) -> usize {
+        self.local(slot).expect("each local that an instruction names has a number")
     }
 
     pub(super) fn load_local(&mut self, slot: LocalSlot) {
-        let local = self.local(slot);
-        let kind = self.state.operand(local).kind;
-        self.state.push_slot(Slot::SameAs(local), kind);
+        self.state.push(*self.state.operand(self.named_local(slot)));
     }
 
     pub(super) fn store_local(&mut self, slot: LocalSlot, width: usize) {
-        let stored = self.detached(self.state.below(width - 1));
+        let (local, stored) =
+            (self.named_local(slot), self.state.slots[self.state.below(width - 1)]);
+        self.state.slots[local] = stored.map(|it| Operand { is_kept: false, ..it });
         self.state.discard(width);
-        self.assign(self.local(slot), stored);
     }
 
     pub(super) fn increment(&mut self, slot: LocalSlot, amount: i16) {
-        let local = self.local(slot);
-        let before = self.value(local);
+        let before = self.value(self.named_local(slot));
         let after = self.ir.ins().iadd_imm_s(before, i64::from(amount));
-        self.assign(local, Slot::Holds(Operand::new(ValueKind::Int, after)));
-    }
-
-    fn assign(&mut self, local: usize, new: Slot) {
-        for slot in self.state.locals..self.state.slots.len() {
-            if matches!(self.state.slots[slot], Slot::SameAs(it) if it == local) {
-                self.state.slots[slot] = self.detached(slot);
-            }
-        }
-        self.state.slots[local] = new;
+        self.push(ValueKind::Int, after);
+        self.store_local(slot, 1);
     }
 
     /// Copies the top `copied` slots to below the `skipped` ones under them.
     pub(super) fn duplicate(&mut self, copied: usize, skipped: usize) {
         let (bottom, end) = (self.state.below(copied + skipped - 1), self.state.slots.len());
-        if skipped > 0 {
-            (bottom..end).for_each(|slot| self.state.slots[slot] = self.movable(slot));
+        self.state.slots.extend_from_within(end - copied..);
+        self.state.slots[bottom..end].rotate_right(copied);
+    }
+
+    /// Empties each of the method's locals that is not among these.
+    pub(super) fn forget_all_but(&mut self, live: Locals) {
+        for (number, slot) in self.state.slots[self.locals.clone()].iter_mut().enumerate() {
+            if !live.may_contain(number) {
+                *slot = None;
+            }
         }
-        for slot in end - copied..end {
-            let copy = self.movable(slot);
-            self.state.slots.push(copy);
+    }
+
+    /// Empties the locals that nothing reads from this instruction on.
+    pub(super) fn forget_dead(&mut self) {
+        self.forget_all_but(self.liveness.before(self.step));
+    }
+
+    /// Gives a home to each operand that is wanted there. Says of each home whether it is in use.
+    pub(super) fn send_home(&mut self, is_wanted: impl Fn(usize, &Operand) -> bool) -> Vec<bool> {
+        let mut in_use = Vec::new();
+        let take = |in_use: &mut Vec<bool>, Home(number)| {
+            in_use.resize(in_use.len().max(number as usize + 1), false);
+            in_use[number as usize] = true;
+        };
+        self.state.operands().filter_map(|it| it.home).for_each(|home| take(&mut in_use, home));
+        let mut free = Home(self.whole.fixed_homes);
+        for slot in 0..self.state.slots.len() {
+            if self.state.slots[slot]
+                .as_ref()
+                .is_some_and(|it| it.home.is_none() && is_wanted(slot, it))
+            {
+                while in_use.get(free.0 as usize) == Some(&true) {
+                    free.0 += 1;
+                }
+                let value = self.value(slot);
+                self.store_in_frame(value, free);
+                self.state.learn(slot, |it| it.home = Some(free));
+                take(&mut in_use, free);
+            }
         }
-        if skipped > 0 {
-            self.state.slots[bottom..end].rotate_right(copied);
-        }
+        in_use
     }
 
-    pub(super) fn swap(&mut self) {
-        let (lower, upper) = (self.state.below(1), self.state.below(0));
-        (self.state.slots[upper], self.state.slots[lower]) =
-            (self.movable(lower), self.movable(upper));
+    pub(super) fn load_from_frame(&mut self, kind: ValueKind, home: Home) -> Value {
+        let frame = self.frame_address(home);
+        self.ir.ins().load(type_of(kind), trusted(), frame, home.offset())
     }
 
-    /// Makes sure that a slot's value is in its home, and gives that.
-    pub(super) fn send_home(&mut self, slot: usize) -> u32 {
-        let home = self.home(slot);
-        if !self.state.operand(slot).is_at_home {
-            let value = self.value(slot);
-            self.store_in_frame(value, home);
-            self.state.operand(slot).is_at_home = true;
-        }
-        home
+    pub(super) fn store_in_frame(&mut self, value: Value, home: Home) {
+        let frame = self.frame_address(home);
+        self.ir.ins().store(trusted(), value, frame, home.offset());
     }
 
-    fn home(&mut self, slot: usize) -> u32 {
-        let home = self.homes[slot].unwrap_or_else(|| self.new_home());
-        *self.homes[slot].insert(home)
-    }
-
-    pub(super) fn new_home(&mut self) -> u32 {
-        let size = &mut self.ir.func.sized_stack_slots[self.frame].size;
-        *size += WORD.bytes();
-        *size - WORD.bytes()
-    }
-
-    pub(super) fn load_from_frame(&mut self, kind: ValueKind, home: u32) -> Value {
-        let frame = self.frame_address();
-        self.ir.ins().load(type_of(kind), trusted(), frame, home as i32)
-    }
-
-    pub(super) fn store_in_frame(&mut self, value: Value, home: u32) {
-        let frame = self.frame_address();
-        self.ir.ins().store(trusted(), value, frame, home as i32);
-    }
-
-    fn frame_address(&mut self) -> Value {
-        *self.state.frame.get_or_insert_with(|| self.ir.ins().stack_addr(WORD, self.frame, 0))
+    /// It makes the frame large enough for this home.
+    fn frame_address(&mut self, home: Home) -> Value {
+        let frame = self.whole.tables.frame;
+        let size = &mut self.ir.func.sized_stack_slots[frame].size;
+        *size = (*size).max(home.offset() as u32 + WORD.bytes());
+        let known = self.whole.frame_address.filter(|it| it.0 == self.ir.block).map(|it| it.1);
+        let address = known.unwrap_or_else(|| self.ir.ins().stack_addr(WORD, frame, 0));
+        self.whole.frame_address = Some((self.ir.block, address));
+        address
     }
 }

@@ -95,7 +95,7 @@ fn what_is_not_loaded_goes_through_helpers() {
         let sites = compiled.call_sites().iter().map(|it| (it.offset().0, it.roots().len()));
         assert_eq!(
             sites.collect::<Vec<_>>(),
-            [(0, 0), (0, 0), (3, 1), (3, 1), (6, 1), (9, 1), (11, 0), (0, 0)]
+            [(0, 0), (0, 0), (3, 1), (3, 1), (6, 1), (9, 1), (11, 0), (16, 0)]
         );
     }
 }
@@ -151,7 +151,8 @@ fn late_resolution_gives_sound_ir_for_both_targets() {
             // `SelectMethod` has the call's arguments as roots; `Invoke` and the callee get them.
             let mut roots: Vec<_> = sites.map(|it| it.roots().len()).collect();
             roots.sort();
-            assert_eq!(roots, [1, 1, 3]);
+            // The local lies once where the handler expects it, and once where the code does.
+            assert_eq!(roots, [2, 2, 4]);
         }
     }
 }
@@ -257,9 +258,10 @@ fn too_many_instructions_for_their_slots_are_refused() {
 #[test]
 fn jumps_that_pass_too_many_values_are_refused() {
     let class = class("(I)V", |code| {
-        let [first, second] = code.labels();
-        code.ops([Iconst0; 1_000]).op(Iload0).tableswitch(0, [second; 3_000], first);
-        code.place(first).op(Nop).place(second).op(Return);
+        let cases = Vec::from_iter((0..3_000).map(|_| code.label()));
+        code.ops([Iconst0; 1_000]).op(Iload0).tableswitch(0, cases.clone(), cases[0]);
+        cases.into_iter().for_each(|case| _ = code.place(case).op(Nop));
+        code.op(Return);
     });
     let (kind, message) = error_of(&class);
     assert!(kind == ErrorKind::TooLarge && message.contains("2097152 values"), "{message}");

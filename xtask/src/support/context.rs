@@ -8,8 +8,8 @@ use anyhow::{Context as _, Result, ensure};
 
 use super::{Jdk, Minivm, cargo, root, target_dir};
 
-const ORACLES: [&str; 5] =
-    ["jtreg-folders", "gcviewer", "gcviewer-samples", "gc-jdks", "traceformat"];
+const ORACLES: [&str; 6] =
+    ["awfy", "jtreg-folders", "gcviewer", "gcviewer-samples", "gc-jdks", "traceformat"];
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -35,6 +35,7 @@ pub struct Options {
     shared: Option<PathBuf>,
     /// The class path of a tool that was built elsewhere: `gcviewer=PATH`, `traceformat=PATH`.
     /// Also `gcviewer-samples=DIR`, and `gc-jdks=HOME:HOME` for more JDKs to make GC logs with.
+    /// `awfy=PATH` is the classes of Are-We-Fast-Yet.
     /// `jtreg-folders=jdk/java/io:...` has the area `openjdk` run only those.
     #[arg(long = "oracle", value_name = "NAME=PATH")]
     oracles: Vec<String>,

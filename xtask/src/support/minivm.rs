@@ -28,7 +28,9 @@ pub enum Launcher {
 
 impl Minivm {
     /// The flags that real programs are run with, the default first.
-    pub const MODES: [&[&str]; 1] = [&[]];
+    pub const MODES: [&[&str]; 2] = [&[], Self::EAGER];
+    /// Compiles whatever runs, from a profile of one run, and so leaves compiled code most often.
+    pub const EAGER: &[&str] = &["-XX:CompileThreshold=1", "-Xbatch"];
 
     /// Builds it, and `jvmkit` beside it: apart they differ in features, and their dependencies are
     /// built twice.

@@ -1,97 +1,142 @@
-//! Compiling a method, and calling its code.
-#![allow(unsafe_code)]
+//! The threads that compile.
 
-use std::ptr;
-use std::sync::atomic::Ordering::{Acquire, Release};
+use std::fs::File;
+use std::io::Write;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU32};
+use std::sync::{Arc, OnceLock};
 use std::time::Instant;
+use std::{process, thread};
 
-use parking_lot::Mutex;
-use vm_classfile::descriptor::ValueKind;
-use vm_cranelift::host::{Bits, CodeCache};
-use vm_cranelift::{Address, Compiler, Options};
+use vm_cranelift::host::CodeCache;
+use vm_cranelift::{Address, Compiler, Helper, Optimization, Options};
+use vm_loader::Unit;
 
-use super::answers::{Answers, LAYOUT};
+use super::super::requests::{self, Request, Task};
+use super::balance::has_balanced_locks;
+use super::compilation::Compilation;
+use super::layout::LAYOUT;
 use super::service::serve;
-use crate::model::{CODE, ClassExt, Method, MethodRef, Pc, Slot, Storage};
+use crate::model::{CODE, ClassExt, Compiled, Method, Pc, registry};
 use crate::options::Execution;
 use crate::process::options;
-use crate::state::{Frame, Result, Thread, Thrown};
+use crate::state::ThreadData;
 use crate::telemetry::telemetry;
+use crate::threads;
 
-/// Before any class is loaded.
-pub fn start_compiler() -> anyhow::Result<()> {
-    if options().execution != Execution::Interpreted {
-        let cache = CodeCache::new(CodeCache::<MethodRef>::MAX_CAPACITY, LAYOUT, serve)?;
-        CODE.get_or_init(|| cache);
+/// The bytes of all machine code. When it is full, what is left stays interpreted.
+const CAPACITY: usize = 96 << 20;
+const MOST_THREADS: usize = 4;
+/// Inlining recurses.
+const STACK_SIZE: usize = 4 << 20;
+
+/// The JDK's start-up has been interpreted.
+pub fn compile_from_now_on() {
+    requests::open(start_threads);
+    if let Execution::Compiled(_) = options().execution {
+        let classes = registry().classes_of(Unit::Loader(registry().boot()));
+        classes
+            .into_iter()
+            .flat_map(ClassExt::used_methods)
+            .for_each(|method| method.set_entry(Pc::PREPARE));
     }
-    Ok(())
 }
 
-/// Says whether the method has code now.
-pub fn compile(thread: &mut Thread, method: MethodRef) -> bool {
-    // The security checks of Java 17 read this method's arguments from its frame.
-    let is_inspected = method.class.is_named("java/security/AccessController")
-        && method.name() == "executePrivileged";
-    if !is_inspected {
-        // A second thread waits here for the first.
-        thread.blocked(|| method.resolutions.get_or_init(|| compile_now(method)));
+fn start_threads() {
+    for _ in 0..(options().processors / 2).clamp(1, MOST_THREADS) {
+        let builder = thread::Builder::new().name("Compiler".into()).stack_size(STACK_SIZE);
+        // Without a thread the methods stay interpreted, unless someone is to wait for it.
+        let is_started = builder.spawn(answer_requests).is_ok();
+        assert!(is_started || !options().waits_for_compiler, "no compiler can be started");
     }
-    method.code.load(Acquire) != Method::way_into_vm()
 }
 
-fn compile_now(
-    method: MethodRef,
-) -> Box<[(vm_classfile::CodeOffset, Box<vm_cranelift::Resolution>)]> {
-    static IDLE: Mutex<Vec<Compiler>> = Mutex::new(Vec::new());
-    let (Execution::Compiled(level), Some(cache)) = (options().execution, CODE.get()) else {
-        unreachable!("the compiler has been started")
-    };
-    let idle = IDLE.lock().pop();
-    let mut compiler = idle.unwrap_or_else(|| Compiler::new(Options::new().optimization(level)));
-    let (started, mut answers) = (Instant::now(), Answers { method, resolutions: Vec::new() });
-    let installed =
-        compiler.compile(method.file, &mut answers).and_then(|it| cache.install(it, method));
-    IDLE.lock().push(compiler);
-
-    let counters = &telemetry().compiler;
-    let (class, name) = (method.class.name().to_string_lossy(), method.name().to_string_lossy());
-    counters.compile.record(started.elapsed());
-    match installed {
-        Ok(code) => {
-            method.code.store(code.0 as usize, Release);
-            counters.succeeded(
-                &class,
-                &name,
-                method.file.code().map_or(0, |it| it.bytecode().len() as u32),
-            );
-        }
-        Err(_) => counters.failed(&class, &name),
-    }
-    answers.resolutions.into()
-}
-
-/// Runs the code of the top frame's method. Meanwhile that frame stands for the compiled ones.
-pub fn run(thread: &mut Thread, frame: &Frame, method: MethodRef) -> Result<Slot> {
-    let kind = |storage: Storage| storage.primitive().map_or(ValueKind::Reference, |it| it.kind());
-    let arguments = method.parameters.iter().scan(frame.registers, |next, &storage| {
-        let argument = std::mem::replace(next, next.from(storage.slots())).slot(0);
-        Some((kind(storage), Bits(argument.0)))
+fn answer_requests() {
+    static HAS_CACHE: OnceLock<bool> = OnceLock::new();
+    let has_cache = *HAS_CACHE.get_or_init(|| {
+        let cache = CodeCache::new(CAPACITY, LAYOUT, serve).map(|cache| CODE.get_or_init(|| cache));
+        cache.map(|cache| Method::set_way_into_vm(cache.stub(Helper::Invoke))).is_ok()
     });
-    let (gate, code) =
-        (CODE.get().expect("it is compiled").gate(), Address(method.code.load(Acquire) as u64));
-    let data = ptr::with_exposed_provenance(thread.data().address());
-
-    frame.method.set(None);
-    // SAFETY: the code is this method's, which is verified or the JDK's, and these are its
-    // arguments. `answers` and `service` follow the object model.
-    let result =
-        thread.lend(|| unsafe { gate.call(data, code, arguments, method.result.map(kind)) });
-    frame.pc.set(Pc::CALLED);
-    let result = result.map_err(|thrown| thread.data().exception.set(Slot(thrown.0.0)));
-    let is_balanced = thread.exit_monitors(false);
-    if result.is_err() || is_balanced.is_err() {
-        thread.data().stack.pop();
+    let Ok(data) = threads::attach(true) else {
+        return assert!(!options().waits_for_compiler, "the compiler cannot be attached");
+    };
+    let level = if let Execution::Compiled(level) = options().execution {
+        level
+    } else {
+        Optimization::Speed
+    };
+    let mut compiler = Compiler::new(Options::new().optimization(level).native(true));
+    loop {
+        let request = Request::take();
+        let handles = data.enter(|_| data.env.locals().mark());
+        let is_settled =
+            request.has_cooled() || has_cache && compile(data, &mut compiler, request.task);
+        if !is_settled {
+            request.task.method.give_up_compiling(request.task.loop_entry);
+        }
+        data.enter(|thread| {
+            data.env.locals().release(handles);
+            request.close(thread);
+        });
     }
-    let result = Slot(is_balanced.and(result.map_err(|()| Thrown))?.0);
-    Ok(method.result.map_or(result, |storage| storage.narrow(result)))
+}
+
+/// Says whether the method could be compiled.
+fn compile(
+    thread: &'static ThreadData,
+    compiler: &mut Compiler,
+    Task { method, loop_entry }: Task,
+) -> bool {
+    static NUMBER: AtomicU32 = AtomicU32::new(1);
+    if !has_balanced_locks(method.file) {
+        return false;
+    }
+    let (started, mut compilation) = (Instant::now(), Compilation::new(thread, method));
+    let request = vm_cranelift::Request::new(method.file)
+        .entered_at(loop_entry)
+        .exits(compilation.has_exits());
+    let code = compiler.compile(request, &mut compilation);
+    let size = code.as_ref().map_or(0, |it| it.bytes().len());
+    let compiled = Arc::new(Compiled {
+        number: NUMBER.fetch_add(1, Relaxed),
+        method,
+        loop_entry,
+        mortal: compilation.mortal,
+        assumptions: compilation.assumptions,
+        resolutions: compilation.resolutions,
+        exits_taken: AtomicU32::new(0),
+        was_running: AtomicBool::new(false),
+    });
+    let installed = code.and_then(|code| thread.enter(|_| compiled.install(code)));
+
+    let (counters, time) = (&telemetry().compiler, started.elapsed());
+    let (class, name) = (method.class.name().to_string_lossy(), method.name().to_string_lossy());
+    counters.compile.record(time);
+    match &installed {
+        Ok(Some(address)) => {
+            counters.succeeded(&class, &name, method.bytecode_size() as u32);
+            compiled.report(format_args!("{size} bytes of code in {} us", time.as_micros()));
+            name_for_perf(*address, size, &compiled);
+        }
+        Ok(None) => compiled.report("COMPILE SKIPPED: a class was loaded meanwhile"),
+        Err(error) => {
+            counters.failed(&class, &name);
+            compiled.report(format_args!("COMPILE SKIPPED: {error}"));
+        }
+    }
+    installed.is_ok()
+}
+
+/// Adds a line to the file in which Linux's `perf` looks for the names of code.
+fn name_for_perf(Address(address): Address, size: usize, Compiled { method, .. }: &Compiled) {
+    static MAP: OnceLock<Option<File>> = OnceLock::new();
+    let create = || {
+        options()
+            .writes_perf_map
+            .then(|| File::create_new(format!("/tmp/perf-{}.map", process::id())).ok())?
+    };
+    if let Some(mut map) = MAP.get_or_init(create).as_ref() {
+        let name = format!("{}::{}", method.class, method.name());
+        _ = map.write_all(format!("{address:x} {size:x} {}\n", name.escape_debug()).as_bytes());
+    }
 }

@@ -2,83 +2,92 @@
 #![allow(unsafe_code)]
 
 use std::iter::{self, repeat_n};
-use std::num::NonZeroU32;
-use std::ptr;
-use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Release;
 
 use smallvec::SmallVec;
 use vm_classfile::descriptor::{MethodDescriptor, ValueKind};
 use vm_classfile::instruction::{Opcode, Operands};
-use vm_cranelift::host::{Bits, CodeCache, Landing, Position, Upcall};
-use vm_cranelift::{Address, FieldOffset, Helper, Resolved};
+use vm_cranelift::host::{Bits, CodeCache, Frame, Landing, Position, Upcall};
+use vm_cranelift::{FieldOffset, Helper, Resolved};
 use vm_loader::State;
 
-use super::super::linking::{Call, CallLink, Loaded, Use, known_target};
-use super::answers::{address_of, route, word_of};
-use crate::model::{CODE, Class, ClassExt, MethodRef, Object, Place, RecordId, Slot, Storage};
-use crate::state::{Handle, Result, Thread, ThreadData, Value};
+use super::super::interpreter::run_with;
+use super::super::linking::{Call, Loaded, Use, known_target};
+use super::layout::{address_of, class_of, link_of, route, word_of};
+use super::resuming::{holders, resume};
+use crate::model::{CODE, Class, ClassExt, Compiled, Method, Object, Slot, Storage};
+use crate::state::{Handle, Holder, Result, Thread, ThreadData, Value};
 
-fn cache() -> &'static CodeCache<MethodRef> {
+fn cache() -> &'static CodeCache<Arc<Compiled>> {
     CODE.get().expect("there is compiled code")
 }
 
 fn class(word: Bits) -> Class {
-    RecordId(NonZeroU32::new(word.0 as u32).expect("it is a class")).get().class
+    class_of(word.class())
 }
 
 fn object<'h>(word: Bits) -> Option<Object<'h>> {
     Object::from_slot(Slot(word.0))
 }
 
-fn link(word: Bits) -> &'static CallLink {
-    // SAFETY: `route` has made the word, and the caller's class keeps the link.
-    unsafe { &*ptr::with_exposed_provenance(word.0 as usize) }
-}
-
 /// # Safety
-/// Only the stubs of the code cache may call this, inside [`run`](super::run).
+/// Only the stubs of the code cache may call this, while the thread is lent to the code.
 pub unsafe extern "C" fn serve(upcall: &mut Upcall) -> Bits {
     ThreadData::at(upcall.thread().expose_provenance()).borrow_lent(|thread| {
         if let Some(answer) = answer_at_once(thread, upcall) {
             return answer;
         }
         thread.data().stack.top().set_compiled(upcall.caller());
-        match thread.scope(|thread| help(thread, upcall).map(Value::slot)) {
-            Ok(result) => Bits(result.0),
-            Err(_) => {
-                let landing = thread.scope(|thread| unwind(thread, upcall.caller()));
-                // SAFETY: the walk started at the caller, and only helpers that may throw do so.
-                unsafe { upcall.throw_to(landing) };
-                Bits(thread.data().exception.take().0)
+        let called = (upcall.helper() == Helper::Invoke)
+            .then(|| Method::from_cell(thread.data().called.get()));
+        let outcome = thread.scope(|thread| match called.flatten() {
+            Some(method) => {
+                // SAFETY: a call through a method's cell passes its arguments.
+                let arguments =
+                    unsafe { upcall.arguments(method.parameters.iter().map(|it| it.kind())) };
+                run_with(thread, method, arguments.map(|it| Slot(it.0)))
             }
-        }
+            None => help(thread, upcall).map(Value::slot),
+        });
+        outcome.map(|result| Bits(result.0)).unwrap_or_else(|_| {
+            let landing = thread.scope(|thread| unwind(thread, upcall.caller()));
+            // SAFETY: the walk started at the caller, and only helpers that may throw do so.
+            unsafe { upcall.throw_to(landing) };
+            Bits(thread.data().exception.take().0)
+        })
     })
 }
 
 /// The usual cases, and the helpers that must reach no safepoint.
 #[inline]
 fn answer_at_once(thread: &Thread, upcall: &Upcall) -> Option<Bits> {
-    let [first, second, third] = upcall.words();
-    let is_instance = || object(first).is_some_and(|it| it.class().is_subtype(class(second)));
+    let [first, second, _] = upcall.words();
+    let is_instance =
+        || object(first).is_some_and(|it| it.record().is_subtype(class(second).record()));
+    let can_store = || object(second).is_some_and(|array| array.can_hold(object(first)));
     match upcall.helper() {
         Helper::InstanceOf => Some(i32::from(is_instance()).into()),
-        Helper::StoreReference => {
-            thread.store(
-                object(third),
-                Place::at(first.0 as usize),
-                Storage::Reference,
-                Slot(second.0),
-            );
+        Helper::CanStore => Some(i32::from(can_store()).into()),
+        Helper::Remember => object(first).map(|it| thread.remember(it)).map(|()| Bits::VOID),
+        Helper::MonitorEnter => {
+            let (locked, holder) =
+                (object(first)?, Holder(upcall.caller().frame_pointer().0 as usize));
+            thread
+                .try_lock(locked)
+                .then(|| thread.data().locks.push(locked.slot(), holder, false))?;
             Some(Bits::VOID)
         }
+        Helper::MonitorExit => {
+            let (locked, locks) = (object(first)?, &thread.data().locks);
+            let newest = locks.all().len().checked_sub(1)?;
+            let is_left =
+                locks.all()[newest].object.get() == locked.slot() && thread.unlock(locked).is_ok();
+            is_left.then(|| locks.remove(newest)).map(|()| Bits::VOID)
+        }
         Helper::CheckCast => is_instance().then_some(Bits::VOID),
-        Helper::CheckStore => object(second)?.can_hold(object(first)).then_some(Bits::VOID),
-        Helper::SelectMethod => Some(Bits(
-            known_target(link(second), object(first)?.record())?.code.load(Acquire) as u64,
-        )),
-        Helper::New => {
-            let record = Some(class(first)).filter(|it| it.state() == State::Initialized)?.record();
-            Some(Bits(thread.try_allocate(record, record.instance_size as usize, 0)?.slot().0))
+        Helper::SelectMethod => {
+            Some(known_target(link_of(second.method()), object(first)?.record())?.cell().into())
         }
         _ => None,
     }
@@ -91,10 +100,11 @@ fn help(thread: &mut Thread, upcall: &Upcall) -> Result<Value> {
     let word = |bits: u64| Value::Plain(Slot(bits));
     Ok(match upcall.helper() {
         Helper::Invoke => invoke(thread, upcall)?,
-        Helper::SelectMethod => {
-            let method = thread.target(Call::Linked(link(second)), hold(thread), None)?;
-            word(method.code.load(Acquire) as u64)
-        }
+        Helper::SelectMethod => word(
+            thread.target(Call::Linked(link_of(second.method())), hold(thread), None)?.cell().0,
+        ),
+        // Its caller takes the result before any safepoint.
+        Helper::Resume => Value::Plain(resume(thread, &caller(upcall), first.0 as u32)?),
         Helper::LoadConstant
         | Helper::ResolveClass
         | Helper::ResolveTestedClass
@@ -128,14 +138,20 @@ fn help(thread: &mut Thread, upcall: &Upcall) -> Result<Value> {
         Helper::CheckCast => return Err(thread.throw_class_cast(class_of_first(), class(second))),
         Helper::CheckStore => return Err(thread.throw_array_store(class_of_first())),
         Helper::MonitorEnter | Helper::LockMethod => {
-            let locked = hold(thread).unwrap_or_else(|| thread.mirror(site(upcall).method.class));
-            thread.enter_monitor(locked, false);
+            let frame = caller(upcall);
+            let locked = hold(thread).unwrap_or_else(|| thread.mirror(frame.data().method.class));
+            thread.enter_monitor(locked, Holder(frame.pointer().0 as usize), false);
             locked.into()
         }
         Helper::MonitorExit => {
-            thread.non_null(hold(thread)).and_then(|it| thread.exit_monitor(it))?.into()
+            let (locked, holders) =
+                (thread.non_null(hold(thread))?, holders(thread, &caller(upcall)));
+            thread.exit_monitor(locked, &holders).map(Value::from)?
         }
-        Helper::Poll => thread.safepoint().into(),
+        Helper::Poll => {
+            thread.safepoint();
+            thread.take_stop().map(Value::from)?
+        }
 
         Helper::Throw => {
             return Err(thread.non_null(hold(thread)).map(|it| thread.throw_object(it))?);
@@ -150,19 +166,24 @@ fn help(thread: &mut Thread, upcall: &Upcall) -> Result<Value> {
     })
 }
 
-/// The instruction that has called the VM.
-fn site(upcall: &Upcall) -> Use {
+fn caller(upcall: &Upcall) -> Frame<'static, Arc<Compiled>> {
     // SAFETY: the upcall is under way.
-    let frame = unsafe { cache().frame(upcall.caller()) }.expect("compiled code has called");
-    Use::at(frame.data(), frame.site().offset())
+    unsafe { cache().frame(upcall.caller()) }.expect("compiled code has called")
 }
 
-/// Spares an instruction its helper from now on.
-fn set_resolved(site: &Use, resolved: Resolved) {
-    let all = site.method.resolutions.get().map_or(&[][..], |all| all);
-    if let Ok(found) = all.binary_search_by_key(&site.instruction.offset, |it| it.0) {
-        all[found].1.set(resolved);
-    }
+/// The instruction that has called the VM.
+fn site(upcall: &Upcall) -> Use {
+    let frame = caller(upcall);
+    let (inlined, offset) = frame.site().inlined().next().unzip();
+    Use::at(frame.data().method_at(inlined), offset.unwrap_or(frame.site().offset()))
+}
+
+/// Spares that instruction its helper from now on.
+fn set_resolved(upcall: &Upcall, resolved: Resolved) {
+    let frame = caller(upcall);
+    let (inlined, offset) = frame.site().inlined().next().unzip();
+    let key = (inlined, offset.unwrap_or(frame.site().offset()));
+    frame.data().resolutions.get(&key).inspect(|it| it.set(resolved));
 }
 
 /// Resolves what could not be when the method was compiled.
@@ -187,7 +208,7 @@ fn resolve(thread: &mut Thread, upcall: &Upcall) -> Result<u64> {
             .map(word_of)
             .map(|word| (word.0, Some(Resolved::Class(word))))?,
     };
-    resolved.inspect(|&resolved| set_resolved(site, resolved));
+    resolved.inspect(|&resolved| set_resolved(upcall, resolved));
     Ok(result)
 }
 
@@ -208,16 +229,15 @@ fn invoke(thread: &mut Thread, upcall: &Upcall) -> Result<Value> {
     let target = thread.target(call, first, last)?;
     match call {
         Call::Static(method) if site.can_rely_on(method.class) => {
-            set_resolved(site, Resolved::Cell(Address::of(&method.code)));
+            set_resolved(upcall, Resolved::Cell(method.cell()));
         }
-        Call::Linked(link) => set_resolved(site, route(link)),
+        Call::Linked(link) => set_resolved(upcall, route(link)),
         Call::Adapter(linked) => {
             arguments.extend(linked.appendix.map(|root| Value::from(Handle::at(root))))
         }
         Call::LinkTo(_) => drop(arguments.pop()),
         Call::Static(_) | Call::Basic => {}
     }
-    thread.take_stop()?;
     thread.run(target, &arguments)
 }
 
@@ -248,14 +268,17 @@ fn unwind(thread: &mut Thread, mut position: Position) -> Landing {
     while let Some(frame) = unsafe { cache().frame(position) } {
         thread.data().stack.top().set_compiled(position);
         let site = frame.site();
+        let method = frame.data().method;
         if let Some(handler) =
-            site.has_handlers().then(|| thread.find_handler(frame.data(), site.offset())).flatten()
+            site.has_handlers().then(|| thread.find_handler(method, site.offset())).flatten()
         {
+            // A handler may cover itself.
+            thread.poll();
             return frame.handler(handler).expect("the handler covers the instruction");
         }
         if let Some(locked) = frame.locked_object().and_then(|it| thread.hold_slot(Slot(it.0))) {
             // A failure replaces the exception.
-            _ = thread.exit_monitor(locked);
+            _ = thread.exit_monitor(locked, &holders(thread, &frame));
         }
         position = frame.caller();
     }

@@ -1,16 +1,50 @@
 //! The pass over a method's instructions.
 
 use vm_classfile::descriptor::{FieldType, MethodDescriptor, ValueKind};
-use vm_classfile::frames::{BlockId, ControlFlow};
+use vm_classfile::frames::{BlockId, CallPath, ControlFlow};
 use vm_classfile::instruction::{Opcode, Operands};
 use vm_classfile::pool::Constant;
-use vm_classfile::{Error, ErrorKind, PoolIndex, Result};
+use vm_classfile::{CodeOffset, Error, ErrorKind, PoolIndex, Result};
 
-use super::operands::{Operand, Translator};
-use crate::model::{Code, Method, MethodRef, Op, Program, Register, Slot, Storage};
+use super::operands::{Operand, Translator, Watched};
+use crate::model::{Code, Method, MethodRef, Op, Pc, Program, Register, Slot, Storage};
+use crate::options::Execution;
+use crate::process::options;
 
-/// With `is_traced`, the slow path sees each start and end of the method.
-pub fn translate(method: MethodRef, is_traced: bool) -> Result<Program> {
+/// The method's program, which is made at the first need.
+pub fn program_of(method: MethodRef) -> Result<&'static Program> {
+    if let Some(program) = method.program.get() {
+        return Ok(program);
+    }
+    let (program, _) = translate(method, None)?;
+    Ok(method.program.get_or_init(|| program))
+}
+
+/// Where the interpreter takes over from compiled code, which has written the whole operand stack.
+pub struct Resumption {
+    pub pc: Pc,
+    /// The places on the stack that the ops will read in another register, each with that register.
+    pub copies: Vec<(Register, Register)>,
+}
+
+/// That of a frame that is to do the instruction at an offset, or that `is_calling` there.
+///
+/// It is seldom needed, so the method is translated again to find it.
+pub fn resumption(method: MethodRef, offset: CodeOffset, is_calling: bool) -> Resumption {
+    let (program, watched) = translate(method, Some(offset)).expect("it has been translated");
+    let Watched { ops, stack } = watched.expect("the instruction has ops of its own");
+    let start = method.program.get().expect("it has been translated").start();
+    let pc = start.plus(if is_calling { ops.end - 1 } else { ops.start });
+    let end = if is_calling { pc.op().b } else { Register::MAX };
+    let places = (program.locals as Register..end).zip(stack);
+    let copy = |(place, operand)| {
+        if let Operand::Copy(original) = operand { Some((place, original)) } else { None }
+    };
+    Resumption { pc, copies: places.filter_map(copy).collect() }
+}
+
+/// Also says what has become of the instruction at an offset.
+fn translate(method: MethodRef, watched: Option<CodeOffset>) -> Result<(Program, Option<Watched>)> {
     let flow = &ControlFlow::of(method.file)?;
     let locals = method.file.code().map_or(0, |code| code.max_locals());
     if locals + flow.frames().deepest_stack() + Method::SPARE_REGISTERS > usize::from(Register::MAX)
@@ -20,8 +54,10 @@ pub fn translate(method: MethodRef, is_traced: bool) -> Result<Program> {
             format_args!("the frame of {method} is too large"),
         ));
     }
-    let must_enter =
-        is_traced || method.flags.is_synchronized() && !method.file.is_class_initializer();
+    // With a trace, the slow path sees each start and end of the method.
+    let must_enter = !options().trace.is_empty() || method.is_synchronized();
+    let is_counted = options().execution == Execution::Tiered;
+    let is_profiled = is_counted && flow.blocks().all(|it| flow.frame(it).path() == CallPath::MAIN);
     let mut translator = Translator {
         method,
         flow,
@@ -35,7 +71,13 @@ pub fn translate(method: MethodRef, is_traced: bool) -> Result<Program> {
         sites: Vec::with_capacity(flow.instructions().len()),
         jumps: Vec::new(),
         detours: Vec::new(),
+        counters: is_profiled.then(Vec::new),
+        watched_offset: watched,
+        watched: None,
     };
+    if is_counted {
+        translator.emit(Code::CountCall, [0; 3], Op::with_limit(options().calls_to_compile));
+    }
     if must_enter {
         translator.emit(Code::Enter, [0; 3], 0);
     }
@@ -44,7 +86,8 @@ pub fn translate(method: MethodRef, is_traced: bool) -> Result<Program> {
         starts.push(translator.ops.len());
         translator.translate_block(block)?;
     }
-    Ok(translator.finish(&starts))
+    let watched = translator.watched.take();
+    Ok((translator.finish(&starts), watched))
 }
 
 /// The op that has an instruction's own name.
@@ -63,8 +106,16 @@ impl Translator<'_> {
         (self.block, self.step) = (block, steps.start);
         self.stack.clear();
         self.stack.resize(self.flow.frame(block).stack().len(), Operand::Written);
+        let mut first_op = self.ops.len();
+        self.count_block();
         while self.step < steps.end {
+            let stack = (Some(self.instruction().offset) == self.watched_offset)
+                .then(|| self.stack.clone());
             self.translate_instruction()?;
+            if let Some(stack) = stack {
+                self.watched = Some(Watched { ops: first_op..self.ops.len(), stack });
+            }
+            first_op = self.ops.len();
             self.step += 1;
         }
         self.step = steps.end - 1;
@@ -73,6 +124,22 @@ impl Translator<'_> {
             self.go_on();
         }
         Ok(())
+    }
+
+    fn count_block(&mut self) {
+        let Some(counters) = &mut self.counters else { return };
+        let is_loop_header = self.flow.block(self.block).is_loop_header();
+        if self.block == BlockId::ENTRY && !is_loop_header {
+            // The count of the calls does for it.
+            return counters.push(0);
+        }
+        counters.push(self.ops.len() as u32);
+        match is_loop_header {
+            true => {
+                self.emit(Code::CountTurn, [0; 3], Op::with_limit(options().turns_to_compile()))
+            }
+            false => self.emit(Code::Count, [0; 3], 0),
+        }
     }
 
     fn translate_instruction(&mut self) -> Result<()> {
@@ -148,10 +215,12 @@ impl Translator<'_> {
                     _ => pool.member(index)?.descriptor,
                 })?;
                 let receiver = usize::from(!matches!(opcode, Invokestatic | Invokedynamic));
-                self.call(
-                    descriptor.parameter_slots() + receiver,
-                    descriptor.result().map(FieldType::kind),
-                );
+                let slots = descriptor.parameter_slots() + receiver;
+                if matches!(opcode, Invokevirtual | Invokeinterface) && self.counters.is_some() {
+                    self.write(self.place(slots)..self.stack.len());
+                    self.emit(Code::Observe, [0, self.register_of(self.place(slots)), 0], 0);
+                }
+                self.call(slots, descriptor.result().map(FieldType::kind));
             }
             _ => match pool.get(index)? {
                 Constant::Integer(number) => self.push(Operand::Constant(number.into()), 1),

@@ -116,6 +116,7 @@ impl Translator<'_> {
             ops,
             sites,
             landings: landings.into(),
+            counters: self.counters.unwrap_or_default().into(),
             locals: self.locals,
             maps: Default::default(),
         }

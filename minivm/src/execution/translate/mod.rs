@@ -5,4 +5,4 @@ mod operands;
 mod jumps;
 mod instructions;
 
-pub use self::instructions::translate;
+pub use self::instructions::{program_of, resumption};

@@ -1,5 +1,6 @@
 //! The operand stack, whose values are written to their registers only when they have to be.
 
+use vm_classfile::CodeOffset;
 use vm_classfile::descriptor::ValueKind;
 use vm_classfile::frames::{BlockId, ControlFlow};
 use vm_classfile::instruction::{Instruction, Opcode, Operands};
@@ -35,6 +36,16 @@ pub struct Translator<'a> {
     pub jumps: Vec<(usize, BlockId)>,
     /// The conditional ones among those that go back. They go by way of a `JumpBack` at the end.
     pub detours: Vec<(usize, BlockId)>,
+    /// `None` if the program gathers no profile.
+    pub counters: Option<Vec<u32>>,
+    pub watched_offset: Option<CodeOffset>,
+    pub watched: Option<Watched>,
+}
+
+/// The ops of one instruction, and the stack before it.
+pub struct Watched {
+    pub ops: std::ops::Range<usize>,
+    pub stack: Vec<Operand>,
 }
 
 impl Translator<'_> {

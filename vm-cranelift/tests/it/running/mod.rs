@@ -1,7 +1,12 @@
 //! What compiled code does. `cargo xtask conformance` compares far more with real `java`.
 
 mod toy;
+mod hinted;
 
+mod exits;
+mod fast_paths;
+mod inlining;
+mod intrinsics;
 mod late;
 mod memory;
 mod narrow;

@@ -32,7 +32,7 @@ const STOPS: [Helper; 4] =
 /// The class, then `value` or an array's length, then its element.
 type Object = [AtomicU64; 3];
 
-/// It has no loop, so only its start can poll.
+/// It has no loop, so only its return can poll.
 ///
 /// ```java
 /// static int f(T object, T[] array, int n) {

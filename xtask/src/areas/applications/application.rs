@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -68,6 +69,24 @@ impl Application {
         flags: &[&str],
         directory: &Path,
     ) -> Result<Product> {
+        let (mut command, started) =
+            (self.command(minivm, launcher, jdk, flags, directory)?, Instant::now());
+        let (outcome, time) = (Outcome::of(&mut command)?, started.elapsed());
+        let read = |file: PathBuf| Ok((file.clone(), fs::read(file)?));
+        let files =
+            files_below(&directory.join("out"))?.into_iter().map(read).collect::<Result<_>>()?;
+        Ok(Product { outcome, files, time })
+    }
+
+    /// It also readies the directory.
+    pub fn command(
+        &self,
+        minivm: &Minivm,
+        launcher: Launcher,
+        jdk: &Jdk,
+        flags: &[&str],
+        directory: &Path,
+    ) -> Result<Command> {
         let mut command = minivm.tool(launcher, jdk, self.tool, LIMIT);
         let (prefix, home) = (if self.tool == "java" { "" } else { "-J" }, directory.display());
         let own =
@@ -78,14 +97,10 @@ impl Application {
             .envs(self.libraries.iter().map(|it| ("LD_LIBRARY_PATH", it)))
             .current_dir(directory);
 
-        let (out, started) = (directory.join("out"), Instant::now());
-        fs::create_dir(&out)?;
+        fs::create_dir(directory.join("out"))?;
         // The JDK would log the time at which it makes this.
         fs::create_dir_all(directory.join(".java/.userPrefs"))?;
-        let (outcome, time) = (Outcome::of(&mut command)?, started.elapsed());
-        let read = |file: PathBuf| Ok((file.clone(), fs::read(file)?));
-        let files = files_below(&out)?.into_iter().map(read).collect::<Result<_>>()?;
-        Ok(Product { outcome, files, time })
+        Ok(command)
     }
 }
 

@@ -7,7 +7,7 @@ mod catalog;
 use anyhow::{Result, bail, ensure};
 
 use self::application::Product;
-use crate::support::{Context, Launcher, Minivm, Report};
+use crate::support::{Context, Launcher, Minivm, Report, Target, measure};
 
 /// Each application runs on this release. On a later one, those that `java` cannot run are left out.
 const FIRST_RELEASE: u16 = 17;
@@ -64,7 +64,39 @@ fn compare(ours: &Product, theirs: &Product) -> Result<String> {
     Ok(format!("{lines} lines and {files} files are java's; {:.1?} against {time:.1?}", ours.time))
 }
 
-pub fn bench(_: &Context, report: &mut Report) -> Result<()> {
-    report.skip("applications", "they are no benchmark");
+/// The best of three runs in turn with plain `java`.
+pub fn bench(context: &Context, report: &mut Report) -> Result<()> {
+    const TIMED: [&str; 3] = ["javac", "H2", "Rhino"];
+    let (Some(packages), Some(jdk)) = (context.corpus("applications"), context.jdk(FIRST_RELEASE))
+    else {
+        report.skip("applications", "not in the corpus, or no JDK 17");
+        return Ok(());
+    };
+    let (minivm, all) = (context.minivm()?, catalog::prepare(context, jdk, &packages)?);
+    for application in all.iter().filter(|it| TIMED.contains(&it.name)) {
+        let (name, mut runs) = (application.name, [Vec::new(), Vec::new()]);
+        for (turn, launcher) in
+            [Launcher::Java, Launcher::HotSpot].repeat(3).into_iter().enumerate()
+        {
+            let directory = context.scratch(&format!("applications/{name}"))?;
+            let usage =
+                measure(&mut application.command(&minivm, launcher, jdk, &[], &directory)?)?;
+            ensure!(usage.exit_status == Some(0), "{name} has failed on {launcher:?}");
+            runs[turn % 2].push(usage);
+        }
+        let best = runs
+            .map(|runs| runs.into_iter().min_by_key(|it| it.wall).expect("each has had a turn"));
+        let ([ours, theirs], [our_cpu, their_cpu]) = (
+            best.each_ref().map(|it| it.wall.as_secs_f64()),
+            best.each_ref().map(|it| it.cpu.as_secs_f64()),
+        );
+        let basis = format_args!(
+            "{ours:.2} s against {theirs:.2} s; CPU {our_cpu:.2} s against {their_cpu:.2} s"
+        );
+        report.target(&format!("{name}: wall time"), ours / theirs, Target::AtMost(2.0), basis);
+        let [ours, theirs] = best.map(|it| it.peak_mib);
+        let basis = format_args!("{ours:.0} MiB against {theirs:.0} MiB");
+        report.target(&format!("{name}: memory"), ours / theirs, Target::AtMost(1.0), basis);
+    }
     Ok(())
 }

@@ -4,9 +4,11 @@
 mod program;
 mod arithmetic;
 mod effects;
+mod speculation;
 mod running;
 mod world;
 mod speed;
+mod race;
 
 use anyhow::Result;
 
@@ -27,5 +29,5 @@ pub fn bench(context: &Context, report: &mut Report) -> Result<()> {
         return Ok(());
     };
     speed::compiling(context, jdk, report)?;
-    speed::kernels(context, jdk, report)
+    race::programs(context, jdk, report)
 }

@@ -11,14 +11,27 @@ use anyhow::{Result, bail, ensure};
 use super::arithmetic::ARITHMETIC;
 use super::effects::EFFECTS;
 use super::program::MAIN;
-use crate::support::{Context, Jdk, Report, stdout_of};
+use super::speculation;
+use crate::support::{Context, Jdk, Minivm, Report, stdout_of};
 
 /// Each mode runs one program in this many.
-const MODES: [(usize, &[&[&str]]); 2] =
-    [(1, &[&["-Xint"], &["-Xcomp:none"], &["-Xcomp"]]), (20, &[&["-Xcomp", "-XX:+CollectAlways"]])];
+const MODES: [(usize, &[&[&str]]); 2] = [
+    (1, &[&["-Xint"], &["-Xcomp:none"], &["-Xcomp"], &["-Xmixed"], EAGER]),
+    (20, &[&["-Xcomp", "-XX:+CollectAlways"], &[EAGER[0], EAGER[1], "-XX:+CollectAlways"]]),
+];
+const EAGER: &[&str] = Minivm::EAGER;
+
+/// With the last two, code is compiled from a true profile that later proves wrong.
+const SPECULATING_MODES: [&[&str]; 5] = [
+    &["-Xcomp"],
+    &["-Xmixed"],
+    EAGER,
+    &["-XX:CompileThreshold=50", "-Xbatch", "-Xmx8m"],
+    &["-XX:CompileThreshold=20", "-Xmx8m", "-XX:Collector=SemiSpace"],
+];
 
 /// `minivm` with a JDK.
-pub fn minivm(binary: &Path, jdk: &Jdk) -> Command {
+fn minivm(binary: &Path, jdk: &Jdk) -> Command {
     let mut command = Command::new(binary);
     command.arg("-XX:-UsePerfData").arg("--jdk").arg(&jdk.home);
     command
@@ -45,6 +58,39 @@ pub fn check(context: &Context, jdk: &Jdk, report: &mut Report) -> Result<()> {
                 );
             }
         }
+    }
+    check_speculation(context, jdk, (&binary, &support), report)
+}
+
+fn check_speculation(
+    context: &Context,
+    jdk: &Jdk,
+    (binary, support): (&Path, &Path),
+    report: &mut Report,
+) -> Result<()> {
+    let (count, directory) = (context.count(20, 200), context.scratch("cranelift-speculation")?);
+    let mut javac = jdk.tool("javac");
+    for number in 0..count {
+        let source = directory.join(format!("Family{number}.java"));
+        fs::write(&source, speculation::family(context.seed, number))?;
+        javac.arg(source);
+    }
+    stdout_of(javac.arg("-cp").arg(support))?;
+    let class_path = env::join_paths([support, &directory])?;
+    let run = |vm: &mut Command| {
+        stdout_of(vm.arg("-cp").arg(&class_path).args(["Speculation", &count.to_string()]))
+    };
+    // HotSpot's second compiler would leave out stack traces.
+    let expected = run(jdk.tool("java").arg("-XX:TieredStopAtLevel=1"))?;
+    for options in SPECULATING_MODES {
+        let found = run(minivm(binary, jdk).args(options));
+        report.check(
+            &format!(
+                "generated programs of inlining, class loading and threads, {}",
+                options.join(" ")
+            ),
+            found.and_then(|found| compare(&expected, &found, count, &directory)),
+        );
     }
     Ok(())
 }

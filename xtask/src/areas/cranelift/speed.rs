@@ -1,12 +1,10 @@
-//! How fast the compiler is beside HotSpot's, and how fast its code.
+//! How fast the compiler is beside HotSpot's.
 
 use std::cmp::min_by_key;
 use std::ffi::OsString;
-use std::process::Command;
 
 use anyhow::{Context as _, Result, ensure};
 
-use super::running::minivm;
 use super::world::{compile_all, ctw};
 use crate::support::{Context, Jdk, Report, Target, stdout_of};
 
@@ -30,7 +28,7 @@ pub fn compiling(context: &Context, jdk: &Jdk, report: &mut Report) -> Result<()
         "{seconds:.1} s for {methods} methods, with loading and verifying; C1 {:.1} s for {}",
         c1.1, c1.0
     );
-    report.target("CPU time a method, over C1's", ours / each(c1), Target::AtMost(2.0), basis);
+    report.target("CPU time a method, over C1's", ours / each(c1), Target::AtMost(1.0), basis);
     let times =
         format_args!("{ours:.0}; C1 {:.0}; C2 {:.0}, on {} methods", each(c1), each(c2), c2.0);
     report.figure("µs a method", times);
@@ -65,48 +63,4 @@ fn hotspot(jdk: &Jdk, level: u8, every: u32) -> Result<(u64, f64)> {
         output.trim().split_once(' ').context("CompileModule printed no figures")?;
     ensure!(methods != "0", "HotSpot compiled nothing at level {level}");
     Ok((methods.parse()?, seconds.parse()?))
-}
-
-struct Timing {
-    kernel: String,
-    result: String,
-    milliseconds: f64,
-}
-
-pub fn kernels(context: &Context, jdk: &Jdk, report: &mut Report) -> Result<()> {
-    let (binary, classes) = (context.release_binary("minivm")?, jdk.compile("cranelift/programs")?);
-    let run = |vm: &mut Command, rounds: &str| -> Result<Vec<Timing>> {
-        let output = stdout_of(vm.arg("-cp").arg(&classes).args(["Kernels", rounds]))?;
-        output
-            .lines()
-            .map(|line| timing(line).with_context(|| format!("Kernels printed `{line}`")))
-            .collect()
-    };
-    let interpreted = run(minivm(&binary, jdk).arg("-Xint"), "2")?;
-    let compiled = run(minivm(&binary, jdk).arg("-Xcomp"), "10")?;
-    let c1 = run(jdk.tool("java").arg("-XX:TieredStopAtLevel=1"), "20")?;
-    let counts = [&interpreted, &compiled, &c1].map(Vec::len);
-    ensure!(counts[0] > 0 && counts == [counts[0]; 3], "kernels are missing: {counts:?}");
-    for ((slow, fast), c1) in interpreted.iter().zip(&compiled).zip(&c1) {
-        ensure!(
-            slow.result == c1.result && fast.result == c1.result,
-            "{} differs from java",
-            c1.kernel
-        );
-        let [slow, fast, peer] = [slow, fast, c1].map(|it| it.milliseconds);
-        let basis = format_args!("-Xcomp {fast:.2} ms, -Xint {slow:.0} ms, C1 {peer:.2} ms");
-        report.target(
-            &format!("{}, -Xint over -Xcomp", c1.kernel),
-            slow / fast,
-            Target::AtLeast(10.0),
-            basis,
-        );
-    }
-    Ok(())
-}
-
-fn timing(line: &str) -> Option<Timing> {
-    let mut words = line.split(' ').map(String::from);
-    let (kernel, result) = (words.next()?, words.next()?);
-    Some(Timing { kernel, result, milliseconds: words.next()?.parse::<f64>().ok()? / 1e6 })
 }

@@ -13,7 +13,7 @@ use anyhow::Result;
 
 use self::programs::Programs;
 pub use self::speed::bench;
-use crate::support::{Context, Launcher, Report};
+use crate::support::{Context, Launcher, Minivm, Report};
 
 pub fn conformance(context: &Context, report: &mut Report) -> Result<()> {
     const RELEASES: [u16; 2] = [17, 25];
@@ -25,6 +25,7 @@ pub fn conformance(context: &Context, report: &mut Report) -> Result<()> {
         let (programs, name) =
             (Programs::prepare(context, jdk)?, |what: &str| format!("{what}, JDK {release}"));
         let mut runs = vec![(Launcher::Minivm, vec!["-Xint"]), (Launcher::Java, vec!["-Xcomp"])];
+        runs.extend(Minivm::MODES.map(|flags| (Launcher::Java, flags.to_vec())));
         if !context.quick {
             runs.extend([(Launcher::Java, vec!["-Xint"]), (Launcher::Minivm, vec!["-Xcomp"])]);
             let collectors =
@@ -34,6 +35,8 @@ pub fn conformance(context: &Context, report: &mut Report) -> Result<()> {
         if release == RELEASES[0] {
             let modes = ["-Xint", "-Xcomp:none", "-Xcomp"].into_iter().take(context.count(1, 3));
             runs.extend(modes.map(|mode| (Launcher::Minivm, vec![mode, "-XX:+CollectAlways"])));
+            let eager = [Minivm::EAGER, &["-XX:+CollectAlways"]].concat();
+            runs.extend((!context.quick).then_some((Launcher::Minivm, eager)));
         }
         for (launcher, flags) in runs {
             report.check(&name("programs"), programs.compare(launcher, &flags));

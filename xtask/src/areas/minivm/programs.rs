@@ -13,7 +13,7 @@ use crate::support::{Context, Jdk, Launcher, Minivm, Outcome, on_all_cores, root
 pub const LIMIT: Duration = Duration::from_secs(300);
 
 /// These make too many objects for a collection at each.
-const BUSY: [&str; 3] = ["Churn", "Library", "Workers"];
+const BUSY: [&str; 4] = ["Churn", "Compiled", "Library", "Workers"];
 
 /// The compiled programs, each with what `java` makes of it.
 pub struct Programs {

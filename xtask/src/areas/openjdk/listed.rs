@@ -8,10 +8,10 @@ use anyhow::{Result, ensure};
 
 use super::expected::verdict;
 use super::sandbox::Sandbox;
-use crate::support::{Context, Launcher, Outcome, Report, on_all_cores};
+use crate::support::{Context, Launcher, Minivm, Outcome, Report, on_all_cores};
 
 const LIST: &str = include_str!("../../../openjdk/tests.tsv");
-const MODES: [&[&str]; 2] = [&["-Xint"], &["-Xcomp"]];
+const MODES: [&[&str]; 4] = [&["-Xint"], &["-Xmixed"], Minivm::EAGER, &["-Xcomp"]];
 
 struct Test {
     path: &'static str,

@@ -1,0 +1,78 @@
+//! Where compiled code leaves for an interpreter, and what that finds there.
+
+use std::ops::Range;
+
+use vm_classfile::CodeOffset;
+
+use crate::{FrameOffset, MethodWord};
+
+/// A frame that the interpreter needs at an [exit](crate::CallSites::exit).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ExitFrame<'a> {
+    /// Its method, unless that is the compiled one itself.
+    pub inlined: Option<MethodWord>,
+    /// The newest frame is to do this instruction next. Each other waits for this call, whose
+    /// arguments it has no more.
+    pub offset: CodeOffset,
+    /// Each value that is still needed, with its slot: that of a local, or `max_locals` more than
+    /// its place on the stack.
+    pub values: &'a [(u32, Source)],
+}
+
+/// Where a value is at an exit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    /// In the low bits of this 64-bit word of the compiled frame.
+    Frame(FrameOffset),
+    /// It is this number, or null for 0.
+    Small(i32),
+}
+
+/// All exits of a method.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Exits {
+    /// Where each one's frames end.
+    ends: Vec<u32>,
+    frames: Vec<(Option<MethodWord>, CodeOffset, Range<u32>)>,
+    values: Vec<(u32, Source)>,
+}
+
+impl Exits {
+    pub(crate) fn add_frame(
+        &mut self,
+        inlined: Option<MethodWord>,
+        offset: CodeOffset,
+        values: impl Iterator<Item = (u32, Source)>,
+    ) {
+        let start = self.values.len() as u32;
+        self.values.extend(values);
+        self.frames.push((inlined, offset, start..self.values.len() as u32));
+    }
+
+    /// Makes an exit of the frames that were added since the last, and gives its number.
+    pub(crate) fn close(&mut self) -> u32 {
+        self.ends.push(self.frames.len() as u32);
+        self.ends.len() as u32 - 1
+    }
+
+    /// A copy for a frame whose homes start here.
+    pub(crate) fn with_homes_at(&self, FrameOffset(homes): FrameOffset) -> Self {
+        let mut copy = self.clone();
+        for (_, source) in &mut copy.values {
+            if let Source::Frame(FrameOffset(home)) = source {
+                *home += homes;
+            }
+        }
+        copy
+    }
+
+    pub(crate) fn frames(&self, number: u32) -> Option<impl Iterator<Item = ExitFrame<'_>>> {
+        let end = *self.ends.get(number as usize)?;
+        let start = number.checked_sub(1).map_or(0, |before| self.ends[before as usize]);
+        Some(self.frames[start as usize..end as usize].iter().map(|(inlined, offset, values)| {
+            let values = &self.values[values.start as usize..values.end as usize];
+            ExitFrame { inlined: *inlined, offset: *offset, values }
+        }))
+    }
+}
