@@ -1,4 +1,4 @@
-//! Making objects, and storing references.
+//! Making objects.
 #![allow(unsafe_code)]
 
 use std::num::NonZeroUsize;
@@ -6,7 +6,6 @@ use std::ptr;
 use std::sync::atomic::Ordering::{Relaxed, Release};
 use std::sync::atomic::{AtomicBool, fence};
 
-use mmtk::util::Address;
 use mmtk::util::alloc::{
     AllocationOptions, AllocatorSelector, BumpAllocator, BumpPointer, ImmixAllocator,
 };
@@ -14,13 +13,10 @@ use mmtk::{AllocationSemantics, Mutator, MutatorContext, memory_manager};
 
 use super::binding::{mutator_of, thread_for};
 use super::instance::{address, is_large, mmtk, to_mmtk};
+use super::large;
 use super::pause::{self, REQUEST, Request};
-use super::{large, sizing, synchronizers};
-use crate::model::{
-    ARRAY_ELEMENTS, ARRAY_LENGTH, CLASS, Class, ClassExt, Jvm, Locate, Object, Place, Record, Slot,
-    Storage, array_size,
-};
-use crate::state::{Handle, Result, Thread, ThreadData, Upcalls, Value, java_vm};
+use crate::model::{ARRAY_LENGTH, CLASS, Class, ClassExt, Jvm, Object, Record, array_size};
+use crate::state::{Handle, Result, Thread, ThreadData, Upcalls};
 
 /// No plan takes a larger object for small.
 pub const LARGEST_SMALL: usize = 8 << 10;
@@ -156,96 +152,6 @@ impl Thread {
             data.bump.limit.set(data.bump.cursor.get());
         }
         result
-    }
-
-    /// Collects the whole heap.
-    pub fn collect(&mut self) {
-        self.collect_for(Request::Explicit);
-    }
-
-    /// Before a program defines a class.
-    pub fn make_room_for_class(&mut self) {
-        if sizing::have_classes_outgrown() {
-            self.collect_for(Request::Classes);
-        }
-    }
-
-    fn collect_for(&mut self, request: Request) {
-        let (data, before) = (self.data(), pause::history().full_collections);
-        // Another thread's collection of the nursery may answer the request.
-        while pause::history().full_collections == before && data.critical_regions.get() == 0 {
-            *REQUEST.lock() = request;
-            self.lend(|| mmtk().handle_user_collection_request(thread_for(data), true, true));
-        }
-    }
-
-    /// All live instances of `AbstractOwnableSynchronizer`. It takes a collection.
-    pub fn all_synchronizers(&mut self) -> Vec<Handle> {
-        while !synchronizers::start_looking() {
-            self.blocked(std::thread::yield_now);
-        }
-        self.collect();
-        let take = |weak: vm_jni::Ref| {
-            // SAFETY: it is in force until it is deleted here.
-            let object = unsafe { weak.get() };
-            java_vm().weak_globals().delete(weak);
-            object
-        };
-        let mut found: Vec<_> =
-            synchronizers::stop_looking().into_iter().filter_map(take).collect();
-        found.sort_unstable();
-        found.dedup();
-        found.into_iter().map(|word| self.hold(Object::from_word(word))).collect()
-    }
-
-    /// The write barrier, which goes with each store of a reference into an object.
-    #[inline(always)]
-    pub fn remember(&self, object: Object<'_>) {
-        if object.must_be_remembered() {
-            self.remember_slowly(object);
-        }
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn remember_slowly(&self, object: Object<'_>) {
-        let barrier = mutator_of(self.data()).barrier();
-        barrier.object_reference_write_slow(to_mmtk(object), Address::ZERO, None);
-    }
-
-    /// Writes a place of an object, or one outside the heap.
-    #[inline(always)]
-    pub fn store(
-        &self,
-        holder: Option<Object<'_>>,
-        place: Place<'_>,
-        storage: Storage,
-        value: Slot,
-    ) {
-        place.store(storage, value);
-        if let (Storage::Reference, Some(holder)) = (storage, holder) {
-            self.remember(holder);
-        }
-    }
-
-    #[inline]
-    pub fn set_field(&self, object: Handle, field: impl Locate, value: impl Into<Value>) {
-        let (spot, object) = (field.locate(object.class()), self.object(object));
-        self.store(
-            Some(object),
-            object.place(spot.offset as usize),
-            spot.storage,
-            value.into().slot(),
-        );
-    }
-
-    /// Writes an array, within its bounds and without a check of the value's class.
-    pub fn set_element(&self, array: Handle, index: usize, value: impl Into<Value>) {
-        let (array, storage) =
-            (self.object(array), array.class().elements().expect("it is an array"));
-        assert!(index < array.length());
-        let place = array.place(ARRAY_ELEMENTS + index * storage.size());
-        self.store(Some(array), place, storage, value.into().slot());
     }
 }
 

@@ -13,6 +13,8 @@ mod references;
 mod weak;
 mod pause;
 mod binding;
+mod requests;
+mod stores;
 mod allocation;
 
 pub use self::allocation::{LARGEST_SMALL, collect_at_each_allocation};

@@ -3,7 +3,7 @@
 use super::arguments::typed;
 use super::{
     array, class, management, math, memory_access, method_handles, object, perf, reference,
-    reflection, system,
+    reflection, system, unsafe_services,
 };
 use crate::model::{MethodRef, Object, Slot, registry};
 use crate::state::{Builtin, Registers, Thread};
@@ -23,7 +23,9 @@ pub fn builtin(method: MethodRef) -> Option<Builtin> {
     match (class, name) {
         ("java/lang/Object", "<init>") => Some(typed!(Thread::register_finalizer(object))),
         ("java/lang/Math", _) | ("java/lang/StrictMath", "sqrt") => math::find(name),
-        ("jdk/internal/misc/Unsafe", _) => memory_access::find(name, descriptor),
+        ("jdk/internal/misc/Unsafe", _) => {
+            memory_access::find(name, descriptor).or_else(|| unsafe_services::find(name))
+        }
         _ if method.flags.is_native() => only_here(class, name).or_else(|| frequent(class, name)),
         _ => None,
     }
@@ -48,7 +50,7 @@ fn only_here(class: &str, name: &str) -> Option<Builtin> {
         },
         ("jdk/internal/perf/Perf", _) => return perf::find(name),
         ("jdk/internal/misc/ScopedMemoryAccess", "closeScope0") => {
-            typed!(memory_access::close_scope())
+            typed!(unsafe_services::close_scope())
         }
         (
             "jdk/internal/misc/ScopedMemoryAccess" | "jdk/internal/vm/vector/VectorSupport",

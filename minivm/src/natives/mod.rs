@@ -22,6 +22,7 @@ pub mod thread;
 pub mod system;
 pub mod host;
 mod memory_access;
+mod unsafe_services;
 mod perf;
 mod math;
 pub mod management;

@@ -29,6 +29,8 @@ pub struct Call<C> {
     pub dispatch: Dispatch,
     /// The class or interface whose [`Tables::slot`](super::Tables::slot) knows the method.
     pub holder: C,
-    /// For `invokeinterface`: the interface that the receiver must implement.
+    /// The interface that the receiver must implement, which no verifier checks: the one that an
+    /// `invokeinterface` names, or the one whose code has an `invokespecial`.
     pub interface: Option<C>,
+    pub(super) is_special: bool,
 }

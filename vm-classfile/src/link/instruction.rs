@@ -161,8 +161,12 @@ fn call<V: Members>(
     // An interface's method has a vtable slot only in the classes that inherit it.
     let is_inherited = dispatch == Dispatch::Virtual && holder_flags.is_interface();
     let holder = if is_inherited { &named } else { method.class() }.clone();
-    let interface = (opcode == Opcode::Invokeinterface).then_some(named);
-    Ok(Call { caller: from.clone(), method, dispatch, holder, interface })
+    let is_special = opcode == Opcode::Invokespecial && reference.name != "<init>";
+    let interface = match opcode {
+        Opcode::Invokeinterface => Some(named),
+        _ => (is_special && vm.flags(from).is_interface()).then(|| from.clone()),
+    };
+    Ok(Call { caller: from.clone(), method, dispatch, holder, interface, is_special })
 }
 
 fn check_special<V: Members>(

@@ -9,8 +9,7 @@ use super::hotspot::through_interface;
 use super::lookup::{self, is_subtype};
 use super::member::{is_inherited, is_open};
 use super::{Ancestry, Call, Dispatch, Member, Members, Reason, Target};
-use crate::error::error;
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// The method that a call runs on an instance of `receiver`, found without tables.
 pub fn select<V: Members>(
@@ -116,7 +115,9 @@ pub(super) fn not_implemented<V: Members>(
     other: &V::Class,
 ) -> Error {
     let (class, other) = (vm.name(class), vm.name(other));
-    error!(IncompatibleClassChange, "{class} is not a subtype of {other}")
+    let kind =
+        if call.is_special { ErrorKind::IllegalAccess } else { ErrorKind::IncompatibleClassChange };
+    Error::new(kind, format_args!("{class} is not a subtype of {other}"))
         .in_class(vm.name(&call.caller))
         .refusing_class(Reason::WrongReceiver, other)
 }

@@ -35,6 +35,10 @@ fn message<V: Vm>(
     let of = |class: Class<V>| signature(format_args!("{class}.{name}"), descriptor);
     let selected = || registry.supertype_named(receiver, error.refusal()?.class());
     Some(match error.refusal()?.reason() {
+        Reason::WrongReceiver if error.kind() == vm_classfile::ErrorKind::IllegalAccess => format!(
+            "Receiver class {receiver} must be the current class or a subtype of interface {}",
+            call.caller
+        ),
         Reason::WrongReceiver => format!(
             "Class {receiver} does not implement the requested interface {}",
             call.interface?
