@@ -160,7 +160,8 @@ fn an_array_is_limited_by_its_length_and_by_the_heap() {
     {
         let allocate =
             |code: &mut CodeBuilder<'_>| _ = code.int(length).newarray(Primitive::Byte).op(Return);
-        let Some((status, text)) = run_built("Main", allocate) else { return };
+        let outcome = run_with(minivm(), &["-Xmx64m", "Main"], ClassBuilder::new("Main"), allocate);
+        let Some((status, text)) = outcome else { return };
         assert!(status == Some(1) && text.contains(&format!("OutOfMemoryError: {why}")), "{text}");
     }
 }

@@ -43,7 +43,8 @@ impl Usage {
 pub fn usage() -> Usage {
     let (plan, bytes) = (mmtk().get_plan(), mmtk::util::conversions::pages_to_bytes);
     let (used, committed) = (bytes(plan.get_used_pages()), bytes(plan.get_total_pages()));
-    let old = plan.generational().map_or(used, |it| bytes(it.get_mature_reserved_pages()));
+    let large = plan.common().get_used_pages();
+    let old = plan.generational().map_or(used, |it| bytes(it.get_mature_reserved_pages() + large));
     let used = used.min(committed);
     Usage { used, young: used.saturating_sub(old), committed }
 }

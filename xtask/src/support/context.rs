@@ -80,6 +80,12 @@ impl Context {
         self.options.count.unwrap_or(if self.quick { quick } else { full })
     }
 
+    /// One in how many programs minivm runs with these flags. Some make each take seconds.
+    pub fn stride(&self, flags: &[&str]) -> usize {
+        let is_slow = |flag: &&str| ["-Xbatch", "-Xcomp", "-XX:+CollectAlways"].contains(flag);
+        if self.quick && flags.iter().any(is_slow) { 5 } else { 1 }
+    }
+
     pub fn jdk(&self, release: u16) -> Option<&Jdk> {
         self.jdks.iter().find(|jdk| jdk.release == release)
     }

@@ -39,7 +39,10 @@ pub fn conformance(context: &Context, report: &mut Report) -> Result<()> {
             runs.extend((!context.quick).then_some((Launcher::Minivm, eager)));
         }
         for (launcher, flags) in runs {
-            report.check(&name("programs"), programs.compare(launcher, &flags));
+            report.check(
+                &name("programs"),
+                programs.compare(launcher, &flags, context.stride(&flags)),
+            );
         }
         report.check(&name("javac"), programs.compile_on_minivm(context));
         report.check(&name("bad main classes"), launcher::bad_main_classes(&programs));

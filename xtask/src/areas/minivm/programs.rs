@@ -48,11 +48,12 @@ impl Programs {
         Ok(programs)
     }
 
-    /// Checks that with these flags, every program has `java`'s output and exit status.
-    pub fn compare(&self, launcher: Launcher, flags: &[&str]) -> Result<String> {
+    /// Checks that with these flags, one in `stride` of the programs has `java`'s output and exit status.
+    pub fn compare(&self, launcher: Launcher, flags: &[&str], stride: usize) -> Result<String> {
         let is_too_busy =
             |name: &str| flags.contains(&"-XX:+CollectAlways") && BUSY.contains(&name);
-        let chosen: Vec<_> = self.expected.iter().filter(|(name, _)| !is_too_busy(name)).collect();
+        let chosen: Vec<_> =
+            self.expected.iter().filter(|(name, _)| !is_too_busy(name)).step_by(stride).collect();
         let differences =
             on_all_cores(&chosen, |(name, expected)| match self.run(launcher, flags, name) {
                 Ok(ours) => {
@@ -60,8 +61,10 @@ impl Programs {
                 }
                 Err(error) => Some(format!("{name}: {error}")),
             });
-        let (differences, how) =
-            (Vec::from_iter(differences.into_iter().flatten()), flags.join(" "));
+        let (differences, how) = (
+            Vec::from_iter(differences.into_iter().flatten()),
+            if flags.is_empty() { "no flags".into() } else { flags.join(" ") },
+        );
         ensure!(
             differences.is_empty(),
             "by {launcher:?}'s launcher with {how}:\n{}",

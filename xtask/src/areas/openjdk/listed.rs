@@ -29,6 +29,7 @@ pub fn run(context: &Context, sandbox: &Sandbox, report: &mut Report) -> Result<
     let tests: Vec<_> = rows.step_by(if context.quick { 12 } else { 1 }).map(test).collect();
     compile(sandbox, &tests)?;
     for flags in MODES {
+        let tests = Vec::from_iter(tests.iter().step_by(context.stride(flags)));
         report
             .check(&format!("listed tests, {}", flags.join(" ")), run_all(sandbox, &tests, flags));
     }
@@ -56,7 +57,7 @@ fn compile(sandbox: &Sandbox, tests: &[Test]) -> Result<()> {
     Ok(())
 }
 
-fn run_all(sandbox: &Sandbox, tests: &[Test], flags: &[&str]) -> Result<String> {
+fn run_all(sandbox: &Sandbox, tests: &[&Test], flags: &[&str]) -> Result<String> {
     let outcomes = on_all_cores(tests, |test| run_one(sandbox, test, flags))
         .into_iter()
         .collect::<Result<Vec<_>>>()?;
