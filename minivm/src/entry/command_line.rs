@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 use vm_classpath::{SearchPath, read_argfile, split_arguments};
 
 use crate::console::warning;
+use crate::release::Release;
 
 /// What `--help` prints.
 pub const USAGE: &str = "\
@@ -134,6 +135,8 @@ impl CommandLine {
             if !text.starts_with('-') {
                 let is_source =
                     mode == Mode::Class && text.ends_with(".java") && Path::new(&word).exists();
+                let has_path = line.options.iter().any(|it| it.starts_with("-Djava.class.path="));
+                line.options.extend((mode == Mode::Class && !has_path).then(|| class_path(".")));
                 line.main = Some((if is_source { Mode::Source } else { mode }, word));
                 break;
             }
@@ -216,8 +219,7 @@ impl CommandLine {
     /// Tells the JDK what it is to run, as its own launcher does.
     fn describe_main(&mut self) -> Result<()> {
         let (mode, what) = self.main.as_ref().context("no main class is named; see --help")?;
-        let words = [what].into_iter().chain(&self.arguments).map(|word| word.to_string_lossy());
-        let (command, what) = (words.collect::<Vec<_>>().join(" "), what.to_string_lossy());
+        let what = what.to_string_lossy();
         self.options.extend(match mode {
             Mode::Class => None,
             Mode::Jar => Some(format!("-Djava.class.path={what}")),
@@ -226,11 +228,16 @@ impl CommandLine {
             }
             Mode::Source => Some("--add-modules=ALL-DEFAULT".into()),
         });
-        self.options.extend([
-            format!("-Dsun.java.command={command}"),
-            "-Dsun.java.launcher=SUN_STANDARD".into(),
-        ]);
+        self.options.push("-Dsun.java.launcher=SUN_STANDARD".into());
         Ok(())
+    }
+
+    /// What `jps` shows.
+    pub fn command(&self, release: Release) -> Option<String> {
+        let (mode, what) = self.main.as_ref()?;
+        let launcher = (*mode == Mode::Source).then(|| release.source_launcher().into());
+        let words = [what].into_iter().chain(&self.arguments).map(|word| word.to_string_lossy());
+        Some(Vec::from_iter(launcher.into_iter().chain(words)).join(" "))
     }
 }
 

@@ -16,6 +16,7 @@ use crate::console::{self, warning};
 use crate::model::{Class, ClassExt, MethodRef};
 use crate::options::Lacking;
 use crate::process::{LACKING, options, release};
+use crate::release::Release;
 use crate::state::{Result, Thread, Value};
 use crate::threads::{STACK_RESERVE, attach, detach};
 
@@ -43,8 +44,11 @@ fn try_launch(words: Vec<OsString>) -> anyhow::Result<ExitCode> {
         return Ok(ExitCode::FAILURE);
     }
     crash::watch(false);
-    let options = read_options(std::mem::take(&mut line.options), false)?;
+    let mut options = read_options(std::mem::take(&mut line.options), false)?;
     let jdk = open_jdk(line.jdk.take().or(options.property("java.home").map(Into::into)))?;
+    options
+        .properties
+        .extend(line.command(Release(jdk.release())).map(|it| ("sun.java.command".into(), it)));
     // The first thread's stack is not ours to size.
     let main =
         thread::Builder::new().name("main".into()).stack_size(options.stack_size + STACK_RESERVE);
