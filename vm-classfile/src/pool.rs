@@ -73,12 +73,15 @@ pub struct DynamicRef<'a> {
 
 /// What the index holds of a constant. The default is that of an unusable index.
 #[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
 pub(crate) struct Slot {
-    /// The position of what follows the tag.
-    body: u32,
+    /// The position of the tag, which the body follows.
+    position: u32,
     /// The first four bytes of the body: two indices, or the length and the start of a text.
-    head: u32,
-    /// The nearest constant of the same kind before it, or 0.
+    /// In this order a little-endian machine stores both at once.
+    second: u16,
+    first: u16,
+    /// The nearest constant of the same kind before it, or an index past the end.
     pub previous: PoolIndex,
     tag: u8,
 }
@@ -94,7 +97,13 @@ impl Slot {
     #[inline(always)]
     pub(crate) fn new(start: &[u8; 5], position: usize) -> Self {
         let head = u32::from_be_bytes(array_at(start, 1));
-        Self { body: position as u32 + 1, head, previous: PoolIndex(0), tag: start[0] }
+        Self {
+            position: position as u32,
+            second: head as u16,
+            first: (head >> 16) as u16,
+            previous: PoolIndex(0),
+            tag: start[0],
+        }
     }
 
     #[inline]
@@ -115,25 +124,25 @@ impl Slot {
 
     #[inline]
     pub(crate) const fn body(self) -> usize {
-        self.body as usize
+        self.position as usize + 1
     }
 
     /// The index with which its body starts.
     #[inline]
     pub(crate) const fn first(self) -> PoolIndex {
-        PoolIndex((self.head >> 16) as u16)
+        PoolIndex(self.first)
     }
 
     /// The two indices that make up its body.
     #[inline]
     pub(crate) const fn pair(self) -> (PoolIndex, PoolIndex) {
-        (self.first(), PoolIndex(self.head as u16))
+        (self.first(), PoolIndex(self.second))
     }
 
     /// The length of a `Utf8` constant's text.
     #[inline]
     pub(crate) const fn text_length(self) -> usize {
-        (self.head >> 16) as usize
+        self.first as usize
     }
 }
 
@@ -268,6 +277,12 @@ impl<'a> Pool<'a> {
         self.slots.get(index.index()).copied().unwrap_or_default()
     }
 
+    /// Whether the index leads to a constant of this kind.
+    #[inline]
+    pub(crate) fn has(self, index: PoolIndex, tag: Tag) -> bool {
+        self.slots.get(index.index()).is_some_and(|slot| slot.tag == tag as u8)
+    }
+
     #[inline]
     pub(crate) fn expect(self, index: PoolIndex, tag: Tag) -> Result<Slot> {
         self.expect_as(index, tag, Usage::Link)
@@ -286,6 +301,12 @@ impl<'a> Pool<'a> {
         if slot.is(Tag::Utf8) { self.text_of(slot) } else { JavaStr::default() }
     }
 
+    /// Like a comparison with [`text`](Self::text), but most texts differ in their length.
+    #[inline(always)]
+    pub(crate) fn text_is(self, index: PoolIndex, text: &str) -> bool {
+        self.slot(index).text_length() == text.len() && self.text(index) == text
+    }
+
     #[inline]
     pub(crate) fn text_of(self, utf8: Slot) -> JavaStr<'a> {
         let start = utf8.body() + 2;
@@ -295,14 +316,14 @@ impl<'a> Pool<'a> {
     /// The same text in a class file, for searching.
     #[inline]
     pub(crate) fn searchable(self, utf8: Slot) -> Text<'a> {
-        Text::new(&self.bytes[utf8.body() + 2..], utf8.text_length())
+        Text::new(self.bytes, utf8.body() + 2, utf8.text_length())
     }
 
     /// The first byte of the text at an index that the parser has checked. For an empty text it
     /// is the tag of the next constant or part of the flags, and means nothing.
     #[inline]
     pub(crate) fn initial(self, utf8: PoolIndex) -> u8 {
-        (self.slot(utf8).head >> 8) as u8
+        (self.slot(utf8).second >> 8) as u8
     }
 
     /// The kind and the member in the body of a `MethodHandle`.

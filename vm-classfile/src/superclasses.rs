@@ -42,7 +42,10 @@ pub(crate) fn candidates<'a, H: Hierarchy>(
 /// Whether `class` is `of`, or extends it.
 #[inline]
 pub(crate) fn is_subclass<H: Hierarchy>(vm: &H, class: &H::Class, of: &H::Class) -> bool {
-    candidates(vm, Some(class.clone()), || Clue::Named(vm.name(of))).any(|it| it == *of)
+    let mut near = all(vm, class);
+    near.by_ref().take(NEAR - 1).any(|it| it == *of)
+        || near.next().is_some()
+            && candidates(vm, Some(class.clone()), || Clue::Named(vm.name(of))).any(|it| it == *of)
 }
 
 /// The nearest superclass with this name.

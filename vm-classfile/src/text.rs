@@ -10,8 +10,9 @@ pub(crate) const BLOCK: usize = 32;
 /// read as a whole block, with no branch on its length.
 #[derive(Clone, Copy)]
 pub(crate) struct Text<'a> {
-    onward: &'a [u8],
-    length: usize,
+    file: &'a [u8],
+    start: u32,
+    length: u32,
 }
 
 /// Part of a [`Text`]. Its searches give one bit for each byte, the first byte's lowest.
@@ -21,49 +22,61 @@ pub(crate) struct Block {
 }
 
 impl<'a> Text<'a> {
-    /// The first `length` bytes of `onward`, which it must have.
+    /// The `length` bytes that `file` must have from `start` on.
     #[inline]
-    pub fn new(onward: &'a [u8], length: usize) -> Self {
-        Self { onward, length }
+    pub fn new(file: &'a [u8], start: usize, length: usize) -> Self {
+        Self { file, start: start as u32, length: length as u32 }
     }
 
     #[inline]
     pub fn bytes(self) -> &'a [u8] {
-        &self.onward[..self.length]
+        &self.file[self.start as usize..self.start as usize + self.len()]
     }
 
     #[inline]
     pub fn len(self) -> usize {
-        self.length
+        self.length as usize
     }
 
     /// The text without its first `count` bytes, which it must have.
     #[inline]
     pub fn skip(self, count: usize) -> Self {
-        Self { onward: &self.onward[count..], length: self.length - count }
+        Self::new(self.file, self.start as usize + count, self.len() - count)
+    }
+
+    /// The bytes from a position on, whether or not they are the text's.
+    #[inline(always)]
+    pub fn block(self, at: usize) -> Block {
+        let start = (self.start + at as u32) as usize;
+        match self.file.get(start..start + BLOCK).and_then(<[u8]>::first_chunk) {
+            Some(&whole) => Block::new(whole),
+            None => Block::new(padded(self.file, start)),
+        }
     }
 
     /// The position of the first byte that `search` finds, or the length if there is none.
     /// `search` sees the blocks in order.
     #[inline(always)]
     pub fn find(self, mut search: impl FnMut(Block) -> u32) -> usize {
-        let mut start = 0;
+        // Most texts end in their first block, which so needs no loop.
+        match search(self.block(0)).trailing_zeros() as usize {
+            passed if passed >= self.len() => self.len(),
+            BLOCK => self.find_from(BLOCK, search),
+            found => found,
+        }
+    }
+
+    /// The same from a position on, where the first block starts.
+    #[inline(always)]
+    pub fn find_from(self, mut at: usize, mut search: impl FnMut(Block) -> u32) -> usize {
         loop {
-            let spare;
-            let bytes = match self.onward.get(start..start + BLOCK).and_then(<[u8]>::first_chunk) {
-                Some(whole) => whole,
-                None => {
-                    spare = padded(self.onward, start);
-                    &spare
-                }
-            };
-            let stops = search(Block::new(*bytes));
-            if stops != 0 {
-                return self.length.min(start + stops.trailing_zeros() as usize);
-            }
-            start += BLOCK;
-            if start >= self.length {
-                return self.length;
+            let passed = search(self.block(at)).trailing_zeros() as usize;
+            at += passed;
+            // This test comes first, as finds past the end are too irregular to branch on.
+            if at >= self.len() {
+                return self.len();
+            } else if passed < BLOCK {
+                return at;
             }
         }
     }
@@ -78,21 +91,25 @@ impl Block {
     /// Where any of these bytes is. Bits past the end of the text mean nothing.
     #[inline(always)]
     pub fn any_of<const N: usize>(self, wanted: &[u8; N]) -> u32 {
-        let is = |byte: &u8| self.bytes.simd_eq(i8x32::splat(byte.cast_signed()));
-        wanted.iter().fold(i8x32::splat(0), |found, byte| found | is(byte)).to_bitmask()
+        let mut found = i8x32::splat(0);
+        for byte in wanted {
+            found |= self.bytes.simd_eq(i8x32::splat(byte.cast_signed()));
+        }
+        found.to_bitmask()
     }
 
-    /// Where a byte is NUL, or is not ASCII.
+    /// Where a byte is NUL, or is not ASCII: signed and less one, those are negative.
     #[inline(always)]
     pub fn not_plain_ascii(self) -> u32 {
-        self.bytes.simd_lt(i8x32::splat(1)).to_bitmask()
+        self.bytes.saturating_sub(i8x32::splat(1)).to_bitmask()
     }
 
     /// Where a byte is `least` or more. `least` is not ASCII.
     #[inline(always)]
     pub fn at_least(self, least: u8) -> u32 {
-        self.bytes.to_bitmask()
-            & !self.bytes.simd_lt(i8x32::splat(least.cast_signed())).to_bitmask()
+        // Signed, the bytes from 0x80 on are the negative ones, in the same order.
+        let least = i8x32::splat(least.cast_signed());
+        (self.bytes & !self.bytes.simd_lt(least)).to_bitmask()
     }
 }
 
@@ -105,7 +122,7 @@ mod tests {
         for (length, wanted) in (0..70).flat_map(|length| (0..80).map(move |at| (length, at))) {
             let mut file = [b'a'; 80];
             file[wanted] = b';';
-            let found = Text::new(&file, length).find(|block| block.any_of(b".;"));
+            let found = Text::new(&file, 0, length).find(|block| block.any_of(b".;"));
             assert_eq!(found, wanted.min(length));
         }
     }

@@ -5,7 +5,7 @@ use core::fmt;
 use super::list::records;
 use super::{Attribute, Attributes, LineNumber, List, LocalVariable};
 use crate::instruction::Instructions;
-use crate::reader::{Decode, Reader, array_at, u16_at};
+use crate::reader::{Decode, array_at, u16_at};
 use crate::{CodeOffset, LocalSlot, PoolIndex};
 
 records! {
@@ -31,6 +31,10 @@ impl Handler {
     }
 }
 
+/// The limits and the length, which the bytecode follows.
+const HEAD_SIZE: usize = 8;
+const HANDLER_SIZE: usize = 8;
+
 /// A method's body.
 #[derive(Clone)]
 pub struct Code<'a> {
@@ -50,27 +54,29 @@ impl<'a> Code<'a> {
     /// Reads up to the nested attributes, and does not look at those.
     #[inline]
     pub(crate) fn read(attribute: Attribute<'a>) -> Option<Self> {
-        Self::read_until(attribute, attribute.end())
+        let code = Self::read_by_counts(attribute)?;
+        let needs = HEAD_SIZE + code.length as usize + 2 + HANDLER_SIZE * code.handlers.len();
+        (needs <= attribute.bytes.len()).then_some(code)
     }
 
-    /// Goes by the counts up to a position in the file, wherever the attribute ends.
+    /// Goes on to the end of the file, wherever the attribute ends.
     #[inline]
-    pub(crate) fn read_until(attribute: Attribute<'a>, end: usize) -> Option<Self> {
-        let mut reader = Reader::new(attribute.pool.bytes.get(attribute.file_offset()..end)?);
-        let head: [u8; 8] = reader.array()?;
+    pub(crate) fn read_by_counts(attribute: Attribute<'a>) -> Option<Self> {
+        let mut reader = attribute.onward();
+        let head: [u8; HEAD_SIZE] = reader.array()?;
         let (max_stack, max_locals) = (u16_at(&head, 0), u16_at(&head, 2));
         let length = u32::from_be_bytes(array_at(&head, 4));
         let onward = reader.rest();
         reader.take(length as usize)?;
         let handlers = reader.read()?;
-        let attributes = Attributes::at(attribute.pool, end - reader.rest().len());
+        let attributes = Attributes::starting(attribute.pool, reader.rest());
         Some(Self { max_stack, max_locals, length, onward, handlers, attributes })
     }
 
     /// `None` unless the body fills the attribute exactly.
     #[inline]
     pub(crate) fn read_exactly(attribute: Attribute<'a>) -> Option<Self> {
-        Self::read(attribute)
+        Self::read_by_counts(attribute)
             .filter(|code| code.attributes().checked_end() == Some(attribute.end()))
     }
 

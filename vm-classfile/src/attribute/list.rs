@@ -53,13 +53,13 @@ impl<'a, T: Decode<'a>> Iterator for List<'a, T> {
 
     #[inline]
     fn next(&mut self) -> Option<T> {
-        self.remaining = self.remaining.checked_sub(1)?;
-        if let Some(size) = T::SIZE {
-            // One test of the length then serves for all fields.
+        if let Some(size @ 1..) = T::SIZE {
+            // One test of the length then serves for the count and for all fields.
             let (item, rest) = self.bytes.split_at_checked(size)?;
-            self.bytes = rest;
+            (self.bytes, self.remaining) = (rest, self.remaining - 1);
             return Reader::new(item).read();
         }
+        self.remaining = self.remaining.checked_sub(1)?;
         let mut reader = Reader::new(self.bytes);
         let item = reader.read();
         self.bytes = reader.rest();

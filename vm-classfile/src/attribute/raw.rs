@@ -3,17 +3,17 @@
 use core::fmt;
 
 use crate::flaw::{FormatFlaw, Place};
-use crate::pool::Pool;
+use crate::pool::{Pool, Tag};
 use crate::reader::{Decode, Reader, array_at, u16_at};
 use crate::{JavaStr, PoolIndex};
 
 /// The name and the length that start an attribute.
 const HEADER_SIZE: usize = 6;
 
-/// The name, the length, and the rest of the file.
+/// The name, the length, and what follows the header.
 #[inline(always)]
-fn read_header(pool: Pool<'_>, position: usize) -> Option<(PoolIndex, usize, &[u8])> {
-    let (header, rest) = pool.bytes.get(position..)?.split_first_chunk::<HEADER_SIZE>()?;
+fn split_header(bytes: &[u8]) -> Option<(PoolIndex, usize, &[u8])> {
+    let (header, rest) = bytes.split_first_chunk::<HEADER_SIZE>()?;
     Some((PoolIndex(u16_at(header, 0)), u32::from_be_bytes(array_at(header, 2)) as usize, rest))
 }
 
@@ -22,15 +22,16 @@ fn read_header(pool: Pool<'_>, position: usize) -> Option<(PoolIndex, usize, &[u
 pub struct Attribute<'a> {
     pub(super) pool: Pool<'a>,
     name: PoolIndex,
-    start: u32,
+    /// Its contents and the rest of the file.
+    onward: &'a [u8],
     pub(super) bytes: &'a [u8],
 }
 
 impl<'a> Attribute<'a> {
     #[inline]
     pub(crate) fn at(pool: Pool<'a>, header: usize) -> Option<Self> {
-        let (name, length, rest) = read_header(pool, header)?;
-        Some(Self { pool, name, start: (header + HEADER_SIZE) as u32, bytes: rest.get(..length)? })
+        let (name, length, onward) = split_header(pool.bytes.get(header..)?)?;
+        Some(Self { pool, name, onward, bytes: onward.get(..length)? })
     }
 
     /// Its name.
@@ -54,7 +55,7 @@ impl<'a> Attribute<'a> {
     /// The position of its contents in the class file.
     #[inline]
     pub fn file_offset(self) -> usize {
-        self.start as usize
+        self.pool.bytes.len() - self.onward.len()
     }
 
     /// Reads contents whose type the caller knows. They must fill the attribute exactly.
@@ -73,13 +74,13 @@ impl<'a> Attribute<'a> {
     /// Its contents and the rest of the file, for a rule that goes by counts and not by its length.
     #[inline]
     pub(crate) fn onward(self) -> Reader<'a> {
-        Reader::new(&self.pool.bytes[self.file_offset()..])
+        Reader::new(self.onward)
     }
 
     /// Whether `onward` has been read just to its end.
     #[inline]
     pub(crate) fn ends_at(self, onward: Reader<'_>) -> bool {
-        self.pool.bytes.len() - onward.rest().len() == self.end()
+        self.onward.len() - onward.rest().len() == self.bytes.len()
     }
 
     /// Inlined, so that success need not keep the attribute in memory for it.
@@ -115,7 +116,10 @@ impl fmt::Debug for Attribute<'_> {
 #[derive(Clone, Debug)]
 pub struct Attributes<'a> {
     pool: Pool<'a>,
-    next: usize,
+    /// From the next attribute to the end of the file.
+    onward: &'a [u8],
+    /// Whether the file has ended within the count, or within an attribute that was taken.
+    is_cut_off: bool,
     remaining: u16,
 }
 
@@ -123,7 +127,20 @@ impl<'a> Attributes<'a> {
     /// The table whose count is at this position.
     #[inline]
     pub(crate) fn at(pool: Pool<'a>, count: usize) -> Self {
-        Self { pool, next: count + 2, remaining: u16_at(pool.bytes, count) }
+        Self::starting(pool, pool.bytes.get(count..).unwrap_or_default())
+    }
+
+    /// The table whose count comes first in `onward`, which reaches to the end of the file.
+    #[inline]
+    pub(super) fn starting(pool: Pool<'a>, onward: &'a [u8]) -> Self {
+        let mut reader = Reader::new(onward);
+        let count = reader.u16();
+        Self {
+            pool,
+            onward: reader.rest(),
+            is_cut_off: count.is_none(),
+            remaining: count.unwrap_or(0),
+        }
     }
 
     /// The first attribute with this name.
@@ -139,32 +156,32 @@ impl<'a> Attributes<'a> {
     /// The attributes that start before `end`. One that reaches further is cut there.
     #[cfg(feature = "print")]
     pub(crate) fn until(self, end: usize) -> impl Iterator<Item = Attribute<'a>> {
-        let Self { pool, mut next, remaining } = self;
-        (0..remaining).map_while(move |_| {
-            let mut reader = Reader::new(pool.bytes.get(next..end)?);
-            let (name, length) = (PoolIndex(reader.u16()?), reader.u32()?);
-            let bytes = reader.take(length as usize).unwrap_or(reader.rest());
-            let attribute = Attribute { pool, name, start: (next + HEADER_SIZE) as u32, bytes };
-            next = attribute.end();
-            Some(attribute)
+        let mut table = self;
+        core::iter::from_fn(move || {
+            let whole = table.next_or_rest()?;
+            let room = end.checked_sub(whole.file_offset())?;
+            Some(Attribute { bytes: &whole.bytes[..room.min(whole.bytes.len())], ..whole })
         })
     }
 
     /// The next attribute, with as much of its contents as the file has.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn next_or_rest(&mut self) -> Option<Attribute<'a>> {
         self.remaining = self.remaining.checked_sub(1)?;
-        let (name, length, rest) = read_header(self.pool, self.next)?;
-        let start = self.next + HEADER_SIZE;
-        self.next = start + length.min(rest.len() + 1);
-        let bytes = rest.get(..length).unwrap_or(rest);
-        Some(Attribute { pool: self.pool, name, start: start as u32, bytes })
+        let (name, length, onward) = split_header(self.onward)?;
+        let Some((bytes, after)) = onward.split_at_checked(length) else {
+            core::hint::cold_path();
+            (self.onward, self.is_cut_off) = (&[], true);
+            return Some(Attribute { pool: self.pool, name, onward, bytes: onward });
+        };
+        self.onward = after;
+        Some(Attribute { pool: self.pool, name, onward, bytes })
     }
 
-    /// The position of the next attribute, or of what follows the last.
+    /// The position of the next attribute, or of what follows the last, if the file gets that far.
     #[inline]
-    pub(crate) fn file_offset(&self) -> usize {
-        self.next
+    pub(crate) fn file_offset(&self) -> Option<usize> {
+        (!self.is_cut_off).then(|| self.pool.bytes.len() - self.onward.len())
     }
 
     /// Where the table ends, if it is whole and each name is a `Utf8` constant.
@@ -172,9 +189,9 @@ impl<'a> Attributes<'a> {
     pub(super) fn checked_end(mut self) -> Option<usize> {
         while self.remaining > 0 {
             let name = self.next()?.name;
-            self.pool.slot(name).is(crate::pool::Tag::Utf8).then_some(())?;
+            self.pool.has(name, Tag::Utf8).then_some(())?;
         }
-        Some(self.next)
+        self.file_offset()
     }
 }
 
@@ -184,9 +201,10 @@ impl<'a> Iterator for Attributes<'a> {
     #[inline]
     fn next(&mut self) -> Option<Attribute<'a>> {
         self.remaining = self.remaining.checked_sub(1)?;
-        let attribute = Attribute::at(self.pool, self.next)?;
-        self.next = attribute.end();
-        Some(attribute)
+        let (name, length, onward) = split_header(self.onward)?;
+        let (bytes, after) = onward.split_at_checked(length)?;
+        self.onward = after;
+        Some(Attribute { pool: self.pool, name, onward, bytes })
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {

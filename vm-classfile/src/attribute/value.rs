@@ -25,6 +25,8 @@ macro_rules! attributes {
         }
 
         impl AttributeKind {
+            pub(crate) const ALL: &[Self] = &[$(Self::$name,)* Self::Unknown];
+
             pub(crate) fn named(name: JavaStr<'_>) -> Self {
                 $(if name.as_bytes() == stringify!($name).as_bytes() {
                     return Self::$name;

@@ -58,11 +58,11 @@ impl<'a> ClassFile<'a> {
 
     /// The constants of one kind, from the last. A walk over these has no branch on their tags.
     #[inline]
-    pub(crate) fn constants(&self, tag: Tag) -> impl Iterator<Item = (PoolIndex, Slot)> {
+    pub(crate) fn constants(&self, tag: Tag) -> impl Iterator<Item = (PoolIndex, &Slot)> {
         let (slots, mut next) =
-            (self.index.constants.as_slice(), self.index.last_of_kind[tag as usize]);
+            (self.index.constants.as_slice(), self.index.last_of_kind.0[tag as usize]);
         core::iter::from_fn(move || {
-            let slot = *slots.get(next.index()).filter(|_| next.0 != 0)?;
+            let slot = slots.get(next.index())?;
             Some((core::mem::replace(&mut next, slot.previous), slot))
         })
     }
@@ -113,6 +113,7 @@ impl<'a> ClassFile<'a> {
     }
 
     /// The `Class` constants of the direct superinterfaces.
+    #[inline]
     pub fn interfaces(&self) -> List<'_, PoolIndex> {
         let start = self.index.interfaces.and_then(|at| self.bytes().get(at as usize..));
         start.and_then(|bytes| Reader::new(bytes).read()).unwrap_or_default()

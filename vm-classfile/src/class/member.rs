@@ -9,27 +9,33 @@ use crate::{AccessFlags, Error, JavaStr, PoolIndex};
 
 impl ClassFile<'_> {
     /// The fields, in the order of the file.
+    #[inline]
     pub fn fields(&self) -> impl ExactSizeIterator<Item = Field<'_>> + DoubleEndedIterator + Clone {
-        (0..self.index.field_count).map(|position| Field::new(self, position))
+        let slots = self.index.fields.iter().enumerate();
+        slots.map(|(position, slot)| Field { class: self, slot, position: position as u16 })
     }
 
     /// The methods, in the order of the file.
+    #[inline]
     pub fn methods(
         &self,
     ) -> impl ExactSizeIterator<Item = Method<'_>> + DoubleEndedIterator + Clone {
-        (0..self.index.method_count).map(|position| Method::new(self, position))
+        let slots = self.index.methods.iter().enumerate();
+        slots.map(|(position, slot)| Method { class: self, slot, position: position as u16 })
     }
 
     /// The field at a position, in O(1).
     #[inline]
     pub fn field(&self, position: usize) -> Option<Field<'_>> {
-        (position < self.index.field_count.into()).then(|| Field::new(self, position as u16))
+        let slot = self.index.fields.get(position)?;
+        Some(Field { class: self, slot, position: position as u16 })
     }
 
     /// The method at a position, in O(1).
     #[inline]
     pub fn method(&self, position: usize) -> Option<Method<'_>> {
-        (position < self.index.method_count.into()).then(|| Method::new(self, position as u16))
+        let slot = self.index.methods.get(position)?;
+        Some(Method { class: self, slot, position: position as u16 })
     }
 
     /// Searches the fields that this class declares. The text is compared as modified UTF-8.
@@ -127,11 +133,6 @@ member! {
 }
 
 impl<'a> Field<'a> {
-    #[inline]
-    fn new(class: &'a ClassFile<'a>, position: u16) -> Self {
-        Self { class, slot: &class.index.members[usize::from(position)], position }
-    }
-
     /// Its access flags.
     #[inline]
     pub fn flags(self) -> AccessFlags {
@@ -140,12 +141,6 @@ impl<'a> Field<'a> {
 }
 
 impl<'a> Method<'a> {
-    #[inline]
-    fn new(class: &'a ClassFile<'a>, position: u16) -> Self {
-        let at = usize::from(class.index.field_count) + usize::from(position);
-        Self { class, slot: &class.index.members[at], position }
-    }
-
     /// The flags that a VM goes by. They differ from the [stored](Self::raw_flags) ones in that
     /// `<clinit>` is static and nothing else (JVMS 4.6).
     #[inline]

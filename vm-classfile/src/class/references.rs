@@ -26,10 +26,9 @@ pub(super) fn check(class: &ClassFile<'_>) -> Result<()> {
     for (row, interface) in (0..).zip(class.interfaces()) {
         expect_at(pool, header + 8 + 2 * row, interface, Tag::Class, Usage::Interface)?;
     }
-    let (fields, methods) = class.index.members.split_at(class.index.field_count.into());
     for (members, name, descriptor) in [
-        (fields, Usage::FieldName, Usage::FieldDescriptor),
-        (methods, Usage::MethodName, Usage::MethodDescriptor),
+        (&class.index.fields, Usage::FieldName, Usage::FieldDescriptor),
+        (&class.index.methods, Usage::MethodName, Usage::MethodDescriptor),
     ] {
         for member in members {
             expect_at(pool, member.attributes - 4, member.name, Tag::Utf8, name)?;
@@ -91,7 +90,7 @@ fn all_constants_fit(class: &ClassFile<'_>) -> bool {
 #[inline(always)]
 fn constants_fit(class: &ClassFile<'_>, tag: Tag) -> bool {
     let (pool, [first, second]) = (class.pool(), targets(Some(tag)));
-    let leads_to = |index, target: Option<Tag>| target.is_none_or(|tag| pool.slot(index).is(tag));
+    let leads_to = |index, target: Option<Tag>| target.is_none_or(|tag| pool.has(index, tag));
     for (_, slot) in class.constants(tag) {
         if !leads_to(slot.pair().0, first) || !leads_to(slot.pair().1, second) {
             return false;

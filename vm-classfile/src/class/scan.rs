@@ -8,26 +8,34 @@ use crate::error::ensure;
 use crate::flaw::FormatFlaw::{self, *};
 use crate::flaw::{Place, Usage};
 use crate::pool::{Pool, Slot, Tag, fixed_size};
-use crate::reader::Reader;
+use crate::reader::{Reader, u16_at};
 use crate::{AccessFlags, Error, PoolIndex, Result};
 
 /// After a failed scan, this holds what came before the damage.
 #[derive(Clone, Default)]
 pub(super) struct Index {
     pub constants: Vec<Slot>,
-    /// For each tag, its last constant, from which [`Slot::previous`] leads to the others.
-    pub last_of_kind: [PoolIndex; 32],
+    pub last_of_kind: LastOfKind,
     /// The position of the flags, which the class, its superclass and its interfaces follow.
     pub header: u32,
     pub flags: AccessFlags,
     pub this_class: PoolIndex,
     pub superclass: PoolIndex,
     pub interfaces: Option<u32>,
-    /// The fields, then the methods.
-    pub members: Vec<MemberSlot>,
-    pub field_count: u16,
-    pub method_count: u16,
+    pub fields: Vec<MemberSlot>,
+    pub methods: Vec<MemberSlot>,
     pub attributes: Option<u32>,
+}
+
+/// For each tag, its last constant, from which [`Slot::previous`] leads to the others.
+#[derive(Clone)]
+pub(super) struct LastOfKind(pub [PoolIndex; 32]);
+
+impl Default for LastOfKind {
+    /// No pool has this index, so the bounds check ends a walk.
+    fn default() -> Self {
+        Self([PoolIndex(u16::MAX); 32])
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -51,7 +59,7 @@ impl Index {
     pub fn scan(&mut self, bytes: &[u8]) -> Result<()> {
         let (size, limit) = (bytes.len(), MAX_SIZE);
         ensure!(size <= limit, ClassFormat, "{size} bytes exceed the limit of {} MiB", limit >> 20);
-        let mut input = Input { bytes, reader: Reader::new(bytes) };
+        let mut input = Input::at(bytes, 0);
         let magic = u32::from_be_bytes(input.array("the header")?);
         if magic != 0xcafe_babe {
             return Err(Error::from(Magic(magic)).at_byte(0));
@@ -68,32 +76,9 @@ impl Index {
         input.reader.take(2 * interfaces).ok_or_else(|| input.cut_off("the interfaces"))?;
 
         let pool = Pool { bytes, slots: &self.constants };
-        let mut code_name = CodeName { pool, known: None };
-        let tables = [
-            (&mut self.field_count, Place::Field, "a field"),
-            (&mut self.method_count, Place::Method, "a method"),
-        ];
-        for (count, place, what) in tables {
-            let declared = input.u16(what)?;
-            self.members.reserve_exact(input.room_for(declared, SMALLEST_MEMBER));
-            for _ in 0..declared {
-                let mut member = MemberSlot {
-                    flags: AccessFlags(input.u16(what)?),
-                    name: PoolIndex(input.u16(what)?),
-                    descriptor: PoolIndex(input.u16(what)?),
-                    attributes: input.position(),
-                    code: 0,
-                };
-                let skipped = input.skip_attributes(pool, place, |name, header| {
-                    if member.code == 0 && code_name.is(name) {
-                        member.code = header;
-                    }
-                });
-                self.members.push(member);
-                *count += 1;
-                skipped?;
-            }
-        }
+        let end = scan_members(&mut self.fields, pool, input.position(), Place::Field, "a field")?;
+        let end = scan_members(&mut self.methods, pool, end, Place::Method, "a method")?;
+        let mut input = Input::at(bytes, end);
 
         self.attributes = Some(input.position());
         input.skip_attributes(pool, Place::Class, |_, _| {})?;
@@ -128,7 +113,7 @@ impl Index {
         }
         let index = self.constants.len();
         self.constants.truncate(count.into());
-        input.reader = Reader::new(&bytes[at..]);
+        *input = Input::at(bytes, at as u32);
 
         match (index.cmp(&count.into()), input.reader.rest()) {
             (Ordering::Equal, _) => Ok(()),
@@ -159,20 +144,56 @@ impl Index {
             }
             sizes
         };
+        let Some(last) = bytes.len().checked_sub(5) else { return at };
+        let start_at = |at: usize| if at <= last { bytes[at..].first_chunk() } else { None };
+        let Some(mut start) = start_at(at) else { return at };
         let mut constants = core::mem::take(&mut self.constants);
-        let mut rest = &bytes[at..];
-        while constants.len() < count.min(constants.capacity())
-            && let Some(start) = rest.first_chunk()
-        {
+        while constants.len() < count.min(constants.capacity()) {
             let slot = Slot::new(start, at);
             let size = size_of_constant(slot, USUAL_SIZES[usize::from(slot.tag_byte())] as usize);
-            let Some(after) = rest.get(size..) else { break };
+            // If the next one starts in the file, this one is whole.
+            let next = at + size;
+            let Some(next_start) = start_at(next) else { break };
             add(&mut constants, &mut self.last_of_kind, slot);
-            (rest, at) = (after, at + size);
+            (start, at) = (next_start, next);
         }
         self.constants = constants;
         at
     }
+}
+
+/// Returns where the table ends. It keeps a member whose attributes are damaged, since the
+/// format check may find an earlier flaw there.
+#[inline(never)]
+fn scan_members(
+    members: &mut Vec<MemberSlot>,
+    pool: Pool<'_>,
+    start: u32,
+    place: Place,
+    what: &'static str,
+) -> Result<u32> {
+    let (mut input, mut code_name) =
+        (Input::at(pool.bytes, start), CodeName { pool, known: usize::MAX });
+    let count = input.u16(what)?;
+    members.reserve_exact(input.room_for(count, SMALLEST_MEMBER));
+    for _ in 0..count {
+        let [flags, name, descriptor] = input.three_numbers(what)?;
+        let mut member = MemberSlot {
+            flags: AccessFlags(flags),
+            name: PoolIndex(name),
+            descriptor: PoolIndex(descriptor),
+            attributes: input.position(),
+            code: 0,
+        };
+        let skipped = input.skip_attributes(pool, place, |name, header| {
+            if member.code == 0 && code_name.is(name) {
+                member.code = header;
+            }
+        });
+        members.push(member);
+        skipped?;
+    }
+    Ok(input.position())
 }
 
 /// No branch on the tag here: the order of the kinds is too irregular to predict.
@@ -182,8 +203,8 @@ fn size_of_constant(slot: Slot, unless_text: usize) -> usize {
 }
 
 #[inline(always)]
-fn add(constants: &mut Vec<Slot>, last_of_kind: &mut [PoolIndex; 32], mut slot: Slot) {
-    let last = &mut last_of_kind[usize::from(slot.tag_byte()) % 32];
+fn add(constants: &mut Vec<Slot>, last_of_kind: &mut LastOfKind, mut slot: Slot) {
+    let last = &mut last_of_kind.0[usize::from(slot.tag_byte()) % 32];
     slot.previous = core::mem::replace(last, PoolIndex(constants.len() as u16));
     constants.push(slot);
 }
@@ -191,48 +212,68 @@ fn add(constants: &mut Vec<Slot>, last_of_kind: &mut [PoolIndex; 32], mut slot: 
 /// Recognises the name `Code`, mostly without looking at its text.
 struct CodeName<'a> {
     pool: Pool<'a>,
-    known: Option<PoolIndex>,
+    /// The last index that had it; at first one that no pool has.
+    known: usize,
 }
 
 impl CodeName<'_> {
     #[inline]
     fn is(&mut self, name: PoolIndex) -> bool {
-        if self.known != Some(name) && self.pool.text(name) == "Code" {
-            self.known = Some(name);
+        let is_code = self.known == name.index() || self.pool.text_is(name, "Code");
+        if is_code {
+            self.known = name.index();
         }
-        self.known == Some(name)
+        is_code
     }
 }
 
 /// A reader whose errors say what was cut off.
+#[derive(Clone, Copy)]
 struct Input<'a> {
     bytes: &'a [u8],
     reader: Reader<'a>,
 }
 
-impl Input<'_> {
+impl<'a> Input<'a> {
+    #[inline]
+    fn at(bytes: &'a [u8], position: u32) -> Self {
+        Self { bytes, reader: Reader::new(&bytes[position as usize..]) }
+    }
+
     #[inline]
     fn position(&self) -> u32 {
         (self.bytes.len() - self.reader.rest().len()) as u32
     }
 
     /// Caps a declared count, so that a short file cannot make us reserve much.
-    fn room_for(&self, declared: u16, smallest: usize) -> usize {
+    fn room_for(self, declared: u16, smallest: usize) -> usize {
         usize::from(declared).min(self.reader.rest().len() / smallest)
     }
 
-    #[inline]
+    #[inline(always)]
     fn array<const N: usize>(&mut self, what: &'static str) -> Result<[u8; N]> {
         self.reader.array().ok_or_else(|| self.cut_off(what))
     }
 
-    #[inline]
+    #[inline(always)]
     fn u16(&mut self, what: &'static str) -> Result<u16> {
         self.array(what).map(u16::from_be_bytes)
     }
 
+    /// With one test of the length.
+    #[inline(always)]
+    fn three_numbers(&mut self, what: &'static str) -> Result<[u16; 3]> {
+        match self.reader.array::<6>() {
+            Some(bytes) => Ok([0, 2, 4].map(|at| u16_at(&bytes, at))),
+            None => {
+                let whole_numbers = self.reader.rest().len() as u32 & !1;
+                Err(flaw_at(CutOff(what), self.position() + whole_numbers))
+            }
+        }
+    }
+
     /// Shows `visit` the name and the position of each attribute.
-    #[inline]
+    #[inline(always)]
     fn skip_attributes(
         &mut self,
         pool: Pool<'_>,
@@ -252,13 +293,18 @@ impl Input<'_> {
         Ok(())
     }
 
-    #[cold]
-    fn cut_off(&self, what: &'static str) -> Error {
+    #[inline(always)]
+    fn cut_off(self, what: &'static str) -> Error {
         self.here(CutOff(what))
     }
 
-    #[cold]
-    fn here(&self, flaw: FormatFlaw) -> Error {
-        Error::from(flaw).at_byte(self.position() as usize)
+    #[inline(always)]
+    fn here(self, flaw: FormatFlaw) -> Error {
+        flaw_at(flaw, self.position())
     }
+}
+
+#[cold]
+fn flaw_at(flaw: FormatFlaw, position: u32) -> Error {
+    Error::from(flaw).at_byte(position as usize)
 }

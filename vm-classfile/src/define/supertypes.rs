@@ -2,7 +2,7 @@
 
 use crate::error::error;
 use crate::lineage::{Clue, NEAR};
-use crate::{ClassFile, Error, ErrorKind, Hierarchy, Method, Options, Reason, Result};
+use crate::{AccessFlags, ClassFile, Error, ErrorKind, Hierarchy, Method, Options, Reason, Result};
 
 /// Checks a class against its supertypes, as a VM must before it publishes the class.
 ///
@@ -107,18 +107,22 @@ impl<H: Hierarchy> Check<'_, H> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn spares_final(&self, holder: &H::Class, method: Method<'_>) -> Result<()> {
         let (vm, own) = (self.vm, method.raw_flags());
-        if own.is_private() || own.is_static() {
+        if own.is_private() || own.is_static() || method.name().as_bytes().starts_with(b"<") {
             return Ok(());
         }
         let (name, descriptor) = (method.name(), method.descriptor());
         let Some(flags) = vm.method_flags(holder, name, descriptor) else { return Ok(()) };
-        let can_be_overridden = !flags.is_private() && !flags.is_static();
-        if !flags.is_final() || !can_be_overridden || name.as_bytes().starts_with(b"<") {
-            return Ok(());
-        }
+        let binds = flags.is_final() && !flags.is_private() && !flags.is_static();
+        if binds { self.cannot_see(holder, flags, method) } else { Ok(()) }
+    }
+
+    /// A method may have the name and the descriptor of a final one only if that is out of reach.
+    #[cold]
+    fn cannot_see(&self, holder: &H::Class, flags: AccessFlags, method: Method<'_>) -> Result<()> {
+        let vm = self.vm;
         if flags.is_public() || flags.is_protected() || vm.same_package(self.this, holder) {
             let holder = vm.name(holder);
             let error = self.final_error(format_args!("it overrides a final method of {holder}"));

@@ -19,6 +19,13 @@ pub(crate) enum Place {
     RecordComponent,
 }
 
+impl Place {
+    pub(crate) const ALL: [Self; 6] = {
+        use Place::*;
+        [Class, Field, StaticField, Method, Code, RecordComponent]
+    };
+}
+
 /// What a `Utf8` constant is used as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {

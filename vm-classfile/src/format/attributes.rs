@@ -11,8 +11,7 @@ use crate::{Error, PoolIndex, Result};
 
 /// The first release whose classes are held to an attribute's rules in this place. Anywhere
 /// else, and before then, it is skipped like an unknown one.
-#[inline]
-fn counts_since(kind: Kind, place: Place) -> Option<u16> {
+const fn counts_since(kind: Kind, place: Place) -> Option<u16> {
     use Place::*;
     Some(match (kind, place) {
         (Kind::Code | Kind::Exceptions | Kind::MethodParameters, Method) => 1,
@@ -41,6 +40,19 @@ fn counts_since(kind: Kind, place: Place) -> Option<u16> {
     })
 }
 
+/// [`counts_since`] by place and kind, with a release that no class has for "never".
+static COUNTS_SINCE: [[u16; Kind::ALL.len()]; Place::ALL.len()] = {
+    let (mut table, mut cell) = ([[u16::MAX; Kind::ALL.len()]; Place::ALL.len()], 0);
+    while cell < Kind::ALL.len() * Place::ALL.len() {
+        let (place, kind) = (Place::ALL[cell / Kind::ALL.len()], Kind::ALL[cell % Kind::ALL.len()]);
+        if let Some(since) = counts_since(kind, place) {
+            table[place as usize][kind as usize] = since;
+        }
+        cell += 1;
+    }
+    table
+};
+
 #[inline]
 fn may_repeat(kind: Kind) -> bool {
     matches!(
@@ -67,15 +79,16 @@ impl<'a> Check<'a> {
         while table.len() > 0 {
             let attribute = table.next_or_rest().ok_or_else(cut_off)?;
             let name = attribute.name_index();
-            let known = self.scratch.facts.get(name.index()).and_then(|it| it.attribute);
+            let known = self.facts.get(name.index()).and_then(|it| it.attribute);
             let kind = known.map_or_else(|| self.learn_kind(name, place), Ok)?;
-            if counts_since(kind, place).is_none_or(|since| self.release < since) {
+            if self.release < COUNTS_SINCE[place as usize][kind as usize] {
                 continue;
             }
             let is_new = seen & 1 << kind as u32 == 0;
             ensure!(is_new || may_repeat(kind), RepeatedAttribute(self.owned(name), place));
             seen |= 1 << kind as u32;
             match kind {
+                _ if place == Place::Code => rule(self, kind, attribute)?,
                 Kind::Synthetic | Kind::Deprecated => contents(attribute, place)?,
                 Kind::Signature => {
                     self.expect(contents(attribute, place)?, Tag::Utf8, Usage::Signature(place))?
@@ -83,14 +96,13 @@ impl<'a> Check<'a> {
                 _ => rule(self, kind, attribute)?,
             }
         }
-        let end = table.file_offset();
-        if end <= self.pool.bytes.len() { Ok(end) } else { Err(cut_off()) }
+        table.file_offset().ok_or_else(cut_off)
     }
 
     #[inline(never)]
     fn learn_kind(&mut self, name: PoolIndex, place: Place) -> Result<Kind> {
         self.expect(name, Tag::Utf8, Usage::AttributeName(place))?;
-        Ok(*self.scratch.facts[name.index()].attribute.insert(Kind::named(self.pool.text(name))))
+        Ok(*self.facts[name.index()].attribute.insert(Kind::named(self.pool.text(name))))
     }
 
     /// HotSpot goes by the count, and looks at the length afterwards.

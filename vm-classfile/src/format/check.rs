@@ -3,18 +3,18 @@
 use alloc::vec::Vec;
 
 use super::names::Spelling;
+use super::repeats::surely_differ;
 use crate::attribute::AttributeKind;
 use crate::flaw::{FormatFlaw, Role, Usage};
 use crate::pool::{Pool, Tag};
+use crate::reader::array_at;
 use crate::{ClassFile, Error, JavaStr, JavaString, PoolIndex, Result};
 
 #[derive(Debug, Default)]
 pub(super) struct Scratch {
-    /// For each constant, what has been learnt about its text.
-    pub facts: Vec<TextFacts>,
-    /// Sort keys, for finding duplicates.
-    pub keys: Vec<u64>,
-    pub more_keys: Vec<u64>,
+    facts: Vec<TextFacts>,
+    keys: Vec<u64>,
+    more_keys: Vec<u64>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -22,8 +22,8 @@ pub(super) struct TextFacts {
     /// The roles in which it is known to be legal, one bit each.
     roles: u8,
     pub attribute: Option<AttributeKind>,
-    /// As a method descriptor.
-    pub parameter_slots: u16,
+    /// As a descriptor, the slots that its type or its parameters take.
+    pub slots: u16,
 }
 
 /// The check of one class.
@@ -33,18 +33,22 @@ pub(super) struct Check<'a> {
     /// The Java release of the class's version, which decides the rules.
     pub release: u16,
     spelling: Spelling,
-    pub scratch: &'a mut Scratch,
+    /// For each constant, what has been learnt about its text.
+    pub facts: &'a mut [TextFacts],
+    /// Sort keys, for finding duplicates.
+    pub keys: &'a mut Vec<u64>,
+    pub more_keys: &'a mut Vec<u64>,
 }
 
 impl<'a> Check<'a> {
     #[inline]
     pub fn new(class: &'a ClassFile<'a>, scratch: &'a mut Scratch) -> Self {
-        let pool = class.pool();
-        scratch.facts.clear();
-        scratch.facts.resize(pool.count(), TextFacts::default());
+        let (pool, Scratch { facts, keys, more_keys }) = (class.pool(), scratch);
+        facts.clear();
+        facts.resize(pool.count(), TextFacts::default());
         let release = class.version().release();
         let spelling = if release < 5 { Spelling::Identifiers } else { Spelling::Free };
-        Self { class, pool, release, spelling, scratch }
+        Self { class, pool, release, spelling, facts, keys, more_keys }
     }
 
     /// Checks that an index leads to a name that is legal in a role.
@@ -62,8 +66,7 @@ impl<'a> Check<'a> {
         usage: Usage,
         owner: PoolIndex,
     ) -> Result<()> {
-        let known =
-            self.scratch.facts.get(index.index()).is_some_and(|it| it.roles & 1 << role as u8 != 0);
+        let known = self.facts.get(index.index()).is_some_and(|it| it.roles & 1 << role as u8 != 0);
         if known || self.learn(index, role) {
             Ok(())
         } else {
@@ -79,17 +82,14 @@ impl<'a> Check<'a> {
             return false;
         }
         let text = self.pool.searchable(slot);
-        let (facts, spelling) = (&mut self.scratch.facts[index.index()], self.spelling);
+        let (facts, spelling) = (&mut self.facts[index.index()], self.spelling);
+        let mut note = |slots: Option<u16>| slots.inspect(|&it| facts.slots = it).is_some();
         let legal = match role {
             Role::ClassName => spelling.is_class_name(text),
             Role::FieldName => spelling.is_field_name(text),
             Role::MethodName => spelling.is_method_name(text),
-            Role::FieldDescriptor => spelling.is_field_descriptor(text),
-            Role::MethodDescriptor => {
-                let slots = spelling.parameter_slots(text);
-                facts.parameter_slots = slots.unwrap_or(0);
-                slots.is_some()
-            }
+            Role::FieldDescriptor => note(spelling.field_slots(text)),
+            Role::MethodDescriptor => note(spelling.parameter_slots(text)),
         };
         facts.roles |= u8::from(legal) << role as u8;
         legal
@@ -125,13 +125,16 @@ impl<'a> Check<'a> {
             return None;
         }
         let pool = self.pool;
-        let keys = &mut self.scratch.keys;
+        let keys = &mut *self.keys;
         keys.clear();
         // A cheap digest above the two indices tells most pairs apart without their text.
         keys.extend(pairs.map(|(first, second)| {
             let digest = digest(pool, first) << 16 | digest(pool, second);
             digest << 32 | u64::from(first.0) << 16 | u64::from(second.0)
         }));
+        if surely_differ(keys, u64::MAX << 32) {
+            return None;
+        }
         keys.sort_unstable();
         let texts = |key: &u64| {
             (pool.text(PoolIndex((key >> 16) as u16)), pool.text(PoolIndex(*key as u16)))
@@ -160,11 +163,11 @@ impl<'a> Check<'a> {
 #[inline]
 fn digest(pool: Pool<'_>, utf8: PoolIndex) -> u64 {
     let slot = pool.slot(utf8);
-    let length = slot.text_length();
-    // With the length before it, even an empty text has a middle and an end.
-    let at =
-        |offset: usize| u64::from(pool.bytes.get(slot.body() + 1 + offset).copied().unwrap_or(0));
-    ((length as u64) << 10 ^ at(length / 2) << 5 ^ at(length)) & 0xffff
+    // With the length before it, even an empty text has two bytes at its middle and at its end.
+    let (length, start) = (slot.text_length(), slot.body());
+    let Some(text) = pool.bytes.get(start..start + length + 2) else { return 0 };
+    let [middle, end] = [length / 2, length].map(|at| u16::from_le_bytes(array_at(text, at)));
+    ((middle.rotate_left(5) ^ end).wrapping_add(length as u16)).into()
 }
 
 pub(super) fn is_array(name: JavaStr<'_>) -> bool {

@@ -2,6 +2,7 @@
 
 use super::attributes::{contents, cut_off};
 use super::check::{Check, is_array};
+use super::repeats::surely_differ;
 use super::{flags, inner_classes};
 use crate::attribute::{
     Attribute, AttributeKind as Kind, Attributes, BootstrapMethod, InnerClass, List,
@@ -27,40 +28,45 @@ struct Found<'a> {
 impl<'a> Check<'a> {
     pub(super) fn class_attributes(&mut self, bootstrap_methods_needed: usize) -> Result<()> {
         let (mut found, place) = (Found::default(), Place::Class);
-        self.attributes(self.class.attributes(), place, |check, kind, attribute| {
-            match kind {
-                Kind::SourceFile => {
-                    check.expect(contents(attribute, place)?, Tag::Utf8, Usage::SourceFile)?
+        self.attributes(
+            self.class.attributes(),
+            place,
+            #[inline(always)]
+            |check, kind, attribute| {
+                match kind {
+                    Kind::SourceFile => {
+                        check.expect(contents(attribute, place)?, Tag::Utf8, Usage::SourceFile)?
+                    }
+                    Kind::EnclosingMethod => {
+                        let (class, method) = contents(attribute, place)?;
+                        check.expect(class, Tag::Class, Usage::EnclosingClass)?;
+                        check.optional(method, Tag::NameAndType, Usage::EnclosingMethod)?;
+                    }
+                    Kind::BootstrapMethods => {
+                        found.bootstrap_methods = true;
+                        check.bootstrap_methods(attribute, bootstrap_methods_needed)?;
+                    }
+                    Kind::NestHost => {
+                        found.nest_host = true;
+                        let host = contents(attribute, place)?;
+                        ensure!(found.nest_members.is_none(), TwoNests(false));
+                        check.expect(host, Tag::Class, Usage::NestHost)?;
+                    }
+                    Kind::NestMembers => {
+                        ensure!(!found.nest_host, TwoNests(true));
+                        found.nest_members = Some(attribute);
+                    }
+                    Kind::PermittedSubclasses => {
+                        ensure!(!check.class.flags().is_final(), SealedAndFinal);
+                        found.permitted = Some(attribute);
+                    }
+                    Kind::InnerClasses => found.inner_classes = Some(attribute),
+                    Kind::Record => found.record = Some(attribute),
+                    _ => {}
                 }
-                Kind::EnclosingMethod => {
-                    let (class, method) = contents(attribute, place)?;
-                    check.expect(class, Tag::Class, Usage::EnclosingClass)?;
-                    check.optional(method, Tag::NameAndType, Usage::EnclosingMethod)?;
-                }
-                Kind::BootstrapMethods => {
-                    found.bootstrap_methods = true;
-                    check.bootstrap_methods(attribute, bootstrap_methods_needed)?;
-                }
-                Kind::NestHost => {
-                    found.nest_host = true;
-                    let host = contents(attribute, place)?;
-                    ensure!(found.nest_members.is_none(), TwoNests(false));
-                    check.expect(host, Tag::Class, Usage::NestHost)?;
-                }
-                Kind::NestMembers => {
-                    ensure!(!found.nest_host, TwoNests(true));
-                    found.nest_members = Some(attribute);
-                }
-                Kind::PermittedSubclasses => {
-                    ensure!(!check.class.flags().is_final(), SealedAndFinal);
-                    found.permitted = Some(attribute);
-                }
-                Kind::InnerClasses => found.inner_classes = Some(attribute),
-                Kind::Record => found.record = Some(attribute),
-                _ => {}
-            }
-            Ok(())
-        })?;
+                Ok(())
+            },
+        )?;
         found.inner_classes.map_or(Ok(()), |it| self.inner_classes(it))?;
         found.nest_members.map_or(Ok(()), |it| self.class_list(it, Usage::NestMember))?;
         found.record.map_or(Ok(()), |it| self.record(it))?;
@@ -73,7 +79,7 @@ impl<'a> Check<'a> {
     fn inner_classes(&mut self, attribute: Attribute<'a>) -> Result<()> {
         let (pool, mut onward) = (self.pool, attribute.onward());
         let rows: List<'_, InnerClass> = onward.read().ok_or_else(cut_off)?;
-        self.scratch.keys.clear();
+        self.keys.clear();
         for row in rows.clone() {
             self.expect(row.class, Tag::Class, Usage::InnerClass)?;
             self.optional(row.outer_class, Tag::Class, Usage::OuterClass)?;
@@ -82,14 +88,16 @@ impl<'a> Check<'a> {
             self.optional(row.simple_name, Tag::Utf8, Usage::InnerName)?;
             ensure!(row.outer_class != Some(row.class), InsideItself(outer.into()));
             flags::check_class(row.flags, flags::OF_INNER_CLASS, self.release)?;
-            self.scratch.keys.push(inner_classes::key(row));
+            self.keys.push(inner_classes::key(row));
         }
         // In an old class HotSpot allows repeats, and goes by the count wherever the attribute ends.
         if self.release < 5 {
             return Ok(());
         }
-        self.scratch.keys.sort_unstable();
-        let distinct = self.scratch.keys.is_sorted_by(|a, b| a < b);
+        let distinct = surely_differ(self.keys, u64::MAX) || {
+            self.keys.sort_unstable();
+            self.keys.is_sorted_by(|a, b| a < b)
+        };
         ensure!(distinct || !inner_classes::meets_repeated_row(pool, rows), RepeatedInnerClass);
         if attribute.ends_at(onward) { Ok(()) } else { Err(attribute.malformed(None)) }
     }

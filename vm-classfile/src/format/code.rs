@@ -2,12 +2,24 @@
 
 use super::attributes::{contents, cut_off};
 use super::check::Check;
-use crate::attribute::{Attribute, AttributeKind as Kind, Code, LineNumber, List, LocalVariable};
+use super::repeats::surely_differ;
+use crate::attribute::{
+    Attribute, AttributeKind as Kind, Attributes, Code, LineNumber, List, LocalVariable,
+};
 use crate::error::ensure;
 use crate::flaw::FormatFlaw::*;
 use crate::flaw::{Place, Role, Usage};
 use crate::pool::Tag;
 use crate::{PoolIndex, Result};
+
+/// What the rows of a method's variable tables have had so far.
+#[derive(Clone, Copy, Default)]
+struct Variables {
+    /// One bit for each slot, modulo 64.
+    slots: u64,
+    /// Most methods have no generic row and use no slot twice, so that their rows cannot clash.
+    may_clash: bool,
+}
 
 impl<'a> Check<'a> {
     #[inline(always)]
@@ -18,7 +30,7 @@ impl<'a> Check<'a> {
         let length = u32::from_be_bytes(length) as usize;
         ensure!(parameter_slots <= max_locals, TooFewLocals(parameter_slots, max_locals));
         ensure!((1..=Code::MAX_LENGTH).contains(&length), CodeLength(length));
-        let code = Code::read_until(attribute, self.pool.bytes.len()).ok_or_else(cut_off)?;
+        let code = Code::read_by_counts(attribute).ok_or_else(cut_off)?;
         for handler in code.handlers() {
             let (start, end, target) = (handler.start, handler.end, handler.target);
             ensure!(start < end && end.index() <= length, HandlerRange(start, end));
@@ -26,39 +38,43 @@ impl<'a> Check<'a> {
             self.optional(handler.catch_type, Tag::Class, Usage::CatchType)?;
         }
 
-        self.scratch.keys.clear();
-        self.scratch.more_keys.clear();
-        let end =
-            self.attributes(code.attributes(), Place::Code, |check, kind, table| match kind {
-                Kind::LineNumberTable => {
-                    let rows: List<'_, LineNumber> = contents(table, Place::Code)?;
-                    let last = rows.map(|row| row.start).max().unwrap_or_default();
-                    ensure!(last.index() < length, LineStart(last));
-                    Ok(())
-                }
+        let mut variables = Variables::default();
+        let end = self.attributes(
+            code.attributes(),
+            Place::Code,
+            #[inline(always)]
+            |check, kind, table| match kind {
+                Kind::LineNumberTable => lines(contents(table, Place::Code)?, length),
                 Kind::LocalVariableTable => {
-                    check.variables::<false>(contents(table, Place::Code)?, length, max_locals)
+                    let rows = contents(table, Place::Code)?;
+                    check.variables::<false>(rows, length, max_locals, &mut variables)
                 }
                 Kind::LocalVariableTypeTable => {
-                    check.variables::<true>(contents(table, Place::Code)?, length, max_locals)
+                    let rows = contents(table, Place::Code)?;
+                    check.variables::<true>(rows, length, max_locals, &mut variables)
                 }
                 _ => Ok(()),
-            })?;
+            },
+        )?;
         if end != attribute.end() {
             return Err(attribute.malformed(Some(Place::Method)));
         }
-        self.variables_match()
+        if variables.may_clash && self.release >= 5 {
+            self.variables_match(code.attributes())
+        } else {
+            Ok(())
+        }
     }
 
-    /// Checks each row, and keeps a key for it: in `keys`, or for a generic one in `more_keys`.
     #[inline(never)]
     fn variables<const GENERIC: bool>(
         &mut self,
         rows: List<'_, LocalVariable>,
         length: usize,
         max_locals: usize,
+        before: &mut Variables,
     ) -> Result<()> {
-        let (pool, generic) = (self.pool, GENERIC);
+        let (generic, mut seen) = (GENERIC, *before);
         for row in rows {
             let (start, end) = (row.start.index(), row.start.index() + usize::from(row.length));
             ensure!(start < length, VariableStart(self.owned(row.name), start, generic));
@@ -69,23 +85,37 @@ impl<'a> Check<'a> {
                 self.expect(row.descriptor, Tag::Utf8, usage)?;
             } else {
                 self.descriptor(row.descriptor, Role::FieldDescriptor, usage, row.name)?;
-                last += usize::from(matches!(pool.initial(row.descriptor), b'J' | b'D'));
+                last += usize::from(self.facts[row.descriptor.index()].slots) - 1;
             }
             let fits = last < max_locals;
             ensure!(fits, VariableSlot(self.owned(row.name), row.slot.index(), last, generic));
-            let key = [row.slot.0, start as u16, row.length, row.name.0];
-            let keys = if generic { &mut self.scratch.more_keys } else { &mut self.scratch.keys };
-            keys.push(key.into_iter().fold(0, |key, part| key << 16 | u64::from(part)));
+            let bit = 1 << (row.slot.0 % 64);
+            seen.may_clash |= generic || seen.slots & bit != 0;
+            seen.slots |= bit;
         }
+        *before = seen;
         Ok(())
     }
 
     /// HotSpot ignores the generic rows of a method that has no plain ones.
-    fn variables_match(&mut self) -> Result<()> {
-        let (plain, generic) = (&mut self.scratch.keys, &mut self.scratch.more_keys);
-        // Most methods list each slot once, and in order.
-        let is_plain = generic.is_empty() && plain.is_sorted_by(|a, b| a < b);
-        if is_plain || self.release < 5 || plain.is_empty() {
+    #[inline(never)]
+    fn variables_match(&mut self, tables: Attributes<'_>) -> Result<()> {
+        let (plain, generic) = (&mut *self.keys, &mut *self.more_keys);
+        plain.clear();
+        generic.clear();
+        for table in tables {
+            let keys = match self.facts[table.name_index().index()].attribute {
+                Some(Kind::LocalVariableTable) => &mut *plain,
+                Some(Kind::LocalVariableTypeTable) => &mut *generic,
+                _ => continue,
+            };
+            for row in contents::<List<'_, _>>(table, Place::Code)? {
+                keys.push(variable_key(row));
+            }
+        }
+        // Both lists are short if this holds, so the search after it is too.
+        let are_distinct = surely_differ(plain, u64::MAX) && surely_differ(generic, u64::MAX);
+        if plain.is_empty() || are_distinct && generic.iter().all(|key| plain.contains(key)) {
             return Ok(());
         }
         let name = |key: u64| self.pool.text(PoolIndex(key as u16)).into();
@@ -100,4 +130,18 @@ impl<'a> Check<'a> {
             None => Ok(()),
         }
     }
+}
+
+#[inline(always)]
+fn lines(rows: List<'_, LineNumber>, length: usize) -> Result<()> {
+    let starts = rows.map(|row| row.start);
+    let fit = starts.clone().all(|start| start.index() < length);
+    ensure!(fit, LineStart(starts.max().unwrap_or_default()));
+    Ok(())
+}
+
+/// Equal for rows of the same variable. The name is in the low bits.
+fn variable_key(row: LocalVariable) -> u64 {
+    let parts = [row.slot.0, row.start.0 as u16, row.length, row.name.0];
+    parts.into_iter().fold(0, |key, part| key << 16 | u64::from(part))
 }

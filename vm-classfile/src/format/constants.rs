@@ -38,7 +38,7 @@ impl Check<'_> {
         self.members(Tag::InterfaceMethodref)?;
         let mut bootstrap_methods = 0;
         for tag in RARE {
-            for (index, slot) in class.constants(tag) {
+            for (index, &slot) in class.constants(tag) {
                 self.known_tag(index, tag)?;
                 bootstrap_methods = self.names_in(index, slot, tag)?.max(bootstrap_methods);
             }
@@ -62,23 +62,20 @@ impl Check<'_> {
     #[cold]
     pub(super) fn each_alone(&self) -> Result<()> {
         self.pool.slots().try_for_each(|(index, slot, tag)| match tag {
-            Tag::Utf8 => self.encoding(index, slot),
+            Tag::Utf8 if !self.is_well_encoded(slot) => Err(Encoding(index).into()),
             _ => self.known_tag(index, tag),
         })
     }
 
     #[inline(never)]
     fn encodings(&self) -> Result<()> {
-        for (index, slot) in self.class.constants(Tag::Utf8) {
-            self.encoding(index, slot)?;
-        }
-        Ok(())
+        let mut texts = self.class.constants(Tag::Utf8);
+        if texts.all(|(_, &slot)| self.is_well_encoded(slot)) { Ok(()) } else { self.each_alone() }
     }
 
     #[inline(always)]
-    fn encoding(&self, index: PoolIndex, utf8: Slot) -> Result<()> {
-        ensure!(utf8::is_legal(self.pool.searchable(utf8), self.release <= 3), Encoding(index));
-        Ok(())
+    fn is_well_encoded(&self, utf8: Slot) -> bool {
+        utf8::is_legal(self.pool.searchable(utf8), self.release <= 3)
     }
 
     fn known_tag(&self, index: PoolIndex, tag: Tag) -> Result<()> {
@@ -126,7 +123,7 @@ impl Check<'_> {
 
     #[inline(always)]
     fn members(&self, tag: Tag) -> Result<()> {
-        for (index, slot) in self.class.constants(tag) {
+        for (index, &slot) in self.class.constants(tag) {
             self.member(index, slot, tag)?;
         }
         Ok(())

@@ -14,6 +14,7 @@ use crate::{Error, Field, Method, PoolIndex, Result};
 const MAX_PARAMETER_SLOTS: usize = 255;
 
 impl<'a> Check<'a> {
+    #[inline(never)]
     pub(super) fn fields(&mut self) -> Result<()> {
         let fields = self.class.fields();
         fields.clone().try_for_each(|field| self.field(field))?;
@@ -23,6 +24,7 @@ impl<'a> Check<'a> {
         }
     }
 
+    #[inline(never)]
     pub(super) fn methods(&mut self) -> Result<()> {
         let methods = self.class.methods();
         for method in methods.clone() {
@@ -88,21 +90,26 @@ impl<'a> Check<'a> {
             self.initializer_descriptor(method.name(), method.descriptor())?;
         }
         let flags = if is_initializer { method.flags() } else { method.raw_flags() };
-        let declared = self.scratch.facts[descriptor.index()].parameter_slots;
+        let declared = self.facts[descriptor.index()].slots;
         let slots = usize::from(declared) + usize::from(!flags.is_static());
         ensure!(slots <= MAX_PARAMETER_SLOTS, TooManyParameters);
 
         let (needs_code, mut has_code) = (!flags.is_abstract() && !flags.is_native(), false);
-        self.attributes(method.attributes(), Place::Method, |check, kind, attribute| match kind {
-            Kind::Code => {
-                ensure!(needs_code, NeedlessCode);
-                has_code = true;
-                check.code(attribute, slots)
-            }
-            Kind::Exceptions => check.class_list(attribute, Usage::Exception),
-            Kind::MethodParameters => parameters(attribute),
-            _ => Ok(()),
-        })?;
+        self.attributes(
+            method.attributes(),
+            Place::Method,
+            #[inline(always)]
+            |check, kind, attribute| match kind {
+                Kind::Code => {
+                    ensure!(needs_code, NeedlessCode);
+                    has_code = true;
+                    check.code(attribute, slots)
+                }
+                Kind::Exceptions => check.class_list(attribute, Usage::Exception),
+                Kind::MethodParameters => parameters(attribute),
+                _ => Ok(()),
+            },
+        )?;
         ensure!(has_code || !needs_code, NoCode);
         Ok(())
     }

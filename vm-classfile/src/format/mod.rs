@@ -5,6 +5,7 @@
 mod utf8;
 mod names;
 mod flags;
+mod repeats;
 mod inner_classes;
 mod check;
 mod constants;

@@ -24,7 +24,7 @@ impl Spelling {
         if text.bytes().starts_with(b"[") {
             self.is_field_descriptor(text)
         } else {
-            self.class_name_length(text) == Some(text.len()) && !text.bytes().ends_with(b"/")
+            self.class_name_end(text, 0) == Some(text.len()) && !text.bytes().ends_with(b"/")
         }
     }
 
@@ -40,21 +40,35 @@ impl Spelling {
 
     #[inline]
     pub fn is_field_descriptor(self, text: Text<'_>) -> bool {
-        self.type_length(text) == Some(text.len())
+        self.type_end(text, 0) == Some(text.len())
+    }
+
+    /// The slots that a value takes, if this is a legal field descriptor.
+    #[inline(always)]
+    pub fn field_slots(self, text: Text<'_>) -> Option<u16> {
+        self.is_field_descriptor(text)
+            .then(|| 1 + u16::from(matches!(text.bytes()[0], b'J' | b'D')))
     }
 
     /// The slots that a method descriptor's parameters take, if it is legal.
     pub fn parameter_slots(self, text: Text<'_>) -> Option<u16> {
-        let (mut rest, mut slots) = (text.bytes().starts_with(b"(").then(|| text.skip(1))?, 0u16);
-        loop {
-            let first = *rest.bytes().first()?;
-            if first == b')' {
-                let legal = rest.bytes() == b")V" || self.is_field_descriptor(rest.skip(1));
-                return legal.then_some(slots);
-            }
-            slots = slots.saturating_add(1 + u16::from((first == b'J') | (first == b'D')));
-            rest = rest.skip(self.type_length(rest)?);
+        match self {
+            Self::Identifiers => Self::Identifiers.count_slots(text),
+            Self::Free => Self::Free.count_slots(text),
         }
+    }
+
+    /// Inlined, so that each spelling gets a loop of its own.
+    #[inline(always)]
+    fn count_slots(self, text: Text<'_>) -> Option<u16> {
+        let bytes = text.bytes();
+        let (mut at, mut slots) = (bytes.starts_with(b"(").then_some(1)?, 0_u32);
+        while *bytes.get(at)? != b')' {
+            slots += 1 + u32::from((bytes[at] == b'J') | (bytes[at] == b'D'));
+            at = self.type_end(text, at)?;
+        }
+        let end = if *bytes.get(at + 1)? == b'V' { at + 2 } else { self.type_end(text, at + 1)? };
+        (end == bytes.len()).then(|| slots.try_into().unwrap_or(u16::MAX))
     }
 
     /// What is wrong first with a text that is illegal in a role.
@@ -66,7 +80,7 @@ impl Spelling {
             _ => return Defect::Other,
         };
         if role == Role::MethodDescriptor {
-            while let Some(length) = self.type_length(rest) {
+            while let Some(length) = self.type_end(rest, 0) {
                 rest = rest.skip(length);
             }
             rest = rest.skip(rest.bytes().starts_with(b")").into());
@@ -76,27 +90,26 @@ impl Spelling {
             matches!(&rest.bytes()[dimensions..], [b'L', name @ ..] if name.contains(&b';'));
         if dimensions > MAX_DIMENSIONS {
             Defect::Dimensions
-        } else if names_class && self == Self::Free && self.type_length(rest).is_none() {
+        } else if names_class && self == Self::Free && self.type_end(rest, 0).is_none() {
             Defect::InnerName
         } else {
             Defect::Other
         }
     }
 
-    /// The length of the field type at the start of `text`.
+    /// The end of the field type that starts at a position.
     #[inline(always)]
-    fn type_length(self, text: Text<'_>) -> Option<usize> {
-        let is_array = *text.bytes().first()? == b'[';
-        let dimensions = if is_array { leading_brackets(text.bytes()) } else { 0 };
-        if dimensions > MAX_DIMENSIONS {
-            return None;
+    fn type_end(self, text: Text<'_>, mut at: usize) -> Option<usize> {
+        let bytes = text.bytes();
+        if *bytes.get(at)? == b'[' {
+            at += Some(leading_brackets(&bytes[at..])).filter(|&it| it <= MAX_DIMENSIONS)?;
         }
-        match text.bytes().get(dimensions)? {
+        match *bytes.get(at)? {
             b'L' => {
-                let end = dimensions + 1 + self.class_name_length(text.skip(dimensions + 1))?;
-                (text.bytes().get(end) == Some(&b';')).then_some(end + 1)
+                let end = self.class_name_end(text, at + 1)?;
+                (*bytes.get(end)? == b';').then_some(end + 1)
             }
-            &letter => Primitive::from_descriptor(letter).map(|_| dimensions + 1),
+            letter => Primitive::from_descriptor(letter).map(|_| at + 1),
         }
     }
 
@@ -110,27 +123,32 @@ impl Spelling {
         }
     }
 
-    /// The length of the class name at the start of `text`, if there is a legal one.
+    /// The end of the class name that starts at a position, if there is a legal one.
     #[inline(always)]
-    fn class_name_length(self, text: Text<'_>) -> Option<usize> {
+    fn class_name_end(self, text: Text<'_>, start: usize) -> Option<usize> {
         if self == Self::Identifiers {
-            return identifier_length(text.bytes(), true);
+            return Some(start + identifier_length(&text.bytes()[start..], true)?);
         }
         // A slash may neither start nor end the name. One that follows another ends the search,
         // and so counts as ending the name with a slash.
         let mut after_slash = 1;
-        let length = text.find(|block| {
-            let slashes = block.any_of(b"/");
-            let doubled = slashes & (slashes << 1 | after_slash);
-            after_slash = slashes >> 31;
-            block.any_of(b".;[") | doubled
-        });
-        (*text.bytes()[..length].last()? != b'/').then_some(length)
+        let end = text.find_from(
+            start,
+            #[inline(always)]
+            |block| {
+                let slashes = block.any_of(b"/");
+                let doubled = slashes & (slashes << 1 | after_slash);
+                after_slash = slashes >> 31;
+                block.any_of(b".;[") | doubled
+            },
+        );
+        (end > start && *text.bytes().get(end - 1)? != b'/').then_some(end)
     }
 }
 
 /// The length of the Java identifier at the start of `text`. With `slashes` it may have any that
 /// are not doubled, even at its ends, as HotSpot allows in old classes.
+#[inline(never)]
 fn identifier_length(text: &[u8], slashes: bool) -> Option<usize> {
     let mut length = 0;
     while let Some(&byte) = text.get(length) {

@@ -13,30 +13,32 @@ pub(super) fn is_legal(text: Text<'_>, allow_overlong: bool) -> bool {
 #[inline(never)]
 fn is_well_formed(text: Text<'_>, allow_overlong: bool) -> bool {
     // One bit for each byte of the block, from the last two bytes of the block before.
-    let (mut continuations_due, mut after_c0, mut after_e0, mut left) = (0, 0, 0, text.len());
-    let first_fault = text.find(|block| {
-        // What follows the text counts as letters.
-        let inside = (1_u64 << left.min(BLOCK)) - 1;
-        left = left.saturating_sub(BLOCK);
-        let [from_80, from_a0, from_c0, from_e0, from_f0] =
-            [0x80, 0xa0, 0xc0, 0xe0, 0xf0].map(|least| u64::from(block.at_least(least)) & inside);
-        let [nul, is_80, is_c0, is_c1, is_e0] =
-            [0, 0x80, 0xc0, 0xc1, 0xe0].map(|byte| u64::from(block.any_of(&[byte])) & inside);
-        continuations_due |= from_c0 << 1 | from_e0 << 2;
-        after_c0 |= is_c0 << 1;
-        after_e0 |= is_e0 << 1;
-        let overlong = is_c1 | after_c0 & !is_80 | after_e0 & !from_a0;
-        let faults = nul
-            | from_f0
-            | (continuations_due ^ from_80 & !from_c0)
-            | if allow_overlong { 0 } else { overlong };
-        let is_cut_off = left == 0 && continuations_due & !inside != 0;
-        for carried in [&mut continuations_due, &mut after_c0, &mut after_e0] {
-            *carried >>= BLOCK;
+    let (mut continuations_due, mut start) = (0, 0);
+    loop {
+        let block = text.block(start);
+        let [from_80, from_c0, from_e0] = [0x80, 0xc0, 0xe0].map(|least| block.at_least(least));
+        let left = text.len() - start;
+        let inside = if left < BLOCK { (1 << left) - 1 } else { u32::MAX };
+        continuations_due |= u64::from(from_c0 & inside) << 1 | u64::from(from_e0 & inside) << 2;
+        if continuations_due as u32 != from_80 & !from_c0 & inside {
+            return false;
         }
-        (faults & inside) as u32 | u32::from(is_cut_off)
-    });
-    first_fault == text.len()
+        let mut doubtful = (block.any_of(&[0, 0xc0, 0xc1, 0xe0]) | block.at_least(0xf0)) & inside;
+        while doubtful != 0 {
+            let at = start + doubtful.trailing_zeros() as usize;
+            match text.bytes()[at..] {
+                [0xc0, 0x80, ..] | [0xe0, 0xa0..=0xff, ..] => {}
+                [0xc0 | 0xc1 | 0xe0, ..] if allow_overlong => {}
+                _ => return false,
+            }
+            doubtful &= doubtful - 1;
+        }
+        continuations_due >>= BLOCK;
+        if left <= BLOCK {
+            return continuations_due == 0;
+        }
+        start += BLOCK;
+    }
 }
 
 #[cfg(test)]
@@ -71,7 +73,7 @@ mod tests {
                 let file = [&text[..], b"\x80\x80"].concat();
                 for lenient in [false, true] {
                     assert_eq!(
-                        is_legal(Text::new(&file, text.len()), lenient),
+                        is_legal(Text::new(&file, 0, text.len()), lenient),
                         decodes(&text, lenient),
                         "{text:x?}"
                     );

@@ -23,7 +23,7 @@ static LENGTHS: [u8; 256] = {
 /// The offset of the instruction after the one at `offset`, which starts with this byte. It may
 /// lie past the end of the code.
 #[inline(always)]
-pub(super) fn next_offset(code: &[u8], offset: usize, byte: u8) -> Result<usize> {
+fn next_offset(code: &[u8], offset: usize, byte: u8) -> Result<usize> {
     let length = usize::from(LENGTHS[usize::from(byte)]);
     if length == 0 {
         return decoded_end(code, offset);
@@ -32,7 +32,7 @@ pub(super) fn next_offset(code: &[u8], offset: usize, byte: u8) -> Result<usize>
 }
 
 #[cold]
-fn decoded_end(code: &[u8], offset: usize) -> Result<usize> {
+pub(super) fn decoded_end(code: &[u8], offset: usize) -> Result<usize> {
     Ok(Instruction::decode(code, CodeOffset(offset as u32))?.end.index())
 }
 
@@ -74,19 +74,29 @@ impl Boundaries {
         if next > code.len() { decoded_end(code, last).map(drop) } else { Ok(()) }
     }
 
+    pub fn are_scanned(&self) -> bool {
+        !self.is_presumed
+    }
+
     /// Whether all that was presumed has been marked since.
     #[inline]
     pub fn presumed_rightly(&self) -> bool {
         self.presumed.iter().all(|&offset| self.starts[usize::from(offset)])
     }
 
+    /// Like [`is_start`](Self::is_start), for a caller that checks the offset again itself.
+    #[inline]
+    pub fn may_be_start(&self, offset: usize) -> bool {
+        self.starts.get(offset).is_some_and(|&is_marked| is_marked | self.is_presumed)
+    }
+
     #[inline]
     pub fn is_start(&mut self, offset: usize) -> bool {
-        let Some(&is_marked) = self.starts.get(offset) else { return false };
-        if self.is_presumed {
+        if self.is_presumed && offset < self.starts.len() {
             self.presumed.push(offset as u16);
+            return true;
         }
-        is_marked || self.is_presumed
+        self.may_be_start(offset)
     }
 
     /// Whether the range starts at an instruction, and ends at one or with the code.

@@ -10,7 +10,7 @@ use super::ty::Type;
 use crate::descriptor::{Primitive, leading_brackets};
 use crate::error::error;
 use crate::flaw::{CodeFlaw, Mismatch, Site, TypeName, Wanted};
-use crate::pool::{Pool, Slot, Tag};
+use crate::pool::{Pool, Tag};
 use crate::text::Text;
 use crate::{ClassFile, Error, JavaStr, PoolIndex, Result};
 
@@ -25,7 +25,6 @@ const KEPT_SIGNATURES: usize = 1 << 13;
 #[derive(Debug, Default)]
 pub(super) struct ClassMemory {
     pub names: Names,
-    class_names: Recent,
     descriptors: Recent,
     signatures: Vec<Signature>,
     parameters: Vec<Type>,
@@ -41,7 +40,6 @@ impl ClassMemory {
     pub fn reset(&mut self, class: &ClassFile<'_>) {
         let is_first = self.meanings.is_empty();
         let is_stale = self.names.is_stale()
-            || self.class_names.is_stale()
             || self.descriptors.is_stale()
             || self.parameters.len() > KEPT_PARAMETERS
             || self.signatures.len() > KEPT_SIGNATURES
@@ -50,9 +48,8 @@ impl ClassMemory {
             self.names.reset();
             self.signatures.clear();
             self.parameters.clear();
-            // A verifier that serves one class should not pay for the tables.
+            // A verifier that serves one class should not pay for the table.
             if !is_first {
-                self.class_names.reset();
                 self.descriptors.reset();
             }
         }
@@ -133,6 +130,12 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// A copy for a [`Machine`](super::execute::Machine), which then has one load less to all of it.
+    #[inline(always)]
+    pub fn reborrow(&mut self) -> Context<'_> {
+        Context { memory: self.memory, oracle: self.oracle, ..*self }
+    }
+
     /// Counts work whose amount the size of the class does not bound.
     #[inline]
     pub fn spend(&mut self, slots: usize) -> Result<()> {
@@ -143,32 +146,41 @@ impl<'a> Context<'a> {
     /// The type of the `Class` constant that an instruction names.
     #[inline(always)]
     pub fn class_type(&mut self, index: PoolIndex) -> Result<Type> {
-        let slot = self.pool.slot(index);
-        if !slot.is(Tag::Class) {
+        if !self.pool.has(index, Tag::Class) {
             return Err(self.wrong_constant(index));
         }
+        self.checked_class(index)
+    }
+
+    /// The class in which the search for a field or a method starts.
+    #[inline(always)]
+    pub fn class_of(&mut self, member: Member) -> Result<Type> {
+        self.checked_class(member.class)
+    }
+
+    #[inline(always)]
+    fn checked_class(&mut self, index: PoolIndex) -> Result<Type> {
         match self.memory.meanings[index.index()] {
-            0 => self.learn_class(index, slot),
+            0 => self.learn_class(index).map(|()| Type(self.memory.meanings[index.index()])),
             known => Ok(Type(known)),
         }
     }
 
     #[inline(never)]
-    fn learn_class(&mut self, index: PoolIndex, slot: Slot) -> Result<Type> {
-        let name = self.text(slot.first());
-        let ty =
-            if name.bytes().starts_with(b"[") { self.whole_type(name)? } else { self.named(name) };
+    fn learn_class(&mut self, index: PoolIndex) -> Result<()> {
+        let name = self.text(self.pool.slot(index).first());
+        let ty = if name.bytes().starts_with(b"[") {
+            self.whole_type(name)?
+        } else {
+            self.named(name.bytes())
+        };
         self.memory.meanings[index.index()] = ty.0;
-        Ok(ty)
+        Ok(())
     }
 
     #[inline(always)]
-    fn named(&mut self, name: Text<'_>) -> Type {
-        Type(self.memory.class_names.get(name).unwrap_or_else(|| {
-            let ty = Type::class(self.memory.names.intern(JavaStr::new(name.bytes())));
-            self.memory.class_names.insert(name, ty.0);
-            ty.0
-        }))
+    fn named(&mut self, name: &[u8]) -> Type {
+        Type::class(self.memory.names.intern(JavaStr::new(name)))
     }
 
     /// Follows a constant whose tag must be one of `tags`.
@@ -186,25 +198,28 @@ impl<'a> Context<'a> {
     #[inline(always)]
     pub fn field_type(&mut self, descriptor: PoolIndex) -> Result<Type> {
         match self.memory.meanings[descriptor.index()] {
-            0 => self.learn_field_type(descriptor),
+            0 => self
+                .learn_field_type(descriptor)
+                .map(|()| Type(self.memory.meanings[descriptor.index()])),
             known if Type(known).subroutine().is_some() => Err(malformed(self.text(descriptor))),
             known => Ok(Type(known)),
         }
     }
 
     #[inline(never)]
-    fn learn_field_type(&mut self, descriptor: PoolIndex) -> Result<Type> {
+    fn learn_field_type(&mut self, descriptor: PoolIndex) -> Result<()> {
         let ty = self.whole_type(self.text(descriptor))?;
         self.memory.meanings[descriptor.index()] = ty.0;
-        Ok(ty)
+        Ok(())
     }
 
     #[inline(always)]
     pub fn signature(&mut self, descriptor: PoolIndex) -> Result<Signature> {
         let position = (self.memory.meanings[descriptor.index()] ^ SIGNATURE) as usize;
-        let is_known = position < self.memory.signatures.len();
-        let position = if is_known { position } else { self.learn_signature(descriptor)? };
-        Ok(self.memory.signatures[position])
+        match self.memory.signatures.get(position) {
+            Some(&known) => Ok(known),
+            None => self.learn_signature(descriptor).map(|it| self.memory.signatures[it]),
+        }
     }
 
     /// Returns its position in `signatures`.
@@ -272,7 +287,7 @@ impl<'a> Context<'a> {
         let element = if letter == b'L' {
             let end =
                 Some(rest.find(|block| block.any_of(b";"))).filter(|&end| end < rest.len())?;
-            let class = self.named(Text::new(rest.bytes(), end));
+            let class = self.named(&rest.bytes()[..end]);
             rest = rest.skip(end + 1);
             class
         } else {

@@ -10,6 +10,9 @@ use crate::error::ensure;
 /// The most slots that the frames of one method may take together: 256 MiB.
 const MAX_STORED_SLOTS: usize = 1 << 26;
 
+/// Sees the frame before the instruction at an offset.
+pub(super) type Observer<'a> = dyn FnMut(usize, &Frame<'_>) -> Result<()> + 'a;
+
 pub(super) struct Frame<'a> {
     /// All are `TOP` from `used` on.
     pub locals: &'a mut [Type],

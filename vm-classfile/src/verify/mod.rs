@@ -26,6 +26,7 @@ use core::ops::ControlFlow;
 use self::check::{Rejection, TypeChecker};
 use self::context::{ClassMemory, Context};
 use self::execute::Rules;
+use self::frame::Observer;
 use self::infer::TypeInference;
 pub use self::method_types::{FrameTypes, MethodTypes, SlotType};
 use self::oracle::{AskVm, Oracle, Trusting};
@@ -110,7 +111,11 @@ impl Verifier {
             if reported.binary_search(&method.position()).is_ok() {
                 continue;
             }
-            let Err(rejection) = self.verify_method(method, &mut oracle, way) else { continue };
+            let verdict = match way {
+                Way::Checking => self.check_method(method, &mut oracle, None),
+                Way::Inference => self.infer_method(method, &mut oracle),
+            };
+            let Err(rejection) = verdict else { continue };
             let code = method.code().map_or(&[][..], |code| code.bytecode());
             let mut error = method.blame(rejection.error.found_by(way, code));
             if error.kind() != ErrorKind::Linkage {
@@ -135,20 +140,27 @@ impl Verifier {
         ControlFlow::Continue(())
     }
 
-    fn verify_method(
+    #[inline(never)]
+    fn check_method(
         &mut self,
         method: Method<'_>,
         oracle: &mut dyn Oracle,
-        way: Way,
+        observe: Option<&mut Observer<'_>>,
     ) -> Result<(), Rejection> {
         let Some(code) = method.code() else { return Ok(()) };
         let mut cx = Context::new(method.class(), &mut self.class, oracle);
-        match way {
-            Way::Checking => self.checker.check(&mut cx, method, &code, |_, _| Ok(())),
-            Way::Inference => {
-                Ok(self.inference.infer(&mut cx, method, &code, Rules::Inference, None)?)
-            }
-        }
+        self.checker.check(&mut cx, method, &code, observe)
+    }
+
+    #[inline(never)]
+    fn infer_method(
+        &mut self,
+        method: Method<'_>,
+        oracle: &mut dyn Oracle,
+    ) -> Result<(), Rejection> {
+        let Some(code) = method.code() else { return Ok(()) };
+        let mut cx = Context::new(method.class(), &mut self.class, oracle);
+        Ok(self.inference.infer(&mut cx, method, &code, Rules::Inference, None)?)
     }
 
     /// The types in a method as its `StackMapTable` declares them, and as they follow from that
@@ -170,14 +182,15 @@ impl Verifier {
     /// ```
     pub fn declared_types(&mut self, method: Method<'_>) -> Result<MethodTypes> {
         let mut types = MethodTypes::default();
-        let Some(code) = method.code() else { return Ok(types) };
+        if method.code().is_none() {
+            return Ok(types);
+        }
         self.class.reset(method.class());
         let mut oracle = Trusting::new(|a: JavaStr<'_>, _: JavaStr<'_>| {
             Ok::<_, Infallible>(JavaString::from(a))
         });
-        let mut cx = Context::new(method.class(), &mut self.class, &mut oracle);
         let checked =
-            self.checker.check(&mut cx, method, &code, |at, frame| types.record(at, frame));
+            self.check_method(method, &mut oracle, Some(&mut |at, frame| types.record(at, frame)));
         checked.map_err(|rejection| method.blame(rejection.error))?;
         Ok(types.finish(&self.class.names, None))
     }

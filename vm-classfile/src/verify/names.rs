@@ -7,6 +7,7 @@ use core::ops::Range;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
+use super::recent::{ROWS, row_of};
 use super::ty::{ClassName, Type};
 use crate::flaw::TypeName;
 use crate::{CodeOffset, JavaStr, JavaString};
@@ -36,6 +37,8 @@ pub(super) struct Names {
     rows: Vec<Row>,
     table: HashTable<ClassName>,
     hasher: DefaultHashBuilder,
+    /// For each of [`row_of`]'s rows, the name that had it last. It spares most hashing.
+    recent: Vec<ClassName>,
 }
 
 #[derive(Debug)]
@@ -53,17 +56,38 @@ impl Names {
 
     /// Forgets all but the well-known names.
     pub fn reset(&mut self) {
+        // A verifier that serves one class should not pay for this table.
+        self.recent.clear();
+        self.recent.resize(if self.rows.is_empty() { 0 } else { ROWS }, ClassName(0));
         self.text.clear();
         self.rows.clear();
         self.table.clear();
         // Emptying the table takes time in proportion to its capacity.
         self.table.shrink_to(2 * KEPT_NAMES, |_| 0);
         for name in WELL_KNOWN {
-            self.intern(JavaStr::new(name.as_bytes()));
+            self.find_or_add(JavaStr::new(name.as_bytes()));
         }
     }
 
+    #[inline(always)]
     pub fn intern(&mut self, name: JavaStr<'_>) -> ClassName {
+        let row = row_of(name.as_bytes());
+        match self.recent.get(row) {
+            Some(&known) if self.get(known) == name => known,
+            _ => self.look_up(name, row),
+        }
+    }
+
+    #[inline(never)]
+    fn look_up(&mut self, name: JavaStr<'_>, row: usize) -> ClassName {
+        let found = self.find_or_add(name);
+        if let Some(recent) = self.recent.get_mut(row) {
+            *recent = found;
+        }
+        found
+    }
+
+    fn find_or_add(&mut self, name: JavaStr<'_>) -> ClassName {
         let hash = hash_of(&self.hasher, name.as_bytes());
         let is_same = |&known: &ClassName| self.get(known) == name;
         if let Some(&known) = self.table.find(spread(hash), is_same) {

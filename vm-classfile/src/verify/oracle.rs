@@ -114,6 +114,20 @@ impl<'a, H: Hierarchy> AskVm<'a, H> {
         self.loaded.push((name, class));
     }
 
+    #[inline(never)]
+    fn search_superclasses(&mut self, name: JavaStr<'_>) -> bool {
+        /// Above this many superclasses, any length may occur.
+        const COUNTED: usize = 16;
+        let vm = &*self.vm;
+        let lengths = self.superclass_lengths.get_or_insert_with(|| {
+            let mut above = superclasses::all(vm, self.this).skip(1);
+            let lengths =
+                above.by_ref().take(COUNTED).fold(0, |all, it| all | length_bit(vm.name(&it)));
+            if above.next().is_some() { u64::MAX } else { lengths }
+        });
+        *lengths & length_bit(name) != 0 && superclasses::named(vm, self.this, name).is_some()
+    }
+
     /// Whether the field is declared by a superinterface of `start`, or of a superclass of it
     /// below `holder`.
     fn interfaces_declare(
@@ -171,16 +185,8 @@ impl<H: Hierarchy> Oracle for AskVm<'_, H> {
     }
 
     fn has_superclass_named(&mut self, name: JavaStr<'_>) -> bool {
-        /// Above this many superclasses, any length may occur.
-        const COUNTED: usize = 16;
-        let (vm, bit) = (&*self.vm, |name: JavaStr<'_>| 1_u64 << (name.len() % 64));
-        let lengths = self.superclass_lengths.get_or_insert_with(|| {
-            let mut above =
-                core::iter::successors(vm.superclass(self.this), |it| vm.superclass(it));
-            let lengths = above.by_ref().take(COUNTED).fold(0, |all, it| all | bit(vm.name(&it)));
-            if above.next().is_some() { u64::MAX } else { lengths }
-        });
-        *lengths & bit(name) != 0 && superclasses::named(vm, self.this, name).is_some()
+        self.superclass_lengths.is_none_or(|lengths| lengths & length_bit(name) != 0)
+            && self.search_superclasses(name)
     }
 
     fn forget_failure(&mut self) {
@@ -211,6 +217,10 @@ impl<H: Hierarchy> Oracle for AskVm<'_, H> {
             && self.interfaces_declare(&start, &holder, member);
         Ok(!hidden && start != *self.this && superclasses::is_subclass(self.vm, self.this, &start))
     }
+}
+
+fn length_bit(name: JavaStr<'_>) -> u64 {
+    1 << (name.len() % 64)
 }
 
 /// Loads nothing, and lets every class pass for every other. Merges go to a function.

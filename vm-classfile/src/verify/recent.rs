@@ -5,8 +5,8 @@ use alloc::vec::Vec;
 use crate::reader::padded_at;
 use crate::text::Text;
 
-const ROWS: usize = 4096;
-const KEPT_TEXT: usize = 512 << 10;
+pub(super) const ROWS: usize = 4096;
+const KEPT_TEXT: usize = 256 << 10;
 
 /// A text has one row, which it takes from any other. So a weak hash costs only speed, and no
 /// input makes a search long.
@@ -59,7 +59,7 @@ impl Recent {
 
 /// Goes by the length, the middle and the end, where names differ most.
 #[inline(always)]
-fn row_of(text: &[u8]) -> usize {
+pub(super) fn row_of(text: &[u8]) -> usize {
     const MIXER: u64 = 0x9e37_79b9_7f4a_7c15;
     let sample = match text.last_chunk() {
         Some(&end) => {
@@ -79,13 +79,13 @@ mod tests {
     fn texts_that_share_a_row_are_not_taken_for_each_other() {
         let [a, b] = [b"(La/Alike;Ljava/lang/String;)V", b"(Lb/Alike;Ljava/lang/String;)V"];
         assert_eq!(row_of(a), row_of(b));
-        let [a, b] = [a, b].map(|text| Text::new(text, text.len()));
+        let [a, b] = [a, b].map(|text| Text::new(text, 0, text.len()));
         let mut recent = Recent::default();
         recent.reset();
         recent.insert(a, 7);
         assert_eq!((recent.get(a), recent.get(b)), (Some(7), None));
         recent.insert(b, 8);
         assert_eq!((recent.get(a), recent.get(b)), (None, Some(8)));
-        assert_eq!(recent.get(Text::new(b"", 0)), None);
+        assert_eq!(recent.get(Text::new(b"", 0, 0)), None);
     }
 }

@@ -17,17 +17,24 @@ use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct DeclaredFrame {
-    pub offset: usize,
+    offset: u32,
     pub locals: Span,
     pub stack: Span,
     pub this_uninitialized: bool,
+}
+
+impl DeclaredFrame {
+    #[inline]
+    pub fn offset(&self) -> usize {
+        self.offset as usize
+    }
 }
 
 #[derive(Debug, Default)]
 pub(super) struct StackMap {
     /// By offset.
     pub frames: Vec<DeclaredFrame>,
-    pub slots: Slots,
+    slots: Slots,
     /// For the offset of a frame, its position. Other entries are left from earlier methods.
     positions: Vec<u16>,
 }
@@ -40,37 +47,74 @@ impl StackMap {
     }
 
     #[inline]
-    fn push(&mut self, frame: DeclaredFrame) {
-        if self.positions.len() <= frame.offset {
-            self.positions.resize(frame.offset + 1, 0);
-        }
-        self.positions[frame.offset] = self.frames.len() as u16;
-        self.frames.push(frame);
+    pub fn declared(&self) -> Declared<'_> {
+        Declared { frames: &self.frames, slots: &self.slots.0, positions: &self.positions }
     }
 
     #[inline]
-    pub fn at(&self, offset: usize) -> Result<&DeclaredFrame> {
-        let frame = self.positions.get(offset).and_then(|&it| self.frames.get(usize::from(it)));
-        frame.filter(|it| it.offset == offset).ok_or_else(|| NoFrameAtTarget(offset as i32).into())
+    fn push(&mut self, frame: DeclaredFrame) {
+        if self.positions.len() <= frame.offset() {
+            self.positions.resize(frame.offset() + 1, 0);
+        }
+        self.positions[frame.offset()] = self.frames.len() as u16;
+        self.frames.push(frame);
     }
 }
 
-/// Reads one table. The frames are decoded here and not through `StackMapFrame`, because the
-/// first fault decides both the error and whether version 50 falls back.
-pub(super) struct Decoder<'d, 'a> {
-    pub cx: &'d mut Context<'a>,
-    pub code: &'d [u8],
-    pub boundaries: &'d mut Boundaries,
-    pub entry: &'d Frame<'d>,
-    pub map: &'d mut StackMap,
-    pub reader: Reader<'d>,
+/// The frames of the method at work.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Declared<'a> {
+    /// By offset.
+    pub frames: &'a [DeclaredFrame],
+    slots: &'a [Type],
+    positions: &'a [u16],
+}
+
+impl<'a> Declared<'a> {
+    #[inline]
+    pub fn at(&self, offset: usize) -> Result<&'a DeclaredFrame> {
+        let frame = self.positions.get(offset).and_then(|&it| self.frames.get(usize::from(it)));
+        frame
+            .filter(|it| it.offset() == offset)
+            .ok_or_else(|| NoFrameAtTarget(offset as i32).into())
+    }
+
+    #[inline]
+    pub fn slots(&self, span: Span) -> &'a [Type] {
+        &self.slots[span.range()]
+    }
+}
+
+/// Reads a table into `map`. `entry` is the frame with which the method starts.
+#[inline(never)]
+pub(super) fn decode(
+    table: &[u8],
+    cx: &mut Context<'_>,
+    code: &[u8],
+    boundaries: &mut Boundaries,
+    entry: &Frame<'_>,
+    map: &mut StackMap,
+) -> Result<(), Rejection> {
+    Decoder { cx, code, boundaries, entry, map, reader: Reader::new(table) }.frames()
+}
+
+/// The frames are decoded here and not through `StackMapFrame`, because the first fault decides
+/// both the error and whether version 50 falls back.
+struct Decoder<'d, 'a> {
+    cx: &'d mut Context<'a>,
+    code: &'d [u8],
+    boundaries: &'d mut Boundaries,
+    entry: &'d Frame<'d>,
+    map: &'d mut StackMap,
+    reader: Reader<'d>,
 }
 
 impl Decoder<'_, '_> {
-    pub fn decode(mut self) -> Result<(), Rejection> {
+    #[inline(always)]
+    fn frames(mut self) -> Result<(), Rejection> {
         let count = self.number()?;
         let mut frame = DeclaredFrame {
-            offset: usize::MAX,
+            offset: u32::MAX,
             locals: self.map.slots.store(self.entry.used_locals())?,
             stack: Span::default(),
             this_uninitialized: self.entry.this_uninitialized,
@@ -80,19 +124,19 @@ impl Decoder<'_, '_> {
             let fits = frame.locals.len() <= self.entry.locals.len()
                 && frame.stack.len() <= self.entry.stack.len();
             ensure!(fits, FrameSize);
-            let offset = frame.offset;
-            ensure!(self.boundaries.is_start(offset), FrameOffset(offset));
+            let offset = frame.offset();
+            ensure!(self.boundaries.may_be_start(offset), FrameOffset(offset));
             self.map.push(frame);
         }
         if self.reader.rest().is_empty() { Ok(()) } else { Err(malformed(TableTooLong)) }
     }
 
     /// Turns `frame` into the next one.
-    #[inline]
+    #[inline(always)]
     fn advance(&mut self, frame: &mut DeclaredFrame) -> Result<(), Rejection> {
         let kind = self.reader.u8().ok_or_else(|| malformed(TooFewFrames))?;
         let delta = if kind < 128 { usize::from(kind % 64) } else { self.number()? };
-        frame.offset = frame.offset.wrapping_add(delta + 1);
+        frame.offset = frame.offset.wrapping_add(delta as u32 + 1);
         frame.stack = Span::default();
         let uninitialized = &mut frame.this_uninitialized;
         match kind {
@@ -120,6 +164,7 @@ impl Decoder<'_, '_> {
         Ok(())
     }
 
+    #[inline(always)]
     fn chop(&mut self, frame: &mut DeclaredFrame, count: u8) -> Result<()> {
         for _ in 0..count {
             let last = self.map.slots.get(frame.locals).last();
@@ -133,6 +178,7 @@ impl Decoder<'_, '_> {
     }
 
     /// Extends a span at the end of the slots by `count` types.
+    #[inline(always)]
     fn types(
         &mut self,
         span: Span,
@@ -155,7 +201,7 @@ impl Decoder<'_, '_> {
                     *this_uninitialized = true;
                     Type::UNINITIALIZED_THIS
                 }
-                StackMapType::Object(class) if self.cx.pool.slot(class).is(Tag::Class) => {
+                StackMapType::Object(class) if self.cx.pool.has(class, Tag::Class) => {
                     self.cx.class_type(class)?
                 }
                 StackMapType::Object(_) => {
@@ -179,6 +225,7 @@ impl Decoder<'_, '_> {
         Ok(self.map.slots.close(span)?)
     }
 
+    #[inline(always)]
     fn number(&mut self) -> Result<usize, Rejection> {
         self.reader.u16().map(usize::from).ok_or_else(|| malformed(TableCutOff))
     }

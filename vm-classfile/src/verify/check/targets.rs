@@ -1,6 +1,6 @@
 //! Whether a frame fits the one that is declared where it falls, jumps or throws to.
 
-use super::stack_map::{DeclaredFrame, StackMap};
+use super::stack_map::{Declared, DeclaredFrame};
 use crate::Result;
 use crate::error::ensure;
 use crate::flaw::CodeFlaw::*;
@@ -13,7 +13,7 @@ use crate::verify::ty::Type;
 
 /// The places to which a method can jump or throw.
 pub(super) struct Targets<'a> {
-    pub map: &'a mut StackMap,
+    pub map: Declared<'a>,
     pub handlers: &'a mut Handlers,
     /// The declared locals that the frame has for as long as it has this version.
     pub adopted: Option<(Span, u32)>,
@@ -21,7 +21,7 @@ pub(super) struct Targets<'a> {
 
 impl Targets<'_> {
     /// Goes on from a declared frame, which the code before must fit if it falls through.
-    #[inline(never)]
+    #[inline(always)]
     pub fn arrive(
         &mut self,
         cx: &mut Context<'_>,
@@ -33,18 +33,17 @@ impl Targets<'_> {
             self.enter(cx, frame, declared, Arrival::Fall)?;
         }
         cx.spend(declared.locals.len().max(frame.used))?;
-        let slots = &self.map.slots;
         if !self.has_locals_of(frame, declared)
             || frame.this_uninitialized != declared.this_uninitialized
         {
-            frame.adopt_locals(slots.get(declared.locals), declared.this_uninitialized);
+            frame.adopt_locals(self.map.slots(declared.locals), declared.this_uninitialized);
             self.adopted = Some((declared.locals, frame.version));
         }
-        frame.adopt_stack(slots.get(declared.stack));
+        frame.adopt_stack(self.map.slots(declared.stack));
         Ok(())
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub fn jump(&self, cx: &mut Context<'_>, frame: &Frame<'_>, target: usize) -> Result<()> {
         self.enter(cx, frame, self.map.at(target)?, Arrival::Jump)
     }
@@ -84,7 +83,7 @@ impl Targets<'_> {
         from: usize,
         this_uninitialized: bool,
     ) -> Result<()> {
-        let map = &*self.map;
+        let map = &self.map;
         self.handlers.for_each_due(cx, from, frame.version, |cx, target, caught| {
             ensure!(!frame.stack.is_empty(), NoRoomToThrow);
             let state = State { locals: frame.locals, stack: &[caught], this_uninitialized };
@@ -100,12 +99,34 @@ impl Targets<'_> {
         declared: &DeclaredFrame,
         arrival: Arrival,
     ) -> Result<()> {
+        // Mostly the stack is empty, and each local that is declared has just that type.
+        let are_same =
+            |(&found, &expected): (&Type, &Type)| found == expected || expected == Type::TOP;
+        let is_plain = frame.depth == 0
+            && declared.stack.len() == 0
+            && !frame.this_uninitialized
+            && (self.has_locals_of(frame, declared)
+                || frame.locals.iter().zip(self.map.slots(declared.locals)).all(are_same));
+        if is_plain {
+            return cx.spend(declared.locals.len());
+        }
+        self.enter_by_subtyping(cx, frame, declared, arrival)
+    }
+
+    #[inline(never)]
+    fn enter_by_subtyping(
+        &self,
+        cx: &mut Context<'_>,
+        frame: &Frame<'_>,
+        declared: &DeclaredFrame,
+        arrival: Arrival,
+    ) -> Result<()> {
         let state = State {
             locals: if self.has_locals_of(frame, declared) { &[] } else { frame.locals },
             stack: frame.operands(),
             this_uninitialized: frame.this_uninitialized,
         };
-        state.fits(cx, self.map, declared, arrival)
+        state.fits(cx, &self.map, declared, arrival)
     }
 
     /// Tells without a look at the slots, and so may say no where they are equal.
@@ -147,11 +168,11 @@ impl State<'_> {
     fn fits(
         self,
         cx: &mut Context<'_>,
-        map: &StackMap,
+        map: &Declared<'_>,
         declared: &DeclaredFrame,
         arrival: Arrival,
     ) -> Result<()> {
-        let (target, depth) = (declared.offset, self.stack.len());
+        let (target, depth) = (declared.offset(), self.stack.len());
         ensure!(
             depth == declared.stack.len(),
             FrameDepth(arrival, target, depth, declared.stack.len())
@@ -159,7 +180,7 @@ impl State<'_> {
         cx.spend(declared.locals.len() + depth)?;
         if !self.locals.is_empty()
             && let Some((slot, expected)) =
-                first_misfit(cx, self.locals, map.slots.get(declared.locals))?
+                first_misfit(cx, self.locals, map.slots(declared.locals))?
         {
             return Err(cx.mismatch(
                 Site::DeclaredLocal(arrival, target, slot),
@@ -168,8 +189,7 @@ impl State<'_> {
             ));
         }
         if depth > 0
-            && let Some((slot, expected)) =
-                first_misfit(cx, self.stack, map.slots.get(declared.stack))?
+            && let Some((slot, expected)) = first_misfit(cx, self.stack, map.slots(declared.stack))?
         {
             return Err(cx.mismatch(
                 Site::DeclaredStack(arrival, target, slot),

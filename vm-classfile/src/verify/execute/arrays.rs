@@ -9,7 +9,7 @@ use crate::verify::context::Context;
 use crate::verify::ty::Type;
 use crate::{Error, PoolIndex, Result};
 
-impl<D: Driver> Machine<'_, '_, D> {
+impl<D: Driver> Machine<'_, D> {
     /// `element` is `OBJECT` for any reference, and `BYTE` for booleans too.
     #[inline(always)]
     pub(super) fn array_load(&mut self, element: Type) -> Result<()> {
@@ -69,12 +69,12 @@ impl<D: Driver> Machine<'_, '_, D> {
 
     #[inline(always)]
     pub(super) fn new_reference_array(&mut self, component: PoolIndex) -> Result<()> {
-        let array = reference_array_type(self.cx, component)?;
+        let array = reference_array_type(&mut self.cx, component)?;
         self.new_array(array, 1)
     }
 
     pub(super) fn new_nested_array(&mut self, class: PoolIndex, lengths: u8) -> Result<()> {
-        let array = nested_array_type(self.cx, class, lengths)?;
+        let array = nested_array_type(&mut self.cx, class, lengths)?;
         self.new_array(array, lengths)
     }
 

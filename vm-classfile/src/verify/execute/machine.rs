@@ -41,14 +41,13 @@ pub(in crate::verify) trait Driver {
     ) -> Result<()>;
 }
 
-/// An opcode and the four bytes after it, which hold the operands of all but a few instructions.
-pub(in crate::verify) type Window = [u8; 5];
-
 /// Where execution goes after an instruction.
 pub(in crate::verify) enum Flow {
     Next,
     /// On, after a local has been stored.
     Stored,
+    /// On, with a new array of references on the stack.
+    Allocated,
     /// On, after a constructor has been called on this receiver.
     Initialized(Type),
     /// On, or to the target.
@@ -62,8 +61,8 @@ pub(in crate::verify) enum Flow {
 }
 
 /// Runs one method on types.
-pub(in crate::verify) struct Machine<'m, 'a, D> {
-    pub cx: &'m mut Context<'a>,
+pub(in crate::verify) struct Machine<'m, D> {
+    pub cx: Context<'m>,
     pub frame: Frame<'m>,
     pub driver: D,
     pub code: &'m [u8],
@@ -71,16 +70,17 @@ pub(in crate::verify) struct Machine<'m, 'a, D> {
     pub(super) is_constructor: bool,
 }
 
-impl<'m, 'a, D: Driver> Machine<'m, 'a, D> {
+impl<'m, D: Driver> Machine<'m, D> {
     /// Fills an empty frame with the method's parameters.
     #[inline(always)]
     pub fn enter(
-        cx: &'m mut Context<'a>,
+        cx: &'m mut Context<'_>,
         method: Method<'_>,
         code: &'m [u8],
         mut frame: Frame<'m>,
         driver: D,
     ) -> Result<Self> {
+        let mut cx = cx.reborrow();
         let signature = cx.signature(method.descriptor_index())?;
         let is_initializer = cx.pool.initial(method.name_index()) == b'<';
         let is_constructor = is_initializer && method.is_constructor();

@@ -23,18 +23,19 @@ pub(in crate::verify) struct Callee {
     pub is_constructor: bool,
 }
 
-impl<D: Driver> Machine<'_, '_, D> {
+impl<D: Driver> Machine<'_, D> {
     #[inline(always)]
     pub(super) fn load_constant(&mut self, index: PoolIndex, wide: bool) -> Result<()> {
-        if self.cx.pool.slot(index).is(Tag::String) && !wide {
+        if self.cx.pool.has(index, Tag::String) && !wide {
             return self.push(Type::STRING);
         }
-        let ty = constant_type(self.cx, index, wide)?;
+        let ty = constant_type(&mut self.cx, index, wide)?;
         self.push_value(ty)
     }
 
+    #[inline(always)]
     pub(super) fn new_object(&mut self, at: usize, class: PoolIndex) -> Result<()> {
-        instance_type(self.cx, class)?;
+        instance_type(&mut self.cx, class)?;
         let made = Type::uninitialized(at);
         if self.driver.rules() != Rules::Checking {
             // An object from an earlier round of a loop must not pass for this one.
@@ -85,7 +86,7 @@ impl<D: Driver> Machine<'_, '_, D> {
     }
 
     /// A constructor may set its own class's fields before it calls another.
-    #[inline]
+    #[inline(always)]
     fn is_early_this(&mut self, operand: Type, field: Member, class: Type) -> Result<bool> {
         let is_own = operand == Type::UNINITIALIZED_THIS && class == self.cx.this;
         Ok(is_own && self.declares_field(field)?)
@@ -102,7 +103,7 @@ impl<D: Driver> Machine<'_, '_, D> {
     #[inline(always)]
     fn instance_field(&mut self, index: PoolIndex) -> Result<(Member, Type, Type)> {
         let field = self.cx.member(index, FIELD)?;
-        let class = self.cx.class_type(field.class)?;
+        let class = self.cx.class_of(field)?;
         ensure!(
             !class.is_array() || self.driver.rules() != Rules::Checking,
             FieldOfArray(self.cx.type_name(class))
@@ -143,7 +144,7 @@ impl<D: Driver> Machine<'_, '_, D> {
 
     #[inline(always)]
     pub(super) fn invoke(&mut self, at: usize, opcode: Opcode, bytes: &Window) -> Result<Flow> {
-        let callee = callee(self.cx, opcode, bytes)?;
+        let callee = callee(&mut self.cx, opcode, bytes)?;
         let mut flow = Flow::Next;
         if self.driver.rules() == Rules::Inference {
             flow = self.arguments_by_inference(at, opcode, callee)?;
@@ -206,12 +207,15 @@ impl<D: Driver> Machine<'_, '_, D> {
 
     #[inline(always)]
     fn pop_receiver(&mut self, at: usize, opcode: Opcode, callee: Callee) -> Result<Flow> {
-        let class = self.cx.class_type(callee.member.class)?;
+        let class = self.cx.class_of(callee.member)?;
         let object = self.pop()?;
         match opcode {
             Opcode::Invokevirtual => self.receiver(callee.member, class, object)?,
             Opcode::Invokeinterface => self.require(Operand::Receiver, object, class)?,
-            _ if callee.is_constructor => return self.construct(at, callee.member, class, object),
+            _ if callee.is_constructor => {
+                self.construct(at, callee.member, class, object)?;
+                return Ok(Flow::Initialized(object));
+            }
             _ => {
                 if self.driver.rules() == Rules::Inference {
                     self.require(Operand::Receiver, object, class)?;
@@ -224,7 +228,7 @@ impl<D: Driver> Machine<'_, '_, D> {
 
     /// `invokespecial` reaches this class, its superclasses and its direct superinterfaces.
     fn special_class(&mut self, method: Member) -> Result<()> {
-        let class = self.cx.class_type(method.class)?;
+        let class = self.cx.class_of(method)?;
         let name = self.cx.pool.class_name(method.class)?;
         if class == self.cx.this || class == self.cx.superclass {
             return Ok(());
@@ -248,7 +252,7 @@ impl<D: Driver> Machine<'_, '_, D> {
         constructor: Member,
         class: Type,
         object: Type,
-    ) -> Result<Flow> {
+    ) -> Result<()> {
         let initialized = if object == Type::UNINITIALIZED_THIS {
             if class != self.cx.this && class != self.cx.superclass {
                 return Err(self.cx.mismatch(Site::OwnConstructor, self.cx.superclass, class));
@@ -269,13 +273,13 @@ impl<D: Driver> Machine<'_, '_, D> {
         } else {
             return Err(self.unfit(Operand::Receiver, Wanted::Uninitialized, object));
         };
-        self.driver.before_change(self.cx, &self.frame, at, Some(object))?;
+        self.driver.before_change(&mut self.cx, &self.frame, at, Some(object))?;
         self.replace(object, initialized)?;
         if object == Type::UNINITIALIZED_THIS {
             self.frame.this_uninitialized = false;
             self.frame.version = self.frame.version.wrapping_add(1);
         }
-        Ok(Flow::Initialized(object))
+        Ok(())
     }
 }
 

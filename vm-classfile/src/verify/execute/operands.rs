@@ -8,7 +8,7 @@ use crate::flaw::{self, Operand, Site, TypeName, Wanted};
 use crate::verify::ty::Type;
 use crate::{Error, Result};
 
-impl<D: Driver> Machine<'_, '_, D> {
+impl<D: Driver> Machine<'_, D> {
     /// Pushes one slot.
     #[inline(always)]
     pub(super) fn push(&mut self, ty: Type) -> Result<()> {
@@ -194,7 +194,7 @@ impl<D: Driver> Machine<'_, '_, D> {
 
     #[inline(always)]
     pub(super) fn store(&mut self, at: usize, slot: usize, kind: ValueKind) -> Result<Flow> {
-        self.driver.before_change(self.cx, &self.frame, at, None)?;
+        self.driver.before_change(&mut self.cx, &self.frame, at, None)?;
         let ty = match kind {
             ValueKind::Reference => self.pop_if(Wanted::Reference, |ty| {
                 ty.is_reference_or_uninitialized() || ty.subroutine().is_some()

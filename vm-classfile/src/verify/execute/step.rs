@@ -1,50 +1,59 @@
 //! The dispatch on an opcode, and the instructions that transfer control.
 
-use super::{Driver, Flow, Machine, Rules, Window};
+use super::{Driver, Fetch, Flow, Machine, Rules};
 use crate::descriptor::ValueKind;
 use crate::error::ensure;
 use crate::flaw::CodeFlaw::*;
 use crate::flaw::{Operand, Wanted};
 use crate::instruction::{Instruction, Opcode, Operands, Switch};
-use crate::reader::{i32_at, u16_at};
+use crate::reader::u16_at;
 use crate::verify::ty::Type;
 use crate::{CodeOffset, PoolIndex, Result};
 
-impl<D: Driver> Machine<'_, '_, D> {
-    /// Runs the instruction at `at`, which starts with these bytes.
+impl<D: Driver> Machine<'_, D> {
+    /// Runs an instruction, and reads it to its end.
     #[inline(always)]
-    pub fn step(&mut self, at: usize, bytes: &Window) -> Result<Flow> {
+    pub fn step(&mut self, fetch: &mut Fetch<'_>) -> Result<Flow> {
         use Opcode::*;
         use ValueKind::{Double, Float, Int, Long, Reference};
-        let opcode = Opcode::from_byte(bytes[0]).unwrap_or(Nop);
-        let byte = || usize::from(bytes[1]);
-        let index = || PoolIndex(u16_at(bytes, 1));
-        let target = || CodeOffset(at as u32).jump((u16_at(bytes, 1) as i16).into()).index();
-        let far_target = || CodeOffset(at as u32).jump(i32_at(bytes, 1)).index();
+        let at = fetch.at;
+        let Some(opcode) = Opcode::from_byte(fetch.opcode()) else {
+            return fetch.decode(self.code).map(|()| Flow::Next);
+        };
         let implied = |first: Opcode| usize::from(opcode as u8 - first as u8);
 
         match opcode {
             AconstNull => self.push(Type::NULL)?,
-            IconstM1 | Iconst0 | Iconst1 | Iconst2 | Iconst3 | Iconst4 | Iconst5 | Bipush
-            | Sipush => self.push(Type::INT)?,
-            Ldc => self.load_constant(PoolIndex(byte() as u16), false)?,
-            LdcW | Ldc2W => self.load_constant(index(), opcode == Ldc2W)?,
+            IconstM1 | Iconst0 | Iconst1 | Iconst2 | Iconst3 | Iconst4 | Iconst5 => {
+                self.push(Type::INT)?
+            }
+            Bipush => {
+                fetch.operands(1);
+                self.push(Type::INT)?;
+            }
+            Sipush => {
+                fetch.operands(2);
+                self.push(Type::INT)?;
+            }
+            Ldc => self.load_constant(PoolIndex(fetch.byte().into()), false)?,
+            LdcW => self.load_constant(fetch.index(), false)?,
+            Ldc2W => self.load_constant(fetch.index(), true)?,
 
-            Aload => self.load(byte(), Reference)?,
-            Iload => self.load(byte(), Int)?,
-            Lload => self.load(byte(), Long)?,
-            Fload => self.load(byte(), Float)?,
-            Dload => self.load(byte(), Double)?,
+            Aload => self.load(fetch.local(), Reference)?,
+            Iload => self.load(fetch.local(), Int)?,
+            Lload => self.load(fetch.local(), Long)?,
+            Fload => self.load(fetch.local(), Float)?,
+            Dload => self.load(fetch.local(), Double)?,
             Aload0 | Aload1 | Aload2 | Aload3 => self.load(implied(Aload0), Reference)?,
             Iload0 | Iload1 | Iload2 | Iload3 => self.load(implied(Iload0), Int)?,
             Lload0 | Lload1 | Lload2 | Lload3 => self.load(implied(Lload0), Long)?,
             Fload0 | Fload1 | Fload2 | Fload3 => self.load(implied(Fload0), Float)?,
             Dload0 | Dload1 | Dload2 | Dload3 => self.load(implied(Dload0), Double)?,
-            Astore => return self.store(at, byte(), Reference),
-            Istore => return self.store(at, byte(), Int),
-            Lstore => return self.store(at, byte(), Long),
-            Fstore => return self.store(at, byte(), Float),
-            Dstore => return self.store(at, byte(), Double),
+            Astore => return self.store(at, fetch.local(), Reference),
+            Istore => return self.store(at, fetch.local(), Int),
+            Lstore => return self.store(at, fetch.local(), Long),
+            Fstore => return self.store(at, fetch.local(), Float),
+            Dstore => return self.store(at, fetch.local(), Double),
             Astore0 | Astore1 | Astore2 | Astore3 => {
                 return self.store(at, implied(Astore0), Reference);
             }
@@ -56,8 +65,12 @@ impl<D: Driver> Machine<'_, '_, D> {
             Dstore0 | Dstore1 | Dstore2 | Dstore3 => {
                 return self.store(at, implied(Dstore0), Double);
             }
-            Iinc => _ = self.local(byte(), Int)?,
-            Wide => return self.wide(at),
+            Iinc => _ = self.local(fetch.operands(2)[1].into(), Int)?,
+            Wide => {
+                fetch.decode(self.code)?;
+                let flow = self.wide(at)?;
+                return Ok(flow);
+            }
 
             Iaload => self.array_load(Type::INT)?,
             Laload => self.array_load(Type::LONG)?,
@@ -76,9 +89,12 @@ impl<D: Driver> Machine<'_, '_, D> {
             Castore => self.array_store(Type::CHAR)?,
             Sastore => self.array_store(Type::SHORT)?,
             Arraylength => self.array_length()?,
-            Newarray => self.new_primitive_array(bytes[1])?,
-            Anewarray => self.new_reference_array(index())?,
-            Multianewarray => self.new_nested_array(index(), bytes[3])?,
+            Newarray => self.new_primitive_array(fetch.byte())?,
+            Anewarray => return self.new_reference_array(fetch.index()).map(|()| Flow::Allocated),
+            Multianewarray => {
+                let bytes = fetch.operands(3);
+                self.new_nested_array(PoolIndex(u16_at(bytes, 1)), bytes[3])?;
+            }
 
             Pop => self.discard(1)?,
             Pop2 => self.discard(2)?,
@@ -92,30 +108,31 @@ impl<D: Driver> Machine<'_, '_, D> {
 
             Ifeq | Ifne | Iflt | Ifge | Ifgt | Ifle => {
                 self.pop_exactly(Type::INT)?;
-                return Ok(Flow::Branch(target()));
+                return Ok(Flow::Branch(fetch.target()));
             }
             IfIcmpeq | IfIcmpne | IfIcmplt | IfIcmpge | IfIcmpgt | IfIcmple => {
                 self.pop_exactly(Type::INT)?;
                 self.pop_exactly(Type::INT)?;
-                return Ok(Flow::Branch(target()));
+                return Ok(Flow::Branch(fetch.target()));
             }
             IfAcmpeq | IfAcmpne => {
                 self.pop_identity()?;
                 self.pop_identity()?;
-                return Ok(Flow::Branch(target()));
+                return Ok(Flow::Branch(fetch.target()));
             }
             Ifnull | Ifnonnull => {
                 self.pop_if(Wanted::Reference, Type::is_reference_or_uninitialized)?;
-                return Ok(Flow::Branch(target()));
+                return Ok(Flow::Branch(fetch.target()));
             }
-            Goto => return Ok(Flow::Goto(target())),
-            GotoW => return Ok(Flow::Goto(far_target())),
+            Goto => return Ok(Flow::Goto(fetch.target())),
+            GotoW => return Ok(Flow::Goto(fetch.far_target())),
             Tableswitch | Lookupswitch => {
+                fetch.decode(self.code)?;
                 return self.pop_exactly(Type::INT).map(|()| Flow::Switch);
             }
-            Jsr => return self.call_subroutine(target()),
-            JsrW => return self.call_subroutine(far_target()),
-            Ret => return self.leave_subroutine(byte()),
+            Jsr => return self.call_subroutine(fetch.target()),
+            JsrW => return self.call_subroutine(fetch.far_target()),
+            Ret => return self.leave_subroutine(fetch.local()),
 
             Ireturn => return self.return_value(Int),
             Lreturn => return self.return_value(Long),
@@ -125,19 +142,19 @@ impl<D: Driver> Machine<'_, '_, D> {
             Return => return self.return_nothing(),
             Athrow => return self.pop_assignable(Type::THROWABLE).map(|_| Flow::Exit),
 
-            Getstatic => self.get_static(index())?,
-            Putstatic => self.put_static(index())?,
-            Getfield => self.get_field(index())?,
-            Putfield => self.put_field(index())?,
+            Getstatic => self.get_static(fetch.index())?,
+            Putstatic => self.put_static(fetch.index())?,
+            Getfield => self.get_field(fetch.index())?,
+            Putfield => self.put_field(fetch.index())?,
             // An arm each, so that each gets a copy without the others' branches.
-            Invokevirtual => return self.invoke(at, Invokevirtual, bytes),
-            Invokespecial => return self.invoke(at, Invokespecial, bytes),
-            Invokestatic => return self.invoke(at, Invokestatic, bytes),
-            Invokeinterface => return self.invoke(at, Invokeinterface, bytes),
-            Invokedynamic => return self.invoke(at, Invokedynamic, bytes),
-            New => self.new_object(at, index())?,
+            Invokevirtual => _ = self.invoke(at, Invokevirtual, fetch.operands(2))?,
+            Invokespecial => return self.invoke(at, Invokespecial, fetch.operands(2)),
+            Invokestatic => _ = self.invoke(at, Invokestatic, fetch.operands(2))?,
+            Invokeinterface => _ = self.invoke(at, Invokeinterface, fetch.operands(4))?,
+            Invokedynamic => _ = self.invoke(at, Invokedynamic, fetch.operands(4))?,
+            New => self.new_object(at, fetch.index())?,
             Checkcast | Instanceof => {
-                let class = self.cx.class_type(index())?;
+                let class = self.cx.class_type(fetch.index())?;
                 self.pop_if(Wanted::Initialized, Type::is_reference)?;
                 self.push(if opcode == Checkcast { class } else { Type::INT })?;
             }
@@ -172,12 +189,14 @@ impl<D: Driver> Machine<'_, '_, D> {
         }
     }
 
+    #[inline(always)]
     fn call_subroutine(&mut self, target: usize) -> Result<Flow> {
         self.subroutines_allowed()?;
         self.push(Type::return_address(target))?;
         Ok(Flow::Call(target))
     }
 
+    #[inline(always)]
     fn leave_subroutine(&mut self, slot: usize) -> Result<Flow> {
         self.subroutines_allowed()?;
         let position = self.driver.access(slot);
@@ -193,7 +212,7 @@ impl<D: Driver> Machine<'_, '_, D> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn return_value(&mut self, kind: ValueKind) -> Result<Flow> {
         let value = match kind {
             ValueKind::Reference => {
@@ -205,7 +224,7 @@ impl<D: Driver> Machine<'_, '_, D> {
         Ok(Flow::Exit)
     }
 
-    #[inline]
+    #[inline(always)]
     fn return_nothing(&mut self) -> Result<Flow> {
         if self.result != Type::VOID {
             return Err(self.mismatch(Operand::Result, self.result, Type::VOID));

@@ -14,10 +14,9 @@ use alloc::vec::Vec;
 use self::nesting::Nesting;
 use self::states::{Arrival, Construction, States};
 use self::survey::{Survey, join_at};
-use super::boundaries::next_offset;
 use super::context::Context;
-use super::execute::{Driver, Flow, Machine, Rules, checked_switch};
-use super::frame::{Frame, Slots};
+use super::execute::{Driver, Fetch, Flow, Machine, Rules, checked_switch};
+use super::frame::{Frame, Observer, Slots};
 use super::handlers::{Handlers, check_caught};
 use super::ty::Type;
 use crate::attribute::Code;
@@ -26,9 +25,6 @@ use crate::flaw::CodeFlaw::*;
 use crate::instruction::Opcode;
 use crate::reader::padded_at;
 use crate::{Error, Method, Result};
-
-/// Sees the frame before an instruction.
-pub(super) type Observer<'a> = &'a mut dyn FnMut(usize, &Frame<'_>) -> Result<()>;
 
 #[derive(Debug, Default)]
 pub(super) struct TypeInference {
@@ -46,7 +42,7 @@ impl TypeInference {
         method: Method<'_>,
         code: &Code<'_>,
         rules: Rules,
-        observe: Option<Observer<'_>>,
+        observe: Option<&mut Observer<'_>>,
     ) -> Result<()> {
         let parameter_slots = cx.signature(method.descriptor_index())?.slots().len()
             + usize::from(!method.flags().is_static());
@@ -60,7 +56,7 @@ impl TypeInference {
         method: Method<'_>,
         code: &Code<'_>,
         rules: Rules,
-        observe: Option<Observer<'_>>,
+        observe: Option<&mut Observer<'_>>,
     ) -> Result<()> {
         self.read_handlers(cx, code, rules)?;
         let may_join_more = rules == Rules::Inference && !self.survey.joins_everywhere;
@@ -76,7 +72,7 @@ impl TypeInference {
             construction_failed: false,
         };
         let mut machine = Machine::enter(cx, method, code.bytecode(), frame, driver)?;
-        machine.driver.jump(machine.cx, &machine.frame, 0)?;
+        machine.driver.jump(&mut machine.cx, &machine.frame, 0)?;
         let mut again = true;
         while core::mem::take(&mut again) {
             machine.cx.spend(joins)?;
@@ -94,7 +90,7 @@ impl TypeInference {
             }
         }
         if rules == Rules::Inference && !machine.driver.survey.calls.is_empty() {
-            rewriting::check_returns(machine.cx, code, machine.driver.survey)?;
+            rewriting::check_returns(&mut machine.cx, code, machine.driver.survey)?;
         }
         observe.map_or(Ok(()), |observe| {
             (0..joins).try_for_each(|join| run_from(&mut machine, join, observe))
@@ -124,9 +120,9 @@ impl TypeInference {
 
 /// Runs the code from a join, if it has been reached, up to the next one.
 fn run_from(
-    machine: &mut Machine<'_, '_, Paths<'_>>,
+    machine: &mut Machine<'_, Paths<'_>>,
     join: usize,
-    observe: Observer<'_>,
+    observe: &mut Observer<'_>,
 ) -> Result<()> {
     let Machine { frame, driver, .. } = machine;
     let Some(state) = &mut driver.states.states[join] else { return Ok(()) };
@@ -153,13 +149,15 @@ fn run_from(
 
 /// Runs one instruction, and returns the next if the run goes straight on.
 fn advance(
-    machine: &mut Machine<'_, '_, Paths<'_>>,
+    machine: &mut Machine<'_, Paths<'_>>,
     at: usize,
     next_join: usize,
 ) -> Result<Option<usize>> {
     let code = machine.code;
     let opcode = Opcode::from_byte(code[at]).unwrap_or(Opcode::Nop);
-    let flow = machine.step(at, &padded_at(code, at))?;
+    let bytes = padded_at(code, at);
+    let mut fetch = Fetch::new(at, &bytes);
+    let flow = machine.step(&mut fetch)?;
     let Machine { cx, frame, driver, .. } = machine;
     cx.spend(1)?;
     if matches!(flow, Flow::Exit) && opcode != Opcode::Athrow && driver.rules == Rules::Inference {
@@ -172,8 +170,8 @@ fn advance(
         driver.throw(cx, frame, at, matches!(flow, Flow::Initialized(Type::UNINITIALIZED_THIS)))?;
     }
     match flow {
-        Flow::Next | Flow::Stored | Flow::Initialized(_) | Flow::Branch(_) => {
-            let next = next_offset(code, at, code[at])?;
+        Flow::Next | Flow::Stored | Flow::Allocated | Flow::Initialized(_) | Flow::Branch(_) => {
+            let next = fetch.end;
             ensure!(next < code.len(), PastEnd);
             if next == next_join {
                 driver.jump(cx, frame, next)?;

@@ -1,6 +1,6 @@
 //! Making and using arrays.
 
-use vm_classfile::build::Const;
+use vm_classfile::build::{CodeBuilder, Const};
 use vm_classfile::instruction::Opcode::*;
 
 use super::case::*;
@@ -40,6 +40,42 @@ fn aaload_gives_the_component_type() {
 #[test]
 fn aastore_leaves_the_class_of_the_value_to_run_time() {
     ops("([Lp/Left;Lp/Right;)V", &[Aload0, Iconst0, Aload1, Aastore]).passes();
+}
+
+/// The type checker passes over the usual elements without running them.
+#[test]
+fn the_elements_of_a_literal_keep_the_rules() {
+    type Value = for<'c, 'p> fn(&'c mut CodeBuilder<'p>) -> &'c mut CodeBuilder<'p>;
+    fn array<'c, 'p>(c: &'c mut CodeBuilder<'p>) -> &'c mut CodeBuilder<'p> {
+        c.int(2).op_with(Anewarray, Const::class("java/lang/Object"))
+    }
+    let literal = |descriptor, value: Value, max_stack| {
+        code(descriptor, move |c| {
+            array(c).op(Dup).int(300).ldc("first").op(Aastore);
+            value(c.op(Dup).int(1)).ops([Aastore, Return]).max_stack(max_stack)
+        })
+    };
+    literal("()V", |c| c.ldc("second"), 4).passes();
+    literal("()V", |c| c.ldc("second"), 3).fails();
+    literal("()V", |c| c.ldc(1.5_f32), 4).fails();
+    literal("([I)V", |c| c.op(Aload0), 4).passes();
+    literal("(I)V", |c| c.op(Aload0), 4).fails();
+    literal("(JJ[I)V", |c| c.local(Aload, 4), 4).passes();
+    literal("(JJI)V", |c| c.local(Aload, 4), 4).fails();
+    constructor("()V", |c| array(c).ops([Dup, Iconst0, Aload0, Aastore, AconstNull, Athrow]))
+        .fails();
+    code("([I)V", |c| array(c).ops([Dup, Iconst0, Aload0, Aastore])).fails();
+}
+
+#[test]
+fn a_variable_may_start_inside_a_literal() {
+    code("([I)V", |c| {
+        c.int(1).op_with(Anewarray, Const::class("[I")).op(Dup);
+        let start = c.here();
+        let end = c.ops([Iconst0, Aload0, Aastore]).here();
+        c.op(Return).variable(start, end, 0, "a", "[I")
+    })
+    .passes();
 }
 
 #[test]
