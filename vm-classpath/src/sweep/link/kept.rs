@@ -1,8 +1,9 @@
 //! Whether an error that a handler keeps is thrown later.
 
 use hashbrown::{HashMap, HashSet};
-use vm_classfile::CodeOffset;
-use vm_classfile::link::Members;
+use vm_classfile::link::{Declaration, Members};
+use vm_classfile::pool::Tag;
+use vm_classfile::{CodeOffset, JavaString, PoolIndex};
 
 use super::caught::Caught;
 use super::errors::{Endings, Keeper, Pursuit};
@@ -47,18 +48,31 @@ fn reads<'a>(
     keepers: &HashSet<Keeper>,
     readers: &HashMap<ClassId, Vec<usize>>,
 ) -> Vec<(Routine<'a>, Keeper)> {
-    let name = |keeper: &Keeper| {
+    let signature = |keeper: &Keeper| {
         let declared = match keeper {
             Keeper::Field(class, position) => classes.field(class, *position),
             Keeper::ResultOf(class, position) => classes.method(class, *position),
         };
-        declared.unwrap_or_default().name.as_bytes().to_vec()
+        let Declaration { name, descriptor, .. } = declared.unwrap_or_default();
+        (JavaString::from(name), JavaString::from(descriptor))
     };
-    let (names, mut found) = (HashSet::<Vec<u8>>::from_iter(keepers.iter().map(name)), Vec::new());
-    for (&class, positions) in readers.iter().filter(|_| !names.is_empty()) {
+    let owned = Vec::from_iter(keepers.iter().map(signature));
+    let signatures: HashSet<_> = owned
+        .iter()
+        .map(|(name, descriptor)| (name.as_java_str(), descriptor.as_java_str()))
+        .collect();
+    let mut found = Vec::new();
+    for (&class, positions) in readers.iter().filter(|_| !keepers.is_empty()) {
         let Ok(pool) = classes.file(class).map(|it| it.pool()) else { continue };
-        let is_named =
-            |index| pool.member(index).is_ok_and(|it| names.contains(it.name.as_bytes()));
+        // Few classes name a keeper, and the pool tells that sooner than the code.
+        let indices = (1..pool.count() as u16).map(PoolIndex);
+        let pairs = indices.filter(|&it| pool.tag(it) == Some(Tag::NameAndType));
+        if !pairs.flat_map(|it| pool.name_and_type(it)).any(|it| signatures.contains(&it)) {
+            continue;
+        }
+        let is_named = |index| {
+            pool.member(index).is_ok_and(|it| signatures.contains(&(it.name, it.descriptor)))
+        };
         for &position in positions {
             let Some(routine) = Routine::at(classes, class, position) else { continue };
             let uses = routine.instructions().filter(|it| it.pool_index().is_some_and(is_named));
