@@ -96,7 +96,7 @@ impl PooledFile {
         if platform::stamp(&now) == self.stamp { Ok(()) } else { Err(Error::changed(&self.path)) }
     }
 
-    fn with_file<T>(&self, action: impl FnOnce(&File) -> Result<T>) -> Result<T> {
+    pub(crate) fn with_file<T>(&self, action: impl FnOnce(&File) -> Result<T>) -> Result<T> {
         match &*self.descriptor.load() {
             Some(file) => action(file),
             None => action(&*self.reopen()?),

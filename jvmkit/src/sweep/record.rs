@@ -89,10 +89,12 @@ pub(super) struct Problem<'a> {
 impl<'a> Record<'a> {
     /// A class about which nothing is known but its status.
     pub(super) fn new(class: PlannedClass<'a>, status: Status) -> Self {
+        let source = class.source().path();
         Self {
             class: class.name().to_string_lossy(),
             index: class.number(),
-            source: class.source().path().to_string_lossy(),
+            // The lossy conversion is slow even where nothing is lost.
+            source: source.to_str().map_or_else(|| source.to_string_lossy(), Text::from),
             module: class.module().map(Text::from),
             rival_module: class.rival_module().map(Text::from),
             status,

@@ -70,7 +70,10 @@ impl<'a> Report<'a> {
         self.gate.iter_mut().for_each(|(gate, _)| gate.sift(&mut record));
         if record.index > 0 {
             self.totals.add(&record);
-            self.progress.inc(1);
+            // Even a hidden bar reads the clock, and estimates the time that is left.
+            if !self.progress.is_hidden() {
+                self.progress.inc(1);
+            }
         }
         if let Some(module) = &record.rival_module
             && record.status != Status::Shadowed

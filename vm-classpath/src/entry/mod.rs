@@ -3,6 +3,7 @@
 // Lowest first: the values that an entry hands out, then the trait.
 mod buffer;
 mod member;
+mod name_order;
 mod class_list;
 mod contract;
 

@@ -2,6 +2,7 @@
 //! layout of the `/packages` nodes differs between versions.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
 
@@ -12,7 +13,7 @@ const MAX_NAME_EXPANSION: usize = 32;
 
 pub(super) struct Catalog {
     /// Sorted.
-    pub modules: Vec<Box<str>>,
+    pub modules: Arc<[Box<str>]>,
     /// The modules that have classes in each package: nearly always one.
     packages: HashMap<Box<[u8]>, Vec<u16>>,
     /// From the offset of a module's name. The image's own directory nodes have no module.
@@ -24,10 +25,16 @@ impl Catalog {
     pub(super) fn read(index: &Index) -> Option<Self> {
         let mut module_offsets = HashSet::new();
         let mut directories = HashSet::new();
+        // Equal strings are stored once, so that most extensions need not be read.
+        let mut class_extension = None;
         for slot in 0..index.slots() {
             let location = index.location(slot)?;
             module_offsets.insert(location.module);
-            if index.string(location.extension)? == b"class" && !index.is_preview(&location) {
+            let extension = Some(location.extension);
+            if extension != class_extension && index.string(location.extension)? == b"class" {
+                class_extension = extension;
+            }
+            if extension == class_extension && !index.is_preview(&location) {
                 directories.insert((location.module, location.parent));
             }
         }

@@ -21,6 +21,8 @@ pub(super) struct Index {
     locations: Bytes,
     strings: Bytes,
     pub data: Bytes,
+    /// Where `data` is in the file.
+    pub data_start: u64,
 }
 
 /// Where a resource is, and its name in parts: `/module/parent/base.extension`. The parts are
@@ -62,6 +64,7 @@ impl Index {
             locations: take(locations_len)?,
             strings: take(strings_len)?,
             data: file,
+            data_start: HEADER_LEN as u64 + slots * 8 + locations_len + strings_len,
         })
     }
 
@@ -134,7 +137,8 @@ impl Index {
     pub(super) fn find(&self, module: &[u8], name: &[u8]) -> Option<Location> {
         let slot_from = |seed: u32| {
             let step = |hash: u32, byte: &u8| hash.wrapping_mul(HASH_PRIME) ^ u32::from(*byte);
-            let hash = [b"/", module, b"/", name].into_iter().flatten().fold(seed, step);
+            let pieces: [&[u8]; 4] = [b"/", module, b"/", name];
+            let hash = pieces.iter().fold(seed, |hash, piece| piece.iter().fold(hash, step));
             (hash & 0x7fff_ffff).checked_rem(self.slots())
         };
         let slot = match self.word(&self.redirects, slot_from(HASH_PRIME)?)? as i32 {

@@ -1,7 +1,7 @@
 //! A jimage as an entry.
 
 use std::fmt;
-use std::fs::File;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
@@ -9,17 +9,23 @@ use bytes::Bytes;
 use super::catalog::{Catalog, NameBudget};
 use super::index::{Index, Location};
 use super::{compressed, map};
-use crate::entry::{not_listed, sorted_by_name};
+use crate::entry::{first_bytes, not_listed, sorted_by_name};
 use crate::error::At;
+use crate::file_pool::PooledFile;
 use crate::names::{
     CLASS_SUFFIX, member_path, split_package, to_modified_utf8, to_utf8, with_file_name,
 };
 use crate::size_limit::SizeLimit;
 use crate::{ClassList, Entry, EntryKind, Error, ListedClass, Member, Options, ReadBuffer, Result};
 
+/// The key of a listed class is this plus its offset if it is plain, or else its slot.
+const PLAIN_AT: u32 = 1 << 31;
+/// A larger class is lent, so that no buffer grows for it.
+const MAX_COPIED: usize = 1 << 20;
 const DAMAGED_INDEX: &str = "the index of the jimage is damaged";
 
-/// A jimage, such as a JDK's `lib/modules`, plain or compressed. Plain bytes are never copied.
+/// A jimage, such as a JDK's `lib/modules`, plain or compressed. Plain bytes are lent, not copied,
+/// unless the caller brings a [`ReadBuffer`].
 ///
 /// ```
 /// use vm_classpath::Jdk;
@@ -36,6 +42,8 @@ pub struct Image {
     index: Index,
     catalog: Catalog,
     size_limit: SizeLimit,
+    /// What is mapped, unless the image is in memory.
+    file: Option<PooledFile>,
 }
 
 impl Image {
@@ -45,8 +53,9 @@ impl Image {
         if !path.metadata().at(&path)?.is_file() {
             return Err(Error::malformed(path, "not a jimage"));
         }
-        let bytes = map::map(&File::open(&path).at(&path)?).at(&path)?;
-        Self::from_bytes(path, bytes, options)
+        let file = PooledFile::open(&path, &options.files)?;
+        let bytes = file.with_file(|file| map::map(file).at(&path))?;
+        Ok(Self { file: Some(file), ..Self::from_bytes(path, bytes, options)? })
     }
 
     /// An image that is in memory. `path` says where it came from.
@@ -55,7 +64,7 @@ impl Image {
         let index = Index::parse(bytes).map_err(|what| Error::malformed(&path, what))?;
         let catalog =
             Catalog::read(&index).ok_or_else(|| Error::malformed(&path, DAMAGED_INDEX))?;
-        Ok(Self { path, index, catalog, size_limit: options.size_limit })
+        Ok(Self { path, index, catalog, size_limit: options.size_limit, file: None })
     }
 
     /// The names of the modules, sorted.
@@ -109,6 +118,14 @@ impl Image {
         visited.ok_or_else(|| Error::malformed(&self.path, DAMAGED_INDEX))
     }
 
+    /// Where `data` has a plain class of our own list, which needs no look at the index.
+    fn known_range(&self, class: ListedClass<'_>) -> Option<Range<usize>> {
+        let start = class.key.checked_sub(PLAIN_AT)? as usize;
+        let end = start.checked_add(class.size().try_into().ok()?)?;
+        let is_ours = class.is_listed_with(&self.catalog.modules) && end <= self.index.data.len();
+        is_ours.then_some(start..end)
+    }
+
     /// The key is only a hint, as the class may come from another entry's list.
     fn listed(&self, class: ListedClass<'_>) -> Result<Location> {
         with_file_name(class.name(), |name| {
@@ -124,6 +141,18 @@ impl Image {
             self.index.data.get(start..)?.get(..stored_size(location).try_into().ok()?)
         };
         range().ok_or_else(|| Error::malformed(self.path_of(location), "the jimage is cut short"))
+    }
+
+    /// Copying a class takes no longer than faulting its pages in, and keeps them out of the
+    /// process. If the file has been replaced, the mapping still has it.
+    fn plain<'a>(&'a self, range: Range<usize>, buffer: &'a mut ReadBuffer) -> &'a [u8] {
+        if let Some(file) = self.file.as_ref().filter(|_| range.len() <= MAX_COPIED) {
+            let copy = first_bytes(&mut buffer.plain, range.len());
+            if file.read_exact_at(copy, self.index.data_start + range.start as u64).is_ok() {
+                return copy;
+            }
+        }
+        &self.index.data[range]
     }
 
     fn read_at(&self, location: &Location) -> Result<Bytes> {
@@ -186,13 +215,19 @@ impl Entry for Image {
         let modules = self.catalog.modules.clone();
         let mut classes = ClassList::new(modules, self.index.slots() as usize, self.index.len());
         self.for_each(|name, location, slot, module| {
-            classes.push_file(name, location.size, slot, Some(module));
+            let offset =
+                u32::try_from(location.offset).ok().filter(|_| location.compressed_size == 0);
+            let key = offset.and_then(|offset| offset.checked_add(PLAIN_AT)).unwrap_or(slot);
+            classes.push_file(name, location.size, key, Some(module));
         })?;
         Ok(classes.sorted())
     }
 
     fn read_listed(&self, class: ListedClass<'_>) -> Result<Bytes> {
-        self.read_at(&self.listed(class)?)
+        match self.known_range(class) {
+            Some(range) => Ok(self.index.data.slice(range)),
+            None => self.read_at(&self.listed(class)?),
+        }
     }
 
     fn read_listed_into<'a>(
@@ -200,6 +235,9 @@ impl Entry for Image {
         class: ListedClass<'_>,
         buffer: &'a mut ReadBuffer,
     ) -> Result<&'a [u8]> {
+        if let Some(range) = self.known_range(class) {
+            return Ok(self.plain(range, buffer));
+        }
         let location = self.listed(class)?;
         if location.compressed_size == 0 {
             return self.stored(&location);

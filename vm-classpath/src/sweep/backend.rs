@@ -139,7 +139,8 @@ impl<'a> Context<'a> {
     /// What [`Classes::file`] gives for this class, without reading it again.
     pub fn keep_file(&self) -> &'a OwnedClass {
         let slot = self.classes.world.slot(self.class);
-        slot.pinned_file
+        slot.extras()
+            .pinned_file
             .get_or_init(|| slot.kept_file().unwrap_or_else(|| self.file.clone().into()))
     }
 

@@ -57,7 +57,7 @@ impl<'a> Classes<'a> {
 
     /// The parsed file of a class, which is kept from now on. It need not be loaded.
     pub fn file(&self, class: ClassId) -> Result<&'a OwnedClass, Problem> {
-        let pinned = &self.world.slot(class).pinned_file;
+        let pinned = &self.world.slot(class).extras().pinned_file;
         if let Some(file) = pinned.get() {
             return Ok(file);
         }
@@ -165,8 +165,9 @@ impl<'a> Classes<'a> {
 
     #[inline]
     pub(super) fn members(&self, class: ClassId) -> &'a Members {
-        let collect = || self.file_again(class).map(|file| Members::of(&file)).unwrap_or_default();
-        self.world.slot(class).members.get_or_init(|| Arc::new(collect()))
+        let collect =
+            move || self.file_again(class).map(|file| Members::of(&file)).unwrap_or_default();
+        self.world.slot(class).extras().members.get_or_init(move || Arc::new(collect()))
     }
 }
 

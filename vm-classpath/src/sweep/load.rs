@@ -15,6 +15,7 @@ use super::modules::Module;
 use super::observe::Event;
 use super::problem::Problem;
 use super::slot::Shape;
+use crate::EntryKind;
 
 /// A class that waits for its supertypes.
 pub(super) struct Pending<'f> {
@@ -74,7 +75,11 @@ impl<'a> Classes<'a> {
         let world = self.world;
         let started =
             self.start(class, |buffer| read_with(world, class, buffer), Definition::start_owned);
-        if let Ok(Ok(outline)) = started.as_ref().map(Definition::outline) {
+        // A class that is not swept has no turn at which its file is dropped, and an image
+        // lends it again at little cost.
+        let is_kept =
+            world.listing(class).is_some() || self.source(class).kind() != EntryKind::Image;
+        if is_kept && let Ok(Ok(outline)) = started.as_ref().map(Definition::outline) {
             *world.slot(class).early_file() = Some(outline.owned_file());
         }
         Pending::new(class, started)
@@ -146,10 +151,14 @@ impl<'a> Classes<'a> {
 
     fn shape(&self, class: ClassId, outline: &Outline<'_, ClassId>) -> Shape {
         let (file, superclass) = (outline.file(), outline.superclass().copied());
-        let permitted = file.permitted_subclasses();
+        let permitted = file.permitted_subclasses().map(|names| {
+            let collect = || Box::new(names.map(JavaString::from).collect());
+            self.world.slot(class).extras().permitted.get_or_init(collect)
+        });
         Shape {
             flags: file.flags(),
             module: self.world.module(class),
+            is_sealed: permitted.is_some(),
             has_final_methods: outline.has_final_methods(),
             superclass,
             superclass_with_final_methods: superclass.and_then(|superclass| {
@@ -158,7 +167,6 @@ impl<'a> Classes<'a> {
                 itself.or(above.superclass_with_final_methods)
             }),
             interfaces: outline.interfaces().into(),
-            permitted: permitted.map(|names| Box::new(names.map(JavaString::from).collect())),
         }
     }
 }
@@ -219,7 +227,9 @@ impl Hierarchy for Classes<'_> {
     }
 
     fn permits(&self, class: &ClassId, subclass: JavaStr<'_>) -> Option<bool> {
-        Some(self.world.shape(*class).permitted.as_ref()?.contains(subclass.as_bytes()))
+        let sealed =
+            self.world.shape(*class).is_sealed.then(|| self.world.slot(*class).extras())?;
+        Some(sealed.permitted.get()?.contains(subclass.as_bytes()))
     }
 
     fn superclass_with_final_methods(&self, class: &ClassId) -> Option<ClassId> {
@@ -228,14 +238,14 @@ impl Hierarchy for Classes<'_> {
 
     #[cold]
     fn lineage<'a>(&'a self, class: &'a ClassId) -> Option<&'a Lineage<ClassId>> {
-        let kept = |class| self.world.slot(class).lineage.get().map(Box::as_ref);
+        let kept = |class| self.world.slot(class).extras().lineage.get().map(Box::as_ref);
         let classes = std::iter::successors(Some(*class), |class| self.superclass(class));
         for class in Vec::from_iter(classes.take_while(|&it| kept(it).is_none())).into_iter().rev()
         {
             let (shape, members) = (self.world.shape(class), self.members(class).all());
             let (above, name) = (shape.superclass.and_then(kept), self.world.name(class));
             let build = || Lineage::new(above, &class, name, !shape.interfaces.is_empty(), members);
-            self.world.slot(class).lineage.get_or_init(|| build().into());
+            self.world.slot(class).extras().lineage.get_or_init(|| build().into());
         }
         kept(*class)
     }

@@ -34,6 +34,7 @@ struct Span {
 const FILTER_WORDS: usize = 8;
 
 /// A word of `filter`, and a bit in it.
+#[inline]
 fn filter_bit((name, descriptor): (JavaStr<'_>, JavaStr<'_>)) -> (usize, u64) {
     let initial = name.as_bytes().first().copied().unwrap_or(0);
     (usize::from(initial) % FILTER_WORDS, 1 << ((name.len() + 7 * descriptor.len()) % 64))
@@ -109,11 +110,12 @@ impl Members {
 
     #[inline]
     fn find(&self, name: JavaStr<'_>, descriptor: JavaStr<'_>) -> Option<usize> {
-        let key = (name, descriptor);
-        let (word, bit) = filter_bit(key);
-        if self.filter[word] & bit == 0 {
-            return None;
-        }
+        let (word, bit) = filter_bit((name, descriptor));
+        if self.filter[word] & bit == 0 { None } else { self.look_up((name, descriptor)) }
+    }
+
+    #[inline(never)]
+    fn look_up(&self, key: (JavaStr<'_>, JavaStr<'_>)) -> Option<usize> {
         let row = self.index.find(self.hasher.hash_one(key), |&row| self.key(row) == key)?;
         Some(*row as usize)
     }

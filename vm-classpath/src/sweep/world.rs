@@ -43,7 +43,7 @@ pub(super) struct Source<'p> {
     is_jdk: bool,
     /// Empty unless the entry is swept.
     classes: ClassList,
-    first_class: u32,
+    first_class: usize,
 }
 
 impl Source<'_> {
@@ -116,7 +116,7 @@ impl<'p> World<'p> {
 
         let mut listed = Vec::with_capacity(lists.iter().map(|(_, classes)| classes.len()).sum());
         for (position, classes) in lists {
-            sources[position].first_class = listed.len() as u32;
+            sources[position].first_class = listed.len();
             let slot = || Slot::at(position);
             listed.resize_with(listed.len() + classes.len(), slot);
             sources[position].classes = classes;
@@ -144,12 +144,12 @@ impl<'p> World<'p> {
 
     /// The classes of the entries that are swept, entry by entry and sorted within each.
     pub(super) fn listed_classes(&self) -> impl Iterator<Item = ClassId> + use<> {
-        (0..self.listed.len() as u32).map(ClassId)
+        (0..self.listed.len()).map(ClassId::at)
     }
 
     /// Those, and the others that have been asked for so far.
     pub(super) fn known_classes(&self) -> impl Iterator<Item = ClassId> + use<> {
-        (0..(self.listed.len() + self.needed.len()) as u32).map(ClassId)
+        (0..self.listed.len() + self.needed.len()).map(ClassId::at)
     }
 
     pub(super) fn loaded(&self) -> impl Iterator<Item = ClassId> {
@@ -188,7 +188,7 @@ impl<'p> World<'p> {
     #[inline]
     pub(super) fn listing(&self, class: ClassId) -> Option<ListedClass<'_>> {
         let source = &self.sources[self.listed.get(class.index())?.position as usize];
-        source.classes.get((class.0 - source.first_class) as usize)
+        source.classes.get(class.index() - source.first_class)
     }
 
     #[inline]
@@ -309,11 +309,11 @@ impl<'p> World<'p> {
     fn copy_at(&self, position: usize, name: JavaStr<'_>) -> ClassId {
         let source = &self.sources[position];
         if let Some(row) = source.classes.position(name) {
-            return ClassId(source.first_class + row as u32);
+            return ClassId::at(source.first_class + row);
         }
         let mut ids = self.needed_ids.lock().unwrap_or_else(PoisonError::into_inner);
         *ids.entry((position, name.into())).or_insert_with(|| {
-            let class = ClassId((self.listed.len() + self.needed.len()) as u32);
+            let class = ClassId::at(self.listed.len() + self.needed.len());
             self.needed.push((name.into(), Slot::at(position)));
             class
         })

@@ -1,5 +1,5 @@
 use tempfile::tempdir;
-use vm_classpath::{Entry, ErrorKind, Image, Jdk, LoneClass, Options};
+use vm_classpath::{Entry, ErrorKind, Image, Jdk, LoneClass, Options, ReadBuffer};
 
 use crate::build::{class_file, write};
 use crate::{class_names, mutate};
@@ -97,6 +97,37 @@ fn a_jdk_knows_its_modules_packages_and_classes() {
     assert_eq!(image.read(b"p/A.class").unwrap().unwrap(), RESTORED);
     assert_eq!(image.read(b"p/B.class").unwrap().unwrap(), RESTORED);
     assert!((0..200).all(|n| !image.contains(format!("p/{n}.class").as_bytes()).unwrap()));
+}
+
+/// `p/B` has this many of the byte, and lies behind as much padding.
+fn with_class_of(byte: u8, size: usize) -> Vec<u8> {
+    let mut image = Builder::default();
+    image.add(["packages", "", "node"], &vec![0; size], size);
+    image.add(["m", "p", "B"], &vec![byte; size], size);
+    image.bytes()
+}
+
+#[test]
+fn a_listed_class_is_read_from_the_image_that_is_asked_even_after_a_rename() {
+    let (home, options) = (tempdir().unwrap(), Options::new().max_open_files(1));
+    let [path, other_path] = ["modules", "other"].map(|name| home.path().join(name));
+    for size in [100, 100_000] {
+        write(&path, with_class_of(1, size));
+        write(&other_path, with_class_of(2, size / 2));
+        let [image, other] = [&path, &other_path].map(|it| Image::open(it, &options).unwrap());
+        let (lists, mut buffer) =
+            ([&image, &other].map(|it| it.classes().unwrap()), ReadBuffer::new());
+        let mut both_give_their_own = || {
+            for class in lists.iter().flat_map(|list| list.iter()) {
+                assert_eq!(image.read_listed_into(class, &mut buffer).unwrap(), vec![1; size]);
+                assert_eq!(image.read_listed(class).unwrap(), vec![1; size]);
+                assert_eq!(other.read_listed_into(class, &mut buffer).unwrap(), vec![2; size / 2]);
+            }
+        };
+        both_give_their_own();
+        std::fs::rename(&other_path, &path).unwrap();
+        both_give_their_own();
+    }
 }
 
 #[test]

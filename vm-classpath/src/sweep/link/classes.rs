@@ -61,13 +61,13 @@ impl<'a> Classes<'a> {
 
     /// Spares reading a class again for its members, while its file is at hand.
     pub(super) fn remember_members(&self, class: ClassId, file: &ClassFile<'_>) {
-        let slot = self.world.slot(class);
+        let slot = self.world.slot(class).extras();
         slot.linked.get_or_init(|| Linked::new(Declarations::of(file, &slot.members)));
     }
 
     #[inline]
     fn linked(&self, class: ClassId) -> &'a Linked {
-        let slot = self.world.slot(class);
+        let slot = self.world.slot(class).extras();
         slot.linked.get_or_init(|| {
             Linked::new(
                 self.file_again(class)
