@@ -31,7 +31,7 @@ impl Thread {
         }
     }
 
-    /// The count of a loop's turns has reached its limit, and it has no code.
+    /// The count of a loop's turns has reached its limit, and no code can take over.
     pub fn note_hot_loop(&mut self, method: MethodRef, header: CodeOffset, counter: &'static Op) {
         counter.stop_after(options().turns_to_compile());
         if may_compile() {

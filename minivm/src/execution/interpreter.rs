@@ -66,9 +66,9 @@ fn interpret(thread: &mut Thread) -> Result<()> {
                 let builtin = method.builtin.get().expect("it has been prepared");
                 builtin(thread, frame.registers).map(|result| give_back(thread, result))
             }
-            (Stop::Slow, Code::Compiled, Some(method)) if let Some(code) = method.code() => {
-                entering::run(thread, frame, method, code).map(|result| give_back(thread, result))
-            }
+            (Stop::Slow, Code::Compiled, Some(method)) if let Some(code) = method.code() => thread
+                .scope(|thread| entering::run(thread, frame, method, code))
+                .map(|result| give_back(thread, result)),
             (_, _, None) => return Ok(()),
             (_, _, Some(method)) => thread.scope(|thread| serve(thread, stop, frame, method)),
         };
@@ -133,11 +133,11 @@ fn step(thread: &mut Thread, frame: &Frame, method: MethodRef) -> Result<()> {
         }
         Code::CountTurn => {
             let header = offset_in(frame);
-            if method.loop_code(header).is_none() {
+            let can_take_over = entering::can_take_over(thread);
+            if method.loop_code(header).is_none() || !can_take_over {
                 thread.note_hot_loop(method, header, pc.op());
             }
-            if let Some(code) = method.loop_code(header).filter(|_| entering::can_take_over(thread))
-            {
+            if let Some(code) = method.loop_code(header).filter(|_| can_take_over) {
                 return entering::take_over(thread, frame, method, code)
                     .map(|result| give_back(thread, result));
             }
