@@ -7,8 +7,8 @@
 // Lowest first: types and frames, what a class and the VM say about types, what instructions do
 // to frames, and the two verifiers.
 mod ty;
-mod names;
 mod recent;
+mod names;
 mod frame;
 mod boundaries;
 mod oracle;
