@@ -167,7 +167,8 @@ fn agrees(ours: &[String], theirs: &str) -> bool {
 fn outcome(java: &mut Command) -> Result<String> {
     let output = java.output()?;
     let text = String::from_utf8_lossy(&[output.stderr, output.stdout].concat()).into_owned();
-    let names = text.split_whitespace().filter(|it| it.starts_with("java."));
+    let lines = text.lines().filter(|line| !line.starts_with("WARNING"));
+    let names = lines.flat_map(str::split_whitespace).filter(|it| it.starts_with("java."));
     let mut names = names.filter_map(|it| it.trim_end_matches(':').rsplit('.').next());
     let thrown = names.find(|&it| it != WRAPPER);
     Ok(if output.status.success() { RUNS } else { thrown.context(text.clone())? }.to_owned())
