@@ -22,7 +22,8 @@ It takes java's options and @argfiles, and ignores those that only tune HotSpot.
   --jdk HOME               A JDK from 17 to 25 [default: JAVA_HOME, then the java on PATH]
   -cp PATH                 Where classes are found [default: CLASSPATH, then .]
   -DNAME=VALUE             Set a system property
-  -Xint                    Interpret every method (the default)
+  -Xmixed                  Compile hot methods in the background (the default)
+  -Xint                    Interpret every method
   -Xcomp[:none]            Compile every method at its first call [without optimising]
   -XmxSIZE, -XmsSIZE       The largest and the first size of the heap [default: a quarter of the memory]
   -XssSIZE                 The size of a thread's stack [default: 1m]
