@@ -15,6 +15,8 @@ pub struct ExitFrame<'a> {
     /// The newest frame is to do this instruction next. Each other waits for this call, whose
     /// arguments it has no more.
     pub offset: CodeOffset,
+    /// What its method has locked by being synchronized.
+    pub monitor: Option<Source>,
     /// Each value that is still needed, with its slot: that of a local, or `max_locals` more than
     /// its place on the stack.
     pub values: &'a [(u32, Source)],
@@ -34,8 +36,16 @@ pub enum Source {
 pub(crate) struct Exits {
     /// Where each one's frames end.
     ends: Vec<u32>,
-    frames: Vec<(Option<MethodWord>, CodeOffset, Range<u32>)>,
+    frames: Vec<StoredFrame>,
     values: Vec<(u32, Source)>,
+}
+
+#[derive(Clone, Debug)]
+struct StoredFrame {
+    inlined: Option<MethodWord>,
+    offset: CodeOffset,
+    monitor: Option<Source>,
+    values: Range<u32>,
 }
 
 impl Exits {
@@ -43,11 +53,17 @@ impl Exits {
         &mut self,
         inlined: Option<MethodWord>,
         offset: CodeOffset,
+        monitor: Option<Source>,
         values: impl Iterator<Item = (u32, Source)>,
     ) {
         let start = self.values.len() as u32;
         self.values.extend(values);
-        self.frames.push((inlined, offset, start..self.values.len() as u32));
+        let values = start..self.values.len() as u32;
+        self.frames.push(StoredFrame { inlined, offset, monitor, values });
+    }
+
+    pub(crate) fn value_count(&self) -> usize {
+        self.values.len()
     }
 
     /// Makes an exit of the frames that were added since the last, and gives its number.
@@ -59,7 +75,8 @@ impl Exits {
     /// A copy for a frame whose homes start here.
     pub(crate) fn with_homes_at(&self, FrameOffset(homes): FrameOffset) -> Self {
         let mut copy = self.clone();
-        for (_, source) in &mut copy.values {
+        let monitors = copy.frames.iter_mut().filter_map(|frame| frame.monitor.as_mut());
+        for source in copy.values.iter_mut().map(|(_, source)| source).chain(monitors) {
             if let Source::Frame(FrameOffset(home)) = source {
                 *home += homes;
             }
@@ -70,9 +87,10 @@ impl Exits {
     pub(crate) fn frames(&self, number: u32) -> Option<impl Iterator<Item = ExitFrame<'_>>> {
         let end = *self.ends.get(number as usize)?;
         let start = number.checked_sub(1).map_or(0, |before| self.ends[before as usize]);
-        Some(self.frames[start as usize..end as usize].iter().map(|(inlined, offset, values)| {
+        Some(self.frames[start as usize..end as usize].iter().map(|frame| {
+            let &StoredFrame { inlined, offset, monitor, ref values } = frame;
             let values = &self.values[values.start as usize..values.end as usize];
-            ExitFrame { inlined: *inlined, offset: *offset, values }
+            ExitFrame { inlined, offset, monitor, values }
         }))
     }
 }

@@ -140,7 +140,8 @@ pub trait Runtime {
     }
 
     /// The bytecode of an [inlinable](Callee::inlinable) callee. The compiler decides whether it
-    /// pays. It inlines no method that is synchronized or has a handler, a monitor or a subroutine.
+    /// pays. It inlines no method that is synchronized or has a handler, a monitor, a subroutine or an
+    /// irreducible loop, and only a forced one into itself.
     fn body(&mut self, method: MethodWord) -> Option<Body> {
         let _ = method;
         None

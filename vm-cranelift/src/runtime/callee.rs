@@ -198,6 +198,10 @@ pub struct Body {
 }
 
 impl Body {
+    /// The most inlined frames at a call or an exit. Only [forced](Self::forced) ones get so deep:
+    /// chains of method handles are long, but little is left of them.
+    pub const MAX_DEPTH: usize = 48;
+
     /// The method at this position of a class file.
     pub fn new(class: OwnedClass, position: usize) -> Self {
         Self { class, position, is_forced: false }

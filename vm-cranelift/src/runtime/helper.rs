@@ -50,7 +50,9 @@ helpers! {
     ResolveField,
     /// `(class)`: initialises the class, unless that is done or this thread is doing it.
     Initialize,
-    /// `(class) -> object`: initialises the class if need be, and allocates an instance.
+    /// `(class) -> object`: initialises the class if need be, and allocates an instance. If the
+    /// class has an [`instance_size`](crate::Runtime::instance_size), the object must need no
+    /// write barrier until the next safepoint.
     New,
     /// `(type, length) -> array`, with the operand of `newarray` and a length of any sign.
     NewArray,
@@ -98,7 +100,9 @@ helpers! {
     CanStore,
     /// `(number) -> result`: interprets the rest of the method from that [exit](crate::CallSites::exit),
     /// and gives its result in the low bits of a 64-bit word. It must read the frame before any
-    /// safepoint. From then on that has no roots, no handlers and no place in a stack trace.
+    /// safepoint. From then on that has no roots, no handlers and no place in a stack trace. The
+    /// interpreter takes over its locks and leaves them, also a synchronized method's
+    /// [monitor](crate::ExitFrame::monitor). The code only returns.
     Resume,
 }
 

@@ -64,7 +64,8 @@ pub struct Bump {
 ///
 /// The thread also has a stack of what it holds. An entry is two words: the object, and the frame
 /// pointer. Below the first lies one with a null object. The code calls the usual
-/// helper if a swap fails, if the stack is full, or to leave a lock that is not the newest.
+/// helper if a swap fails, if the stack is full, or to leave a lock that is not the newest. While a
+/// lock is held twice or has waiters, its word must differ from the owner's number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ThinLocks {
     /// The object's 32 bits.

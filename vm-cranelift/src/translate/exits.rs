@@ -1,7 +1,7 @@
 //! Leaving for the interpreter.
 //!
-//! An exit only stores what is not in the frame yet. All then share one call, so that an exit costs
-//! less to compile than the call that it spares.
+//! An exit only stores what is not in the frame yet. All then share one call, so that an exit with
+//! few values costs less to compile than the call that it spares.
 
 use cranelift_codegen::ir::types::I32;
 use cranelift_codegen::ir::{InstBuilder, SourceLoc};
@@ -9,10 +9,14 @@ use vm_classfile::CodeOffset;
 
 use super::state::Operand;
 use super::symbols::Ready;
+use super::tables::Home;
 use super::translator::Translator;
 use crate::code::Site;
 use crate::ir::{WORD, type_of};
 use crate::{FrameOffset, Helper, MachineOffset, Source};
+
+/// Once the exits have this many values in all, what has never run is translated after all.
+const MAX_VALUES: usize = 8_000;
 
 impl Translator<'_> {
     /// Ends the path. The interpreter does the current instruction, whose operands are untouched.
@@ -22,13 +26,15 @@ impl Translator<'_> {
         let (newest, slots) = (self.scope(None), &self.state.slots);
         let scopes = self.whole.callers.iter().chain([&newest]);
         let ends = scopes.clone().skip(1).map(|it| it.base).chain([slots.len()]);
+        let mut monitor = self.whole.is_locked.then(|| in_frame(Home::MONITOR));
         for (scope, end) in scopes.zip(ends) {
             let (&stack, locals) = scope.slots.split_last().expect("it has a stack");
             let numbered = slots[scope.base..end].iter().zip(locals.iter().copied().chain(stack..));
             let values =
                 numbered.filter_map(|(operand, slot)| Some((slot, source(operand.as_ref()?)?)));
-            self.whole.tables.exits.add_frame(scope.inlined, scope.offset, values);
+            self.whole.tables.exits.add_frame(scope.inlined, scope.offset, monitor.take(), values);
         }
+        self.whole.has_exits = self.whole.tables.exits.value_count() < MAX_VALUES;
         let number = self.ir.int(self.whole.tables.exits.close() as i32);
         let exit = *self.whole.exit.get_or_insert_with(|| self.ir.new_block());
         self.ir.ins().jump(exit, &[number.into()]);
@@ -78,6 +84,9 @@ fn small(operand: &Operand) -> Option<i32> {
 }
 
 fn source(operand: &Operand) -> Option<Source> {
-    let in_frame = operand.home.map(|home| Source::Frame(FrameOffset(home.offset())));
-    small(operand).map(Source::Small).or(in_frame)
+    small(operand).map(Source::Small).or(operand.home.map(in_frame))
+}
+
+fn in_frame(home: Home) -> Source {
+    Source::Frame(FrameOffset(home.offset()))
 }

@@ -12,29 +12,33 @@ use crate::{Body, Callee, MethodWord, Result};
 
 /// The most bytes of bytecode that are inlined at a call that has at least this frequency. The
 /// smallest are less than the call.
-const SIZES: [(f32, usize); 3] = [(0.3, 200), (0.02, 35), (0.0, 10)];
+const SIZES: [(f32, usize); 3] = [(0.3, 200), (0.02, 35), (0.0, SMALLEST)];
+const SMALLEST: usize = 10;
 /// Past this many bytes in one compiled method, only the smallest are inlined.
 const BUDGET: usize = 1200;
 const MAX_DEPTH: usize = 9;
-/// Chains of method handles are deep, but little is left of them.
-const MAX_FORCED_DEPTH: usize = 48;
+const MAX_DEPTH_OF_SMALLEST: usize = 18;
 /// Past this many instructions of IR, nothing is inlined.
 const MAX_INSTRUCTIONS: usize = 20_000;
+/// Nor past this many bodies, as one may need no IR at all.
+const MAX_BODIES: usize = 2_000;
 
 /// A callee that is worth inlining.
 pub(super) struct Candidate(MethodWord, Body);
 
 impl Translator<'_> {
     pub(super) fn candidate(&mut self, callee: Callee) -> Option<Candidate> {
-        let word = callee.body.filter(|_| self.ir.func.dfg.num_insts() < MAX_INSTRUCTIONS)?;
+        let has_room =
+            self.ir.func.dfg.num_insts() < MAX_INSTRUCTIONS && self.whole.bodies < MAX_BODIES;
+        let word = callee.body.filter(|_| has_room)?;
         let body = self.runtime.body(word)?;
         let method = body.class.method(body.position)?;
         let code = method
             .code()
             .filter(|code| code.handlers().is_empty() && !method.flags().is_synchronized())?;
         let (size, callers) = (code.bytecode().len(), &self.whole.callers);
-        let is_worth = if body.is_forced || size <= SIZES[SIZES.len() - 1].1 {
-            callers.len() < if body.is_forced { MAX_FORCED_DEPTH } else { 2 * MAX_DEPTH }
+        let is_worth = if body.is_forced || size <= SMALLEST {
+            callers.len() < if body.is_forced { Body::MAX_DEPTH } else { MAX_DEPTH_OF_SMALLEST }
         } else {
             SIZES.iter().any(|&(frequency, largest)| self.frequency >= frequency && size <= largest)
                 && self.whole.inlined_size + size <= BUDGET
@@ -53,6 +57,7 @@ impl Translator<'_> {
         call: Call<'_>,
     ) -> Result<Option<Vec<Path>>> {
         let method = body.class.method(body.position).expect("it has been looked at");
+        self.whole.bodies += 1;
         let Ok(flow) = ControlFlow::of(method) else { return Ok(None) };
         let analysis = Analysis::of(method, &flow, BlockId::ENTRY)?;
         if !can_be_inlined(&analysis) || !self.fits(method, analysis.descriptor, call) {

@@ -57,6 +57,7 @@ pub(crate) fn translate(
         identities: 0,
         jump_values: 0,
         inlined_size: 0,
+        bodies: 0,
     };
     let kinds: Vec<_> = match loop_entry {
         Some(_) => vec![ValueKind::Long, ValueKind::Reference],

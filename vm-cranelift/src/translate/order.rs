@@ -14,7 +14,8 @@ pub(super) struct Order {
     pub(super) blocks: Vec<BlockId>,
     /// By block.
     ranks: Vec<Rank>,
-    /// By rank, for the header of a loop: the locals that may change before it is reached again.
+    /// By rank, for the header of a loop: the locals that it or any later block writes, which
+    /// covers those that may change before it is reached again.
     loops: Vec<Option<Locals>>,
     /// Whether each loop is entered only at its header.
     pub(super) is_reducible: bool,

@@ -47,6 +47,8 @@ pub(super) struct Whole {
     pub(super) jump_values: usize,
     /// The bytes of bytecode that have been inlined by choice.
     pub(super) inlined_size: usize,
+    /// How many have been looked at for inlining.
+    pub(super) bodies: usize,
 }
 
 /// The handlers that apply. Only the compiled method has any.

@@ -51,10 +51,42 @@ fn an_unresolved_instruction_keeps_its_operands_and_the_method_its_lock() {
     let method = class_with(AccessFlags::SYNCHRONIZED, "(I)V", |code| {
         code.ops([Aload0, Iload1]).field(Putfield, "T", "unresolved", "I").op(Return);
     });
-    for vm in Hinted::all(Layout::new(), Hints::default) {
+    for vm in Hinted::all(Layout::new(), || Hints { answer: 16, ..Hints::default() }) {
         vm.run(&method, &[8, int(-3)]).unwrap();
         assert_eq!(vm.helpers_called(), [Helper::LockMethod, Helper::Resume]);
         assert_eq!(vm.resumed.take(), [(None, 2, vec![(2, 8 + MOVE as u32), (3, -3i32 as u32)])]);
+        assert_eq!(vm.monitor.get(), Some(16));
+    }
+}
+
+#[test]
+fn once_the_exits_have_too_many_values_cold_blocks_are_compiled() {
+    const LOCALS: u16 = 200;
+    const BRANCHES: i32 = 100;
+    // Each branch has 12 bytes, and returns its number at its seventh.
+    let method = class("(I)I", |code| {
+        let (first, fill) = (code.label(), code.label());
+        code.jump(Goto, fill).place(first);
+        for number in 1000..1000 + BRANCHES {
+            let next = code.label();
+            code.op(Iload0).int(number).jump(IfIcmpne, next).int(number).ops([Nop, Ireturn]);
+            code.place(next);
+        }
+        (1..LOCALS).fold(code.op(Iload0), |code, local| code.local(Iload, local).op(Iadd));
+        code.op(Ireturn).place(fill);
+        (1..LOCALS).for_each(|local| _ = code.op(Iload0).local(Istore, local));
+        code.jump(Goto, first);
+    });
+    let unreached = Vec::from_iter((0..BRANCHES as u32).map(|it| (None, 3 + 12 * it + 7)));
+    let hints = || Hints { unreached: unreached.clone(), ..Hints::default() };
+    for vm in Hinted::all(Layout::new(), hints) {
+        let resumes = |number| {
+            let result = vm.run(&method, &[int(number)]).unwrap();
+            let resumes = vm.helpers_called() == [Helper::Resume];
+            assert_eq!(result, if resumes { 0 } else { int(number) });
+            resumes
+        };
+        assert_ne!(resumes(1000), resumes(1000 + BRANCHES - 1));
     }
 }
 

@@ -53,6 +53,8 @@ pub(super) struct Hinted {
     /// The frames of the last helper that has any, newest first.
     pub trace: RefCell<Vec<(Option<u64>, u32)>>,
     pub resumed: RefCell<Vec<Resumed>>,
+    /// What the last exit had locked.
+    pub monitor: Cell<Option<u64>>,
     /// The operands of each call that it was asked about.
     pub shown: RefCell<Vec<Vec<Facts>>>,
 }
@@ -74,6 +76,7 @@ impl Hinted {
             calls: RefCell::default(),
             trace: RefCell::default(),
             resumed: RefCell::default(),
+            monitor: Cell::default(),
             shown: RefCell::default(),
         })
     }
@@ -142,6 +145,8 @@ unsafe extern "C" fn serve(upcall: &mut Upcall) -> Bits {
             .map(|&(slot, it)| (slot, unsafe { frame.read(it) }.0 as u32))
             .collect();
         values.sort();
+        // SAFETY: likewise.
+        scope.monitor.inspect(|&it| vm.monitor.set(Some(unsafe { frame.read(it) }.0)));
         vm.resumed.borrow_mut().push((scope.inlined.map(|it| it.0), scope.offset.0, values));
     }
     frame.update_roots(|object| Reference(object.0 + MOVE));

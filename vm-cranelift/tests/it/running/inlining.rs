@@ -97,6 +97,22 @@ fn some_methods_are_never_inlined() {
 }
 
 #[test]
+fn a_tree_of_empty_methods_is_not_inlined_whole() {
+    let calls_thrice = |number: u32| {
+        class("()V", |code| {
+            (0..3).for_each(|_| _ = code.invoke(Invokestatic, "T", format!("m{number}"), "()V"));
+            code.op(Return);
+        })
+    };
+    let leaf = || class("()V", |code| _ = code.op(Return));
+    let bodies = || [leaf()].into_iter().chain((0..9).map(calls_thrice)).collect();
+    for vm in Hinted::all(Layout::new(), || Hints { bodies: bodies(), ..Hints::default() }) {
+        vm.run(&calls_thrice(9), &[]).unwrap();
+        assert!(vm.shown.take().len() < 3000 && vm.helpers_called().contains(&Helper::Invoke));
+    }
+}
+
+#[test]
 fn an_inlined_result_is_cut_and_tested() {
     let is_odd = || class("(I)Z", |code| _ = code.ops([Iload0, Ireturn]));
     let is_negative = || {
