@@ -25,7 +25,7 @@ const MAX_COPIED: usize = 1 << 20;
 const DAMAGED_INDEX: &str = "the index of the jimage is damaged";
 
 /// A jimage, such as a JDK's `lib/modules`, plain or compressed. Plain bytes are lent, not copied,
-/// unless the caller brings a [`ReadBuffer`].
+/// unless the caller brings a [`ReadBuffer`] or asks for a copy.
 ///
 /// ```
 /// use vm_classpath::Jdk;
@@ -79,11 +79,25 @@ impl Image {
 
     /// A file of one module, such as its `module-info.class`.
     pub fn read_in_module(&self, module: &str, name: impl AsRef<[u8]>) -> Result<Option<Bytes>> {
-        if self.catalog.modules.binary_search_by(|known| (**known).cmp(module)).is_err() {
-            return Ok(None);
+        self.find_in(module, name.as_ref()).map(|location| self.read_at(&location)).transpose()
+    }
+
+    /// The same, for a class that is kept. The system maps whole runs of pages around lent bytes,
+    /// so a VM that borrows scattered classes holds several times their size.
+    pub fn copy_from_module(&self, module: &str, name: impl AsRef<[u8]>) -> Result<Option<Bytes>> {
+        let Some(location) = self.find_in(module, name.as_ref()) else { return Ok(None) };
+        let bytes = self.read_at(&location)?;
+        if location.compressed_size != 0 || bytes.len() > MAX_COPIED {
+            return Ok(Some(bytes));
         }
-        let location = self.index.find(module.as_bytes(), &to_modified_utf8(name.as_ref()));
-        location.map(|location| self.read_at(&location)).transpose()
+        let mut copy = vec![0; bytes.len()];
+        let is_copied = self.copy_into(&mut copy, location.offset);
+        Ok(Some(if is_copied { copy.into() } else { bytes }))
+    }
+
+    fn find_in(&self, module: &str, name: &[u8]) -> Option<Location> {
+        self.catalog.modules.binary_search_by(|known| (**known).cmp(module)).ok()?;
+        self.index.find(module.as_bytes(), &to_modified_utf8(name))
     }
 
     /// A class is in the module of its package. Any module may have any other file.
@@ -144,15 +158,21 @@ impl Image {
     }
 
     /// Copying a class takes no longer than faulting its pages in, and keeps them out of the
-    /// process. If the file has been replaced, the mapping still has it.
+    /// process.
     fn plain<'a>(&'a self, range: Range<usize>, buffer: &'a mut ReadBuffer) -> &'a [u8] {
-        if let Some(file) = self.file.as_ref().filter(|_| range.len() <= MAX_COPIED) {
+        if self.file.is_some() && range.len() <= MAX_COPIED {
             let copy = first_bytes(&mut buffer.plain, range.len());
-            if file.read_exact_at(copy, self.index.data_start + range.start as u64).is_ok() {
+            if self.copy_into(copy, range.start as u64) {
                 return copy;
             }
         }
         &self.index.data[range]
+    }
+
+    /// It fails if the file has been replaced. The mapping still has the bytes then.
+    fn copy_into(&self, copy: &mut [u8], offset: u64) -> bool {
+        let read = |file: &PooledFile| file.read_exact_at(copy, self.index.data_start + offset);
+        self.file.as_ref().map(read).is_some_and(|it| it.is_ok())
     }
 
     fn read_at(&self, location: &Location) -> Result<Bytes> {

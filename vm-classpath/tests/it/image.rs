@@ -122,6 +122,8 @@ fn a_listed_class_is_read_from_the_image_that_is_asked_even_after_a_rename() {
                 assert_eq!(image.read_listed_into(class, &mut buffer).unwrap(), vec![1; size]);
                 assert_eq!(image.read_listed(class).unwrap(), vec![1; size]);
                 assert_eq!(other.read_listed_into(class, &mut buffer).unwrap(), vec![2; size / 2]);
+                let (module, name) = (class.module().unwrap(), [class.name(), b".class"].concat());
+                assert_eq!(image.copy_from_module(module, name).unwrap().unwrap(), vec![1; size]);
             }
         };
         both_give_their_own();
