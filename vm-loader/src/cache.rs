@@ -39,6 +39,13 @@ pub struct FieldLink<C> {
     pub offset: u32,
 }
 
+impl<V: Vm> FieldLink<Class<V>> {
+    pub(crate) fn to(field: Member<Class<V>>) -> Self {
+        let offset = field.class().layout().offset(field.position());
+        Self { field, offset: offset.expect("each field is laid out") }
+    }
+}
+
 /// A resolved call. `C` is a [`Class`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -6,13 +6,14 @@
 
 #![allow(unsafe_code)]
 
+use std::collections::BTreeSet;
 use std::marker::PhantomData;
 use std::ptr::NonNull;
 use std::{fmt, iter, mem};
 
 use vm_classfile::attribute::BootstrapMethod;
 use vm_classfile::instruction::Opcode;
-use vm_classfile::link::{ClassLayout, Tables};
+use vm_classfile::link::{ClassLayout, Tables, WritableFinals};
 use vm_classfile::module::ModuleId;
 use vm_classfile::{AccessFlags, CodeOffset, Field, JavaStr, Method, OwnedClass};
 
@@ -80,6 +81,8 @@ pub(crate) struct Lazy<V: Vm> {
     pub failure: Slot<Error>,
     bootstrap_methods: Slot<Box<[BootstrapMethod<'static>]>>,
     call_sites: Slot<Box<[CallSite<V>]>>,
+    /// The positions of the final fields that are written outside an initialiser.
+    written_finals: Slot<BTreeSet<usize>>,
     fields: MemberIndex,
     methods: MemberIndex,
 }
@@ -100,6 +103,7 @@ impl<V: Vm> Lazy<V> {
             failure: Slot::new(),
             bootstrap_methods: Slot::new(),
             call_sites: Slot::new(),
+            written_finals: Slot::new(),
             fields: MemberIndex::new(),
             methods: MemberIndex::new(),
         }
@@ -297,6 +301,32 @@ impl<V: Vm> Class<V> {
             (self.file()?, (JavaStr::new(name.as_ref()), JavaStr::new(descriptor.as_ref())));
         let field = |position| file.field(position).map(Into::into);
         file.field(self.record().lazy.fields.find(file.fields().len(), field, wanted)?)
+    }
+
+    /// Whether only initialisers write the field at this position of its file, so that a compiler
+    /// may fold it. `final` is not enough: before Java 9, any method of the class may write it.
+    pub fn is_settled_field(self, position: usize) -> bool {
+        let field = self.file().and_then(|file| file.field(position));
+        let written = || self.record().lazy.written_finals.get_or_init(|| self.written_finals());
+        field.is_some_and(|it| it.flags().is_final()) && !written().contains(&position)
+    }
+
+    fn written_finals(self) -> BTreeSet<usize> {
+        let methods = self.file().into_iter().flat_map(|file| file.methods());
+        let free = methods.filter(|&method| WritableFinals::of(method) == WritableFinals::All);
+        let written = free.flat_map(|method| {
+            let is_late = move |opcode| match opcode {
+                Opcode::Putfield => !method.is_constructor(),
+                Opcode::Putstatic => !method.is_class_initializer(),
+                _ => false,
+            };
+            let instructions = method.code().into_iter().flat_map(|code| code.instructions());
+            instructions.flatten().filter(move |it| is_late(it.opcode)).filter_map(move |it| {
+                let member = self.file()?.pool().member(it.pool_index()?).ok()?;
+                self.find_field(member.name, member.descriptor)
+            })
+        });
+        written.filter(|field| field.flags().is_final()).map(|field| field.position()).collect()
     }
 
     /// A method that it declares.

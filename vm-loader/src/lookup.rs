@@ -1,5 +1,7 @@
 //! Finding classes, fields and methods for their users (JVMS 5.4.3), with no cache.
 
+use std::mem;
+
 use vm_classfile::instruction::Opcode;
 use vm_classfile::link::{self, Dispatch, Type, WritableFinals};
 use vm_classfile::pool::{HandleKind, MemberRef, Tag};
@@ -36,9 +38,9 @@ impl<V: Vm> Registry<V> {
     }
 
     /// A member that `holder` declares or inherits, as a method handle of this kind would use it,
-    /// except that a field is found whether or not it is static or final: the JDK checks that itself.
-    /// The holder may be hidden, or unknown to the caller's loader. Without a caller, no access rule
-    /// or constraint applies.
+    /// except that a field is found whether or not it is static, final or accessible: the JDK
+    /// checks those itself. The holder may be hidden, or unknown to the caller's loader. Without a
+    /// caller, no access rule or constraint applies.
     pub fn link_member(
         &self,
         thread: &mut V::Thread,
@@ -123,8 +125,7 @@ impl<V: Vm> Registry<V> {
         if !classes.sees_all {
             self.constrain_use(&site, *field.class()).map_err(Stop::Refused)?;
         }
-        let offset = field.class().layout().offset(field.position());
-        Ok(FieldLink { field, offset: offset.expect("each field is laid out") })
+        Ok(FieldLink::to(field))
     }
 
     fn any_field_in<M: Mode<V>>(
@@ -132,10 +133,13 @@ impl<V: Vm> Registry<V> {
         mut classes: Classes<'_, V, M>,
         site: MemberUse<'_, V>,
     ) -> Result<FieldLink<Class<V>>, Stop<M::Error>> {
+        let has_caller = !mem::replace(&mut classes.sees_all, true);
         let field = link::resolve_field(&mut classes, &site.from, site.reference);
         let field = field.map_err(|failure| self.stop(&Use::Member(&site), failure))?;
-        let opcode = if field.flags().is_static() { Opcode::Getstatic } else { Opcode::Getfield };
-        self.field_in(classes, MemberUse { opcode, ..site })
+        if has_caller {
+            self.constrain_use(&site, *field.class()).map_err(Stop::Refused)?;
+        }
+        Ok(FieldLink::to(field))
     }
 
     pub(crate) fn call_in<M: Mode<V>>(

@@ -1,7 +1,9 @@
 //! What reflection, JNI and method handles need beyond an instruction's rules.
 
 use vm_classfile::build::{ClassBuilder, Const};
-use vm_classfile::instruction::Opcode::{Invokestatic, Invokevirtual, Pop, Return};
+use vm_classfile::instruction::Opcode::{
+    Iconst1, Invokestatic, Invokevirtual, Pop, Putstatic, Return,
+};
 use vm_classfile::link::Dispatch;
 use vm_classfile::pool::HandleKind::{
     self, GetStatic, InvokeInterface, InvokeStatic, InvokeVirtual, PutField,
@@ -60,6 +62,25 @@ fn a_member_is_found_in_the_holder_that_is_given_even_if_the_caller_has_its_name
         message(InvokeInterface, ["secret", "()V"]),
         "Found class A, but interface was expected"
     );
+}
+
+#[test]
+fn a_final_field_is_settled_unless_an_old_class_writes_it_outside_an_initialiser() {
+    for (version, expected) in [(52, [true, false, false]), (53, [true, true, false])] {
+        let mut class = ClassBuilder::new("A");
+        let fixed = STATIC | AccessFlags::FINAL;
+        class.version(version, 0).field(fixed, "early", "I").field(fixed, "late", "I");
+        class.field(STATIC, "plain", "I");
+        for (method, field) in [("<clinit>", "early"), ("set", "late")] {
+            class.method(STATIC, method, "()V", |code| {
+                code.op(Iconst1).field(Putstatic, "A", field, "I").op(Return);
+            });
+        }
+        let vm = builder().build();
+        let class = vm.load(&mut vm.attach(), loader(&vm, vm.boot(), [bytes(&mut class)]), "A");
+        let class = class.unwrap();
+        assert_eq!([0, 1, 2].map(|position| class.is_settled_field(position)), expected);
+    }
 }
 
 #[test]
