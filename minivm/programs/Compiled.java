@@ -1,6 +1,6 @@
 import java.lang.invoke.*;
 import java.lang.management.ManagementFactory;
-import java.lang.ref.WeakReference;
+import java.lang.ref.*;
 import java.util.*;
 import java.util.function.IntSupplier;
 
@@ -73,6 +73,49 @@ public class Compiled {
         static boolean isCallerRight() { return caller() == Compiled.class; }
     }
 
+    static WeakReference<Object> watched;
+
+    static Object watch(Object object) {
+        watched = new WeakReference<>(object);
+        return object;
+    }
+
+    /** Being synchronized, it is not inlined. */
+    static synchronized boolean survives(boolean collects) {
+        if (collects) System.gc();
+        return watched.get() != null;
+    }
+
+    static boolean fenced(boolean collects) {
+        Object object = watch(new int[4]);
+        boolean survives = survives(collects);
+        Reference.reachabilityFence(object);
+        return survives;
+    }
+
+    static final int[] REPLACED = new int[1000];
+    static int[] seen;
+
+    /** Code may keep the old array or take the new one, but must not mix them. */
+    static boolean isConsistent() {
+        int[] array = REPLACED;
+        seen = array;
+        return array.length == lengthSeen();
+    }
+
+    static synchronized int lengthSeen() { return seen.length; }
+
+    /** By reflection, so that javac does not warn. From Java 24 on, running it does. */
+    static void replace() throws Exception {
+        var type = Class.forName("sun.misc.Unsafe");
+        var instance = type.getDeclaredField("theUnsafe");
+        instance.setAccessible(true);
+        Object unsafe = instance.get(null), field = Compiled.class.getDeclaredField("REPLACED");
+        Object base = type.getMethod("staticFieldBase", field.getClass()).invoke(unsafe, field);
+        Object offset = type.getMethod("staticFieldOffset", field.getClass()).invoke(unsafe, field);
+        type.getMethod("putObject", Object.class, long.class, Object.class).invoke(unsafe, base, offset, new int[1]);
+    }
+
     public static void main(String[] args) throws Throwable {
         int sum = 0;
         for (int i = 0; i < OFTEN; i++) {
@@ -111,5 +154,10 @@ public class Compiled {
             }
         }
         System.out.println(sum);
+
+        boolean holds = true;
+        for (int i = 0; i <= OFTEN; i++) holds &= fenced(i == OFTEN) && isConsistent();
+        if (Runtime.version().feature() < 24) replace();
+        System.out.println(holds + " " + isConsistent());
     }
 }

@@ -33,6 +33,9 @@ public class Handles {
         try { lookup.findGetter(Handles.class, "counter", long.class); }
         catch (IllegalAccessException e) { System.out.println(e.getClass()); }
 
+        try { lookup.findGetter(String.class, "hash", int.class); }
+        catch (IllegalAccessException e) { System.out.println(e.getMessage().replaceAll("@\\w+", "") + " " + e.getCause()); }
+
         var site = new MutableCallSite(MethodHandles.constant(int.class, 1));
         var dynamic = site.dynamicInvoker();
         System.out.print((int) dynamic.invokeExact());

@@ -68,7 +68,7 @@ fn read(name: JavaStr<'_>) -> Option<(Bytes, String)> {
     let patch = path.patches.iter().find(|(patched, _)| *patched == module);
     patch.and_then(|(_, patch)| search(patch)).or_else(|| {
         let file = [name.as_bytes(), b".class"].concat();
-        let bytes = process().jdk.image()?.read_in_module(&module, file).ok()??;
+        let bytes = process().jdk.image()?.copy_from_module(&module, file).ok()??;
         Some((bytes, format!("jrt:/{module}")))
     })
 }

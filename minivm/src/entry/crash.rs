@@ -1,4 +1,4 @@
-//! A fault of the VM's own, or of native code. No panic unwinds: each ends here.
+//! A fault of the VM's own, or of native code. Each panic ends here, unless it is the compiler's.
 #![allow(unsafe_code)]
 
 use std::ffi::{c_int, c_void};
@@ -7,6 +7,7 @@ use std::{mem, panic, process, ptr};
 
 use crate::classes::{Cursor, element_of};
 use crate::console::warning;
+use crate::execution::CAN_SURVIVE_PANIC;
 use crate::state::ThreadData;
 use crate::telemetry;
 use crate::threads::survive_bus_error;
@@ -16,7 +17,9 @@ pub fn watch(is_embedded: bool) {
     let report_panic = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {
         report_panic(panic);
-        fatal("the VM has a fault")
+        if !CAN_SURVIVE_PANIC.get() {
+            fatal("the VM has a fault")
+        }
     }));
     for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE] {
         // SAFETY: all zeros is a valid action, and the handler ends the process or mends the cause.

@@ -14,7 +14,7 @@ use super::{crash, startup};
 use crate::console::warning;
 use crate::model::Jvm;
 use crate::natives::host::EXIT_HOOK;
-use crate::options::{Lacking, Options};
+use crate::options::{DEFAULT_STACK, Lacking, Options};
 use crate::process::{self, LACKING};
 use crate::release::Release;
 use crate::state::{JAVA_VM, ThreadData};
@@ -119,7 +119,7 @@ unsafe extern "C" fn JNI_CreateJavaVM(
 #[unsafe(no_mangle)]
 unsafe extern "C" fn JNI_GetDefaultJavaVMInitArgs(args: *mut c_void) -> jint {
     // SAFETY: by the contract.
-    unsafe { InitArgs::write_defaults(args, (1 << 20) + STACK_RESERVE) }
+    unsafe { InitArgs::write_defaults(args, DEFAULT_STACK + STACK_RESERVE) }
 }
 
 #[unsafe(no_mangle)]

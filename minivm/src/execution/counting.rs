@@ -38,7 +38,7 @@ impl Thread {
             // A method that is called again and again is better compiled whole. If a frame is still in
             // the loop after that, the loop gets its turn.
             let calls = method.program.get().map_or(0, |it| it.calls());
-            let loop_entry = (calls <= 2 || method.code().is_some()).then_some(header);
+            let loop_entry = (calls <= 2 || method.is_settled()).then_some(header);
             self.request(Task { method, loop_entry }, Some(counter));
         }
     }

@@ -15,6 +15,6 @@ mod interpreter;
 mod jit;
 
 pub use self::interpreter::run;
-pub use self::jit::compile_from_now_on;
+pub use self::jit::{CAN_SURVIVE_PANIC, compile_from_now_on};
 pub use self::linking::{Loaded, TARGET, member_target};
 pub use self::native::open_libjava;

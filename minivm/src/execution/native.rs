@@ -32,7 +32,8 @@ pub fn call(thread: &mut Thread, method: MethodRef, registers: Registers) -> Res
         Some(function) => function,
         None => bind(thread, method)?,
     };
-    let signature = method.native.signature.get_or_init(|| Signature::new(method.descriptor()));
+    let signature =
+        method.native.signature.get_or_init(|| Signature::new(method.descriptor()).into());
 
     // A register serves as the local reference to its object.
     let (mut words, mut next) = (SmallVec::<[u64; 12]>::new(), registers);

@@ -1,12 +1,12 @@
 //! The methods that wait to be compiled.
 
-use std::sync::{Once, OnceLock};
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
 use vm_classfile::CodeOffset;
 
-use crate::model::{ClassExt, MethodRef, Op};
+use crate::model::{ClassExt, MethodRef, Op, is_code_cache_full};
 use crate::process::options;
 use crate::state::{Thread, java_vm};
 
@@ -41,7 +41,7 @@ static HAS_GROWN: Condvar = Condvar::new();
 static HAS_ANSWERED: Condvar = Condvar::new();
 static START_COMPILERS: OnceLock<fn()> = OnceLock::new();
 
-/// Takes requests from now on. The first starts the threads that answer them.
+/// Takes requests from now on. Each starts the threads that answer them, if those are missing.
 pub fn open(start_compilers: fn()) {
     START_COMPILERS.get_or_init(|| start_compilers);
 }
@@ -58,14 +58,13 @@ impl Thread {
         task @ Task { method, loop_entry }: Task,
         counter: Option<&'static Op>,
     ) {
-        static STARTED: Once = Once::new();
-        if method.claim_compilation(loop_entry) {
+        if !is_code_cache_full() && method.claim_compilation(loop_entry) {
             let mirror =
                 || java_vm().globals().insert(self.object(self.mirror(method.class)).word());
             let keeper = method.class.record().mark.map(|_| mirror());
             let counter = counter.map(|op| (op, op.runs()));
             WAITING.lock().push(Request { task, counter, made: Instant::now(), keeper });
-            STARTED.call_once(START_COMPILERS.get().expect("it takes requests"));
+            START_COMPILERS.get().expect("it takes requests")();
             HAS_GROWN.notify_one();
         }
         if options().waits_for_compiler {

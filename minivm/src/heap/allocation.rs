@@ -13,8 +13,8 @@ use mmtk::{AllocationSemantics, Mutator, MutatorContext, memory_manager};
 
 use super::binding::{mutator_of, thread_for};
 use super::instance::{address, is_large, mmtk, to_mmtk};
-use super::large;
 use super::pause::{self, REQUEST, Request};
+use super::trimming;
 use crate::model::{ARRAY_LENGTH, CLASS, Class, ClassExt, Jvm, Object, Record, array_size};
 use crate::state::{Handle, Result, Thread, ThreadData, Upcalls};
 
@@ -102,7 +102,7 @@ impl Thread {
         let is_spared = !collects_always || data.is_serving_vm.get();
         // A collection would wait for this very thread.
         let must_not_wait = data.may_overcommit.get() || data.critical_regions.get() > 0;
-        *REQUEST.lock() = Request::Allocation(size);
+        REQUEST.set(Request::Allocation(size));
         if collects_always && !must_not_wait {
             self.lend(|| mmtk().handle_user_collection_request(thread_for(data), true, false));
         }
@@ -136,7 +136,9 @@ impl Thread {
         };
         let object = with_header(start, record, length);
         mutator_of(data).post_alloc(to_mmtk(object), size, semantics);
-        large::note(object, size);
+        if is_large(size) {
+            trimming::note_large(object, size);
+        }
         pause::publish_usage();
         Ok(self.hold(object))
     }

@@ -274,9 +274,7 @@ impl Collection<Self> for Jvm {
     }
 
     fn block_for_gc(thread: VMMutatorThread) {
-        // The collection cannot end before this thread has stopped.
-        let so_far = pause::history().collections;
-        data_of(thread).borrow_lent(|thread| thread.blocked(|| pause::await_collection(so_far)));
+        data_of(thread).borrow_lent(pause::wait);
     }
 
     fn spawn_gc_thread(_: VMThread, GCThreadContext::Worker(worker): GCThreadContext<Self>) {

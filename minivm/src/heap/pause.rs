@@ -1,16 +1,17 @@
 //! Stopping the world for a collection, and telling of it.
 
-use std::sync::atomic::AtomicUsize;
+use std::cell::Cell;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use parking_lot::{Condvar, MappedMutexGuard, Mutex, MutexGuard};
+use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 use vm_gc_verbose::event::{self, Cause, CollectionEnd, CollectionKind, PauseEnd, PauseStart};
 
+use super::history::{self, Collection, history};
 use super::instance::{Usage, is_nursery_collection, usage};
-use super::{critical, references, weak};
+use super::{critical, references, trimming, weak};
 use crate::process::process;
-use crate::state::{ThreadData, ThreadHandle, World, threads};
+use crate::state::{Thread, ThreadData, ThreadHandle, World, threads};
 use crate::telemetry::{telemetry, tracer};
 use crate::trace;
 
@@ -23,8 +24,8 @@ pub struct Pause {
     cause: &'static str,
 }
 
-/// Why a thread wants a collection.
-#[derive(Clone, Copy)]
+/// Why a thread wants a collection. Of several reasons, the last here is reported.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Request {
     /// For so many bytes.
     Allocation(usize),
@@ -33,40 +34,14 @@ pub enum Request {
     Explicit,
 }
 
-/// Its times are from the start of the VM.
-#[derive(Clone, Copy)]
-pub struct Collection {
-    pub is_full: bool,
-    /// Among those of its kind, from 1.
-    pub number: u64,
-    pub cause: &'static str,
-    pub start: Duration,
-    pub end: Duration,
-    pub before: Usage,
-    pub after: Usage,
-}
-
-#[derive(Clone, Copy)]
-pub struct History {
-    pub collections: u64,
-    pub full_collections: u64,
-    /// The last collection of the nursery, and the last full one.
-    pub last: [Option<Collection>; 2],
+thread_local! {
+    /// What the thread is asking of MMTk, which may answer with a collection.
+    pub static REQUEST: Cell<Request> = const { Cell::new(Request::Allocation(0)) };
 }
 
 static PAUSE: Mutex<Option<Pause>> = Mutex::new(None);
-static HISTORY: Mutex<History> =
-    Mutex::new(History { collections: 0, full_collections: 0, last: [None; 2] });
-/// The most that a collection has found in the mature space, and in the nursery.
-static PEAKS: [AtomicUsize; 2] = [const { AtomicUsize::new(0) }; 2];
-/// The collections that a subscriber has not heard of. One that lags this far misses some.
-static NEWS: Mutex<Option<Vec<Collection>>> = Mutex::new(None);
-const MAX_NEWS: usize = 1000;
-static HAS_NEWS: Condvar = Condvar::new();
-static HAS_ENDED: Condvar = Condvar::new();
-
-/// The last of those that may have started a collection.
-pub static REQUEST: Mutex<Request> = Mutex::new(Request::Explicit);
+/// That of the threads which wait for the next collection.
+static CAUSE: Mutex<Option<Request>> = Mutex::new(None);
 
 /// The threads that have ended. A running thread may just have read a pointer to one of these boxes.
 #[expect(clippy::vec_box, reason = "those pointers")]
@@ -85,30 +60,13 @@ pub fn mutators() -> Vec<&'static ThreadData> {
     current().mutators.clone()
 }
 
-pub fn history() -> History {
-    *HISTORY.lock()
-}
-
-/// Has [`await_news`] give the collections from now on.
-pub fn subscribe() {
-    NEWS.lock().get_or_insert_default();
-}
-
-/// The caller must be blocked.
-pub fn await_news() -> Vec<Collection> {
-    let mut news = NEWS.lock();
-    HAS_NEWS.wait_while(&mut news, |news| news.as_ref().is_none_or(Vec::is_empty));
-    news.replace(Vec::new()).unwrap_or_default()
-}
-
-/// Since the last call.
-pub fn take_peak(of_nursery: bool) -> usize {
-    PEAKS[usize::from(of_nursery)].swap(0, Relaxed)
-}
-
-/// Waits until there have been more collections than this. The caller must be blocked.
-pub fn await_collection(collections: u64) {
-    HAS_ENDED.wait_while(&mut HISTORY.lock(), |history| history.collections == collections);
+/// Waits for the collection that the running thread has set off.
+pub fn wait(thread: &mut Thread) {
+    // It cannot begin before this thread has stopped.
+    let (so_far, mut cause) = (history().total(), CAUSE.lock());
+    *cause = cause.max(Some(REQUEST.get()));
+    drop(cause);
+    thread.blocked(|| history::await_more_than(so_far));
 }
 
 pub fn begin() {
@@ -120,14 +78,12 @@ pub fn begin() {
         weak::doubt_units();
     }
 
-    let (cause, name) = match *REQUEST.lock() {
+    let (cause, name) = match CAUSE.lock().take().unwrap_or(Request::Allocation(0)) {
         Request::Allocation(size) => (Cause::allocation(size as u64), "Allocation Failure"),
         Request::Classes => (Cause::other("class unloading"), "Metadata GC Threshold"),
         Request::Explicit => (Cause::explicit(), "System.gc()"),
     };
     let before = usage();
-    PEAKS[0].fetch_max(before.used - before.young, Relaxed);
-    PEAKS[1].fetch_max(before.young, Relaxed);
     let start = PauseStart::new(cause, occupancy(before)).time_to_stop(world.time_to_stop());
     telemetry().gc_log.report(start);
     telemetry().gc.cause.set(name);
@@ -143,24 +99,18 @@ pub fn end() {
     }
     let pause = PAUSE.lock().take().expect("the world is stopped");
     let is_full = !is_nursery_collection();
+    if is_full {
+        trimming::trim();
+    }
     report(&pause, is_full);
     critical::open();
 
-    let mut history = HISTORY.lock();
-    history.collections += 1;
-    history.full_collections += u64::from(is_full);
     let (start, end) = (pause.started - process().started, process().started.elapsed());
-    let number = history.last[usize::from(is_full)].map_or(1, |last| last.number + 1);
     let Pause { cause, before, .. } = pause;
-    let collection = Collection { is_full, number, cause, start, end, before, after: usage() };
-    history.last[usize::from(is_full)] = Some(collection);
-    drop(history);
-    if let Some(news) = NEWS.lock().as_mut().filter(|news| news.len() < MAX_NEWS) {
-        news.push(collection);
-        HAS_NEWS.notify_all();
-    }
+    let (number, after) = (history().count(is_full) + 1, usage());
+    history::record(Collection { is_full, number, cause, start, end, before, after });
     drop(pause);
-    HAS_ENDED.notify_all();
+    history::wake_waiters();
     references::announce_pending();
 }
 

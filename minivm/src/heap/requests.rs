@@ -2,8 +2,9 @@
 #![allow(unsafe_code)]
 
 use super::binding::thread_for;
+use super::history::history;
 use super::instance::mmtk;
-use super::pause::{self, REQUEST, Request};
+use super::pause::{REQUEST, Request};
 use super::{sizing, synchronizers};
 use crate::model::Object;
 use crate::state::{Handle, Thread, java_vm};
@@ -22,10 +23,10 @@ impl Thread {
     }
 
     fn collect_for(&mut self, request: Request) {
-        let (data, before) = (self.data(), pause::history().full_collections);
+        let (data, before) = (self.data(), history().count(true));
         // Another thread's collection of the nursery may answer the request.
-        while pause::history().full_collections == before && data.critical_regions.get() == 0 {
-            *REQUEST.lock() = request;
+        while history().count(true) == before && data.critical_regions.get() == 0 {
+            REQUEST.set(request);
             self.lend(|| mmtk().handle_user_collection_request(thread_for(data), true, true));
         }
     }

@@ -53,7 +53,7 @@ pub fn of_thread(thread: &ThreadData, mut visit: impl FnMut(usize)) {
 }
 
 fn of_interpreted(method: MethodRef, program: &Program, site: Site, mut visit: impl FnMut(usize)) {
-    let analyse = || ReferenceMaps::of(method.file).expect("it has been translated");
+    let analyse = || Box::new(ReferenceMaps::of(method.file).expect("it has been translated"));
     let map = program.maps.get_or_init(analyse).at(site.path, site.offset());
     let map = map.expect("the instruction has been reached");
     map.locals().for_each(|local| visit(local.index()));

@@ -1,15 +1,18 @@
 //! How large the heap is, and so when it is collected.
 //!
-//! It starts small. Each full collection sizes it anew, from what has survived. Classes lie outside
-//! it, and only a full collection frees them, so their growth starts one too.
+//! It starts small. Each full collection sizes it anew, from what has survived. The room for young
+//! objects doubles once collections take too much of the time. Classes lie outside the heap, and only
+//! a full collection frees them, so their growth starts one too.
 
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
 
 use mmtk::MMTK;
 use mmtk::plan::Plan;
 use mmtk::util::conversions::bytes_to_pages_up as pages;
 use mmtk::util::heap::{GCTriggerPolicy, SpaceStats};
+use parking_lot::Mutex;
 
 use super::instance::is_nursery_collection;
 use crate::model::Jvm;
@@ -17,7 +20,10 @@ use crate::options::Options;
 use crate::telemetry::telemetry;
 
 /// Half of it is the nursery, and the other half the room to copy that.
-const ROOM_FOR_YOUNG: usize = 48 << 20;
+const FIRST_ROOM_FOR_YOUNG: usize = 24 << 20;
+const MOST_ROOM_FOR_YOUNG: usize = 48 << 20;
+/// The share of the time that collections may take in the first. It is G1's goal too.
+const TOLERABLE_SHARE: f32 = 0.08;
 
 /// In bytes of class files, as is the limit.
 const ROOM_FOR_CLASSES: usize = 24 << 20;
@@ -35,12 +41,32 @@ pub fn have_classes_outgrown() -> bool {
 }
 
 pub fn initial_size(options: &Options) -> usize {
-    options.initial_heap.max(ROOM_FOR_YOUNG).min(options.max_heap)
+    options.initial_heap.max(FIRST_ROOM_FOR_YOUNG).min(options.max_heap)
 }
 
-/// All in pages.
+/// How much of the time collections have taken of late.
+struct Effort {
+    last_start: Instant,
+    last_end: Instant,
+    share: f32,
+}
+
+impl Effort {
+    /// Each collection weighs as much as all before it.
+    fn share_with_this_collection(&mut self) -> f32 {
+        let now = Instant::now();
+        let latest = (now - self.last_start).div_duration_f32(now - self.last_end);
+        (self.last_end, self.share) = (now, self.share.midpoint(latest));
+        self.share
+    }
+}
+
+/// Sizes are in pages.
 pub struct Sizing {
     current: AtomicUsize,
+    /// The part of it that is for young objects.
+    room: AtomicUsize,
+    effort: Mutex<Effort>,
     min: usize,
     max: usize,
     /// What the allocations that wait for this collection need.
@@ -50,7 +76,9 @@ pub struct Sizing {
 impl Sizing {
     pub fn new(options: &Options) -> Self {
         let (min, max) = (pages(initial_size(options)), pages(options.max_heap));
-        Self { current: min.into(), min, max, wanted: AtomicUsize::new(0) }
+        let (room, now) = (pages(FIRST_ROOM_FOR_YOUNG).into(), Instant::now());
+        let effort = Mutex::new(Effort { last_start: now, last_end: now, share: 0.0 });
+        Self { current: min.into(), room, effort, min, max, wanted: AtomicUsize::new(0) }
     }
 }
 
@@ -59,11 +87,20 @@ impl GCTriggerPolicy<Jvm> for Sizing {
         self.wanted.fetch_add(pages, Relaxed);
     }
 
+    fn on_gc_start(&self, _: &'static MMTK<Jvm>) {
+        self.effort.lock().last_start = Instant::now();
+    }
+
     fn on_gc_end(&self, mmtk: &'static MMTK<Jvm>) {
+        if self.effort.lock().share_with_this_collection() > TOLERABLE_SHARE {
+            let most = pages(MOST_ROOM_FOR_YOUNG);
+            let size = self.current.load(Relaxed) + most - self.room.swap(most, Relaxed);
+            self.current.store(size.min(self.max), Relaxed);
+        }
         let wanted = self.wanted.swap(0, Relaxed);
         if !is_nursery_collection() {
             let live = mmtk.get_plan().get_reserved_pages();
-            let size = live * 5 / 2 + wanted * 9 / 8 + pages(ROOM_FOR_YOUNG);
+            let size = live * 5 / 2 + wanted * 9 / 8 + self.room.load(Relaxed);
             self.current.store(size.clamp(self.min, self.max), Relaxed);
             CLASS_LIMIT.store(class_bytes() * 3 / 2 + ROOM_FOR_CLASSES, Relaxed);
         }

@@ -15,7 +15,7 @@ use parking_lot::Mutex;
 use vm_loader::Unit;
 
 use super::instance::survivor;
-use super::{interned, large, references, roots};
+use super::{interned, references, roots, trimming};
 use crate::model::{Jvm, Object, Strength, registry, sweep_code};
 use crate::state::{Monitored, World, java_vm};
 use crate::telemetry::print_class_event;
@@ -60,7 +60,7 @@ pub fn bury(world: &mut World) {
     java_vm().weak_globals().sweep(follow);
     world.update_objects(|object| follow(object.0).map(Monitored));
     interned::sweep();
-    large::sweep();
+    trimming::sweep();
 
     let Some(dead) = mem::take(&mut *DOUBTED.lock()).filter(|it| !it.is_empty()) else {
         return sweep_code(None);

@@ -6,19 +6,19 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Once, OnceLock};
 
 use hashbrown::HashMap;
 use parking_lot::Mutex;
 use vm_classfile::CodeOffset;
 use vm_cranelift::host::CodeCache;
-use vm_cranelift::{Address, CompiledMethod, MethodWord, Resolution};
+use vm_cranelift::{Address, CompiledMethod, ErrorKind, MethodWord, Resolution};
 
 use super::class::ClassExt;
 use super::entry::Entry;
 use super::method::{Method, MethodRef};
 use super::record::Class;
-use crate::console;
+use crate::console::{self, warning};
 use crate::process::{options, process};
 use crate::telemetry::telemetry;
 
@@ -27,6 +27,13 @@ pub static CODE: OnceLock<CodeCache<Arc<Compiled>>> = OnceLock::new();
 
 /// Its lock orders installing code with loading a class that the code does not expect.
 static TABLE: Mutex<Table> = Mutex::new(Table { in_use: Vec::new(), retired: Vec::new() });
+
+/// From when code has found no room until some is freed.
+static IS_FULL: AtomicBool = AtomicBool::new(false);
+
+pub fn is_code_cache_full() -> bool {
+    IS_FULL.load(Relaxed)
+}
 
 struct Table {
     in_use: Vec<(Address, Arc<Compiled>)>,
@@ -69,8 +76,14 @@ impl Compiled {
         if !self.assumptions.iter().all(|entry| entry.rely_on()) {
             return Ok(None);
         }
-        let address = CODE.get().expect("it has been compiled").install(code, self.clone())?;
-        self.method.set_code(self.loop_entry, Some(address));
+        let address = CODE.get().expect("it has been compiled").install(code, self.clone());
+        if address.as_ref().is_err_and(|error| error.kind() == ErrorKind::Memory) {
+            static WARNED: Once = Once::new();
+            WARNED.call_once(|| warning!("minivm: the code cache is full; compiling pauses"));
+            IS_FULL.store(true, Relaxed);
+        }
+        let address = address?;
+        self.method.set_code(self.loop_entry, address);
         table.in_use.push((address, self.clone()));
         Ok(Some(address))
     }
@@ -110,7 +123,7 @@ impl Compiled {
 impl Table {
     fn retire(&mut self, is_unwanted: impl Fn(&Compiled) -> bool) {
         for (address, compiled) in self.in_use.extract_if(.., |(_, it)| is_unwanted(it)) {
-            compiled.method.set_code(compiled.loop_entry, None);
+            compiled.method.retire_code(compiled.loop_entry);
             compiled.report("made not entrant");
             telemetry().compiler.invalidations.increment();
             self.retired.push((address, compiled));
@@ -131,16 +144,16 @@ pub fn note_override(entry: &Entry) {
 /// after it has seen all stacks, and before it frees a class.
 pub fn sweep_code(is_dead: Option<&dyn Fn(Class) -> bool>) {
     let (mut table, Some(cache)) = (TABLE.lock(), CODE.get()) else { return };
-    if let Some(is_dead) = is_dead {
-        table.retire(|it| it.mortal.iter().any(|&class| is_dead(class)));
-    }
     let has_died = |it: &Compiled| {
         is_dead.is_some_and(|is_dead| it.mortal.iter().any(|&class| is_dead(class)))
     };
+    table.retire(has_died);
+    table.in_use.iter().for_each(|(_, it)| it.was_running.store(false, Relaxed));
     for (address, _) in
         table.retired.extract_if(.., |(_, it)| !it.was_running.swap(false, Relaxed) || has_died(it))
     {
         // SAFETY: nothing leads to it. No stack has it, or that would have kept its classes alive.
         unsafe { cache.free(address) };
+        IS_FULL.store(false, Relaxed);
     }
 }

@@ -31,7 +31,7 @@ pub trait Runs {
 #[derive(Default)]
 pub struct Native {
     pub function: AtomicPtr<c_void>,
-    pub signature: OnceLock<vm_jni::Signature>,
+    pub signature: OnceLock<Box<vm_jni::Signature>>,
 }
 
 /// How far a method has come with the compiler.
@@ -219,22 +219,37 @@ impl Method {
         self.code.store(function.0, Release);
     }
 
-    /// `None` retires the code that it has. The interpreter then gathers a little more of a profile.
-    pub(super) fn set_code(&self, loop_entry: Option<CodeOffset>, code: Option<Address>) {
-        let (mut standing, program) = (self.standing.lock(), self.program.get());
-        standing.retirements = standing.retirements.saturating_add(code.is_none().into());
+    pub(super) fn set_code(&self, loop_entry: Option<CodeOffset>, code: Address) {
+        let mut standing = self.standing.lock();
         if let Some(header) = loop_entry {
             standing.loops.retain(|it| it.0 != header);
-            standing.loops.extend(code.map(|_| (header, code)));
-            let turns = if code.is_some() { 0 } else { options().turns_to_compile() / 4 };
+            standing.loops.push((header, Some(code)));
+            self.program.get().and_then(|it| it.counter(header)).inspect(|it| it.stop_after(0));
+        } else {
+            self.code.store(code.0, Release);
+            self.set_entry(Pc::COMPILED);
+        }
+    }
+
+    /// The interpreter then gathers a little more of a profile.
+    pub(super) fn retire_code(&self, loop_entry: Option<CodeOffset>) {
+        let (mut standing, program) = (self.standing.lock(), self.program.get());
+        standing.retirements = standing.retirements.saturating_add(1);
+        if let Some(header) = loop_entry {
+            standing.loops.retain(|it| it.0 != header);
+            let turns = options().turns_to_compile() / 4;
             program.and_then(|it| it.counter(header)).inspect(|it| it.stop_after(turns));
         } else {
-            self.code.store(code.unwrap_or(Self::way_into_vm()).0, Release);
-            self.set_entry(if code.is_some() { Pc::COMPILED } else { Pc::PREPARE });
-            program
-                .and_then(Program::call_counter)
-                .inspect(|it| it.stop_after(options().calls_to_compile / 4));
+            self.code.store(Self::way_into_vm().0, Release);
+            self.set_entry(Pc::PREPARE);
+            let calls = options().calls_to_compile / 4;
+            program.and_then(Program::call_counter).inspect(|it| it.stop_after(calls));
         }
+    }
+
+    /// Whether the whole method has code, or cannot have any.
+    pub fn is_settled(&self) -> bool {
+        self.code().is_some() || self.standing.lock().has_failed
     }
 
     /// Says whether the caller is to have it compiled, and then to [end](Self::end_compilation) that.

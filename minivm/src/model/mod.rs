@@ -17,7 +17,9 @@ mod compiled;
 pub use self::class::{
     ClassData, ClassExt, Constant, Linked, LoaderData, REGISTRY, all_statics, registry,
 };
-pub use self::compiled::{CODE, Compiled, Resolutions, note_override, sweep_code};
+pub use self::compiled::{
+    CODE, Compiled, Resolutions, is_code_cache_full, note_override, sweep_code,
+};
 pub use self::entry::Entry;
 pub use self::field::{Field, Locate, STATIC_TAG, Spot, declared_spot};
 pub use self::method::{Method, MethodRef, Runs};

@@ -335,7 +335,7 @@ pub struct Program {
     pub counters: Box<[u32]>,
     pub locals: usize,
     /// Made when a collection first finds the method on a stack.
-    pub maps: OnceLock<ReferenceMaps>,
+    pub maps: OnceLock<Box<ReferenceMaps>>,
 }
 
 impl Program {

@@ -81,7 +81,7 @@ pub fn set_name(thread: &mut Thread, object: Handle, name: Handle) -> Result<()>
     Ok(())
 }
 
-/// The thread throws at its next poll in the interpreter, or when it wakes.
+/// The thread throws at its next poll, or when it wakes.
 pub fn stop(thread: &mut Thread, object: Handle, exception: Handle) -> Result<()> {
     let Some(other) = handle(thread, object) else { return Ok(()) };
     other.data().stop.set(exception.slot());

@@ -6,5 +6,5 @@ mod values;
 mod parse;
 
 pub use self::machine::{address_limit, is_containerized};
-pub use self::parse::Lacking;
+pub use self::parse::{DEFAULT_STACK, Lacking};
 pub use self::values::{Collector, Execution, Options};

@@ -12,7 +12,7 @@ use super::values::{Collector, Execution, Options};
 use crate::console::warning;
 
 const HEAP_SIZES: std::ops::RangeInclusive<usize> = 1 << 20..=1 << 40;
-const DEFAULT_STACK: usize = 1 << 20;
+pub const DEFAULT_STACK: usize = 1 << 20;
 const STACK_SIZES: std::ops::RangeInclusive<usize> = 64 << 10..=1 << 30;
 
 /// The options that become a numbered property each time that they are given.
@@ -247,7 +247,7 @@ impl Options {
         } else if after(&UNHEEDED).is_some() {
             let turns_off = word.contains("disable") || word.contains("=off");
             if !turns_off {
-                warning!("minivm: {word} is ignored; see minivm --help");
+                warning!("minivm: {word} is ignored, as it is for HotSpot alone");
             }
         } else {
             return self.set_module_option(word);

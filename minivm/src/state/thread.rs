@@ -1,7 +1,7 @@
 //! The running thread.
 //!
 //! **A method that takes `&mut Thread` may reach a safepoint, where objects move.** An [`Object`]
-//! borrows its thread, so the compiler refuses to keep it across such a call. A [`Handle`] may be kept.
+//! borrows its thread, so the compiler refuses to keep it across such a call. A `Handle` may be kept.
 //!
 //! `unsafe`: C and compiled code call back with only the address of a [`ThreadData`], which has the
 //! way back to its thread. Its cells are used by that thread, or by another while it is stopped.
@@ -9,7 +9,6 @@
 
 use std::cell::{Cell, RefCell};
 use std::mem::offset_of;
-use std::num::NonZeroUsize;
 use std::ops::{Deref, DerefMut};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU64};
@@ -19,14 +18,12 @@ use parking_lot::Mutex;
 use vm_cranelift::Address;
 pub use vm_jni::Thrown;
 use vm_jni::{Env, JavaVm};
-use vm_threads::{Header, Heap, Native, State, Status, Threads, Words};
+use vm_threads::{Heap, Native, State, Threads, Words};
 
-use super::handle::{Handle, Value};
 use super::locks::HeldLocks;
 use super::measures::Waits;
 use super::stack::Stack;
-use crate::model::{Field, Jvm, Locate, Object, Place, Root, Slot, Storage};
-use crate::process::release;
+use crate::model::{Jvm, Object, Place, Root};
 use crate::telemetry::telemetry;
 
 /// On an error, the exception is pending in the thread.
@@ -224,64 +221,6 @@ impl ThreadData {
     }
 }
 
-impl<'h> Object<'h> {
-    /// The object that has the group, priority, status and daemon flag of a `java.lang.Thread`.
-    #[inline]
-    pub fn thread_fields(self) -> Option<Self> {
-        static HOLDER: Field = Field::new("holder");
-        if release().has_virtual_threads() { self.reference(&HOLDER) } else { Some(self) }
-    }
-
-    /// Sets what `Thread.getState` reads.
-    pub fn set_thread_status(self, status: i32) {
-        static STATUS: Field = Field::new("threadStatus");
-        if let Some(fields) = self.thread_fields() {
-            fields.field(&STATUS).store_volatile(Storage::Int, status.into());
-        }
-    }
-}
-
-/// The address of an object that has an inflated monitor.
-#[derive(Clone)]
-pub struct Monitored(pub NonZeroUsize);
-
-impl vm_threads::Root<Jvm> for Monitored {
-    fn get<'h>(&'h self, _: Heap<'h>) -> Object<'h> {
-        Object::from_word(self.0)
-    }
-}
-
-impl vm_threads::Vm for Jvm {
-    type Object<'h> = Object<'h>;
-    type Weak = Monitored;
-    type ThreadData = ThreadData;
-
-    #[inline(always)]
-    fn header<'h>(object: Self::Object<'h>) -> &'h Header {
-        object.header()
-    }
-
-    fn downgrade(object: Object<'_>) -> Monitored {
-        Monitored(object.word())
-    }
-
-    fn poll_requested(thread: &ThreadData) {
-        thread.compiled.request_poll();
-    }
-
-    fn interrupt_status<'h>(heap: Heap<'h>, thread: &'h ThreadData) -> Option<&'h AtomicBool> {
-        static INTERRUPTED: Field = Field::new("interrupted");
-        Some(thread.java_thread(heap)?.field(&INTERRUPTED).flag())
-    }
-
-    fn status_changed(heap: Heap<'_>, thread: &ThreadData, status: Status) {
-        thread.waits.lock().change_to(status);
-        if let Some(object) = thread.java_thread(heap) {
-            object.set_thread_status(status.thread_status());
-        }
-    }
-}
-
 /// The running thread, while it may touch the heap.
 #[repr(transparent)]
 pub struct Thread(vm_threads::Thread<Jvm>);
@@ -335,81 +274,5 @@ impl Thread {
         let result = code();
         data.lent.set(outer);
         result
-    }
-
-    /// Ends the handles that `code` makes. The result must not have one.
-    #[inline(always)]
-    pub fn scope<R>(&mut self, code: impl FnOnce(&mut Self) -> R) -> R {
-        let locals = self.data().env.locals();
-        let mark = locals.mark();
-        let result = code(self);
-        locals.release(mark);
-        result
-    }
-
-    #[inline(always)]
-    pub fn hold(&self, object: Object<'_>) -> Handle {
-        Handle(self.data().env.locals().push(object.word()))
-    }
-
-    /// For a slot that has a reference.
-    #[inline(always)]
-    pub fn hold_slot(&self, reference: Slot) -> Option<Handle> {
-        Object::from_slot(reference).map(|object| self.hold(object))
-    }
-
-    /// For a slot of this type, or for the result of a `void` method.
-    #[inline(always)]
-    pub fn value(&self, storage: Option<Storage>, slot: Slot) -> Value {
-        if storage == Some(Storage::Reference) {
-            self.hold_slot(slot).into()
-        } else {
-            Value::Plain(slot)
-        }
-    }
-
-    #[inline(always)]
-    pub fn object(&self, handle: Handle) -> Object<'_> {
-        handle.now()
-    }
-
-    /// Reads a field that has a reference.
-    #[inline]
-    pub fn field(&self, object: Handle, field: impl Locate) -> Option<Handle> {
-        self.object(object).reference(field).map(|it| self.hold(it))
-    }
-
-    /// Reads an array of references, within its bounds.
-    pub fn element(&self, array: Handle, index: usize) -> Option<Handle> {
-        self.hold_slot(self.object(array).elements()[index])
-    }
-
-    /// All of an array of references.
-    pub fn elements(&self, array: Handle) -> Vec<Option<Handle>> {
-        self.object(array).elements().iter().map(|&it| self.hold_slot(it)).collect()
-    }
-
-    /// Its `java.lang.Thread`.
-    #[inline]
-    pub fn java_thread(&self) -> Option<Handle> {
-        self.hold_slot(self.data().object.get())
-    }
-
-    pub fn thread_name(&self) -> String {
-        self.java_thread()
-            .and_then(|it| self.field(it, "name"))
-            .map(Handle::text)
-            .unwrap_or_default()
-    }
-
-    /// Takes the pending exception.
-    pub fn catch(&self, _: Thrown) -> Handle {
-        self.hold_slot(self.data().exception.take()).expect("an exception is pending")
-    }
-
-    /// Makes an exception pending.
-    pub fn rethrow(&self, exception: Handle) -> Thrown {
-        self.data().exception.set(exception.slot());
-        Thrown
     }
 }

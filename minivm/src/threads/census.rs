@@ -18,27 +18,33 @@ pub struct Census {
     pub allocated_by_ended: u64,
 }
 
-static CENSUS: Mutex<Census> =
-    Mutex::new(Census { started: 0, live: 0, peak: 0, daemons: 0, allocated_by_ended: 0 });
-static BY_ID: Mutex<BTreeMap<i64, ThreadHandle>> = Mutex::new(BTreeMap::new());
+struct Register {
+    by_id: BTreeMap<i64, ThreadHandle>,
+    census: Census,
+}
+
+static REGISTER: Mutex<Register> = Mutex::new(Register {
+    by_id: BTreeMap::new(),
+    census: Census { started: 0, live: 0, peak: 0, daemons: 0, allocated_by_ended: 0 },
+});
 static ID: Field = Field::new("tid");
 
 pub fn census() -> Census {
-    *CENSUS.lock()
+    REGISTER.lock().census
 }
 
 pub fn reset_peak() {
-    let mut census = CENSUS.lock();
+    let census = &mut REGISTER.lock().census;
     census.peak = census.live;
 }
 
 /// In the order of their ids.
 pub fn platform_threads() -> Vec<ThreadHandle> {
-    BY_ID.lock().values().cloned().collect()
+    REGISTER.lock().by_id.values().cloned().collect()
 }
 
 pub fn platform_thread(id: i64) -> Option<ThreadHandle> {
-    BY_ID.lock().get(&id).cloned()
+    REGISTER.lock().by_id.get(&id).cloned()
 }
 
 /// `object` is the thread's `java.lang.Thread`.
@@ -46,19 +52,19 @@ pub fn count_start(object: Object<'_>, thread: &ThreadHandle) {
     if object.class().ancestry().any(|it| it.is_named("java/lang/BaseVirtualThread")) {
         return;
     }
-    BY_ID.lock().insert(object.get(&ID), thread.clone());
-    let mut census = CENSUS.lock();
+    let Register { by_id, census } = &mut *REGISTER.lock();
+    by_id.insert(object.get(&ID), thread.clone());
     census.started += 1;
-    census.live += 1;
+    census.live = by_id.len() as u64;
     census.peak = census.peak.max(census.live);
     census.daemons += u64::from(thread.is_daemon());
 }
 
 pub fn count_end(object: Object<'_>, thread: &ThreadHandle) {
-    let mut census = CENSUS.lock();
+    let Register { by_id, census } = &mut *REGISTER.lock();
     census.allocated_by_ended += thread.data().allocated_bytes.swap(0, Relaxed);
-    if BY_ID.lock().remove(&object.get(&ID)).is_some() {
-        census.live -= 1;
+    if by_id.remove(&object.get(&ID)).is_some() {
+        census.live = by_id.len() as u64;
         census.daemons -= u64::from(thread.is_daemon());
     }
 }

@@ -24,7 +24,7 @@ const THREAD: &str = "java/lang/Thread";
 const TERMINATED: i32 = 2;
 static HANDLE: Field = Field::new("eetop");
 
-/// The part of a native stack that is kept for the VM's own work, such as verifying and compiling.
+/// The part of a native stack that is kept for the VM's own work, such as loading and verifying.
 pub const STACK_RESERVE: usize = 256 << 10;
 
 /// The thread of a `java.lang.Thread`, while it is alive.

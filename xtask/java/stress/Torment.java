@@ -230,7 +230,9 @@ public class Torment {
         for (var thread : threads) thread.join();
     }
 
-    static String memory() throws IOException {
+    static String memory() throws IOException, InterruptedException {
+        // The VM gives memory back at most once a second.
+        Thread.sleep(1000);
         System.gc();
         var lines = Files.readAllLines(Path.of("/proc/self/status"));
         return lines.stream().filter(line -> line.startsWith("RssAnon:")).findFirst().get().split("\\s+")[1];

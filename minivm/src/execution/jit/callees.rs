@@ -4,6 +4,7 @@ use vm_classfile::VmAnnotations;
 use vm_classfile::link::{Dispatch, Target};
 use vm_classfile::pool::MemberRef;
 use vm_cranelift::{Address, Callee, Facts, Guard, Guess, Itable, MethodWord, Use};
+use vm_loader::State;
 
 use super::super::linking::{CallLink, is_object_constructor, known_target, linked_as, method_of};
 use super::compilation::Compilation;
@@ -147,6 +148,8 @@ impl Compilation {
 
 fn may_be_inlined(method: MethodRef) -> bool {
     method.file.code().is_some()
+        // Until then it is not verified.
+        && method.class.state() != State::Loaded
         && !method.annotations.contains(VmAnnotations::DONT_INLINE)
         && !method.is_inspected()
         && Jvm::builtin(method).is_none()

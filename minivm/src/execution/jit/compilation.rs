@@ -1,13 +1,16 @@
 //! What is gathered while one method is compiled.
 
+use std::cell::Cell;
+
 use hashbrown::HashMap;
 use vm_classfile::CodeOffset;
-use vm_cranelift::{Address, Guess, Initialization, MethodWord, Use};
+use vm_cranelift::{Address, Body, Guess, Initialization, MethodWord, Use};
 
+use super::super::entering::ROOM_FOR_EXIT;
 use super::super::linking::can_rely_on;
 use super::layout::word_of;
-use crate::model::{Class, ClassExt, Entry, Method, MethodRef, Op, Resolutions};
-use crate::state::{Thread, ThreadData};
+use crate::model::{Class, ClassExt, Entry, Method, MethodRef, Op, Resolutions, Slot};
+use crate::state::{Frame, Thread, ThreadData};
 
 /// Each time that a method's code is retired, the next is compiled with more care. From these numbers
 /// on it has all blocks, then a call for any receiver, and at last no exit at all.
@@ -15,10 +18,19 @@ const RETIREMENTS_TO_STOP_PRUNING: u8 = 4;
 const RETIREMENTS_TO_STOP_GUESSING: u8 = 8;
 const RETIREMENTS_TO_STOP_EXITS: u8 = 24;
 
-/// The most slots of a method with exits, and of one that is inlined. So any exit fits in
-/// [`ROOM_FOR_EXIT`](super::super::entering::ROOM_FOR_EXIT).
+/// The most slots of a method with exits, and of one that is inlined.
 const LARGEST_FRAME: usize = 512;
 pub const LARGEST_INLINED_FRAME: usize = 64;
+const _: () = {
+    let slots = Method::SPARE_REGISTERS + LARGEST_FRAME + Body::MAX_DEPTH * LARGEST_INLINED_FRAME;
+    let frames = Body::MAX_DEPTH + 2;
+    assert!(slots * size_of::<Slot>() + frames * size_of::<Frame>() <= ROOM_FOR_EXIT);
+};
+
+thread_local! {
+    /// Set while only the compiler's own state is in use, which can be thrown away.
+    pub static CAN_SURVIVE_PANIC: Cell<bool> = const { Cell::new(false) };
+}
 
 /// Where a constant object comes from.
 #[derive(Clone, Copy)]
@@ -61,7 +73,10 @@ impl Compilation {
 
     /// Holds off collections, which move objects and free classes.
     pub fn running<R>(&mut self, work: impl FnOnce(&mut Self, &Thread) -> R) -> R {
-        self.thread.enter(|thread| work(self, thread))
+        let could_survive = CAN_SURVIVE_PANIC.replace(false);
+        let result = self.thread.enter(|thread| work(self, thread));
+        CAN_SURVIVE_PANIC.set(could_survive);
+        result
     }
 
     /// Notes a class that the code names, but that its method may not keep alive.

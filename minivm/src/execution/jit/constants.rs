@@ -86,19 +86,16 @@ impl Compilation {
     fn static_field(&mut self, field: Member<Class>) -> Option<Constant> {
         let (class, stable) = (*field.class(), stable_dimensions(field));
         // `System.setOut` and its kin change final fields.
-        let is_final = field.flags().is_final() && !class.is_named("java/lang/System");
+        let is_final =
+            class.is_settled_field(field.position()) && !class.is_named("java/lang/System");
         let spot = declared_spot(class, field.position());
         let place = class.static_place(spot.offset);
         let value =
             (class.state() == State::Initialized).then(|| place.load_volatile(spot.storage))?;
         (is_final || stable.is_some() && value != Slot::NULL).then(|| {
             let origin = Origin { owner: class, stable_dimensions: stable.unwrap_or(0) };
-            // Threads may race to set a stable field, so only a final one serves as the root.
-            if !is_final || spot.storage != Storage::Reference || value == Slot::NULL {
-                return self.constant_of(spot.storage, value, origin);
-            }
-            self.origins.insert(address_of(place), origin);
-            Constant::Object(address_of(place))
+            // The field cannot be the root: `Unsafe` and JNI may write even a final one.
+            self.constant_of(spot.storage, value, origin)
         })
     }
 
@@ -113,7 +110,7 @@ impl Compilation {
         // On a path that never runs, the constant may be of any class.
         let place = object.class().is_subtype(class).then(|| object.place(spot.offset as usize))?;
         let value = place.load_volatile(spot.storage);
-        (field.flags().is_final() && has_trusted_finals(class)
+        (has_trusted_finals(class) && class.is_settled_field(field.position())
             || stable.is_some() && value != Slot::NULL)
             .then(|| {
                 self.constant_of(

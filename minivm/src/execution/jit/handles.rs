@@ -24,16 +24,16 @@ pub fn target(thread: &Thread, linked_as: Option<Dispatch>, arguments: &[Facts])
         return known.map_or(found_by(basic), Target::Known);
     };
     let known = arguments.last().and_then(|it| member_target(object_of(thread, it)?));
-    let Some((method, slot)) =
-        known.zip(known.map(|it| it.slot.filter(|_| dispatch == Dispatch::Virtual)))
-    else {
+    let Some(method) = known else {
         return found_by(match dispatch {
             Dispatch::Static => link_to_static,
             Dispatch::Direct => link_to_special,
             _ => link_to_virtual,
         });
     };
-    let Some(slot) = slot else { return Target::Known(method) };
+    let Some(slot) = method.slot.filter(|_| dispatch == Dispatch::Virtual) else {
+        return Target::Known(method);
+    };
     let receiver = arguments.first().and_then(|it| class_known(thread, it));
     let receiver = receiver.filter(|&(class, is_exact)| is_exact && class.is_subtype(method.class));
     match receiver.and_then(|(class, _)| class.record().entry_for(method, slot)?.method()) {

@@ -16,4 +16,5 @@ mod resuming;
 mod service;
 mod compiler;
 
+pub use self::compilation::CAN_SURVIVE_PANIC;
 pub use self::compiler::compile_from_now_on;

@@ -8,8 +8,12 @@ use vm_classfile::{AccessFlags, Result};
 const BUILDER: &str = "java/lang/StringBuilder";
 
 /// Each program's name and class file.
-pub fn programs() -> Result<[(&'static str, Vec<u8>); 2]> {
-    Ok([("Subroutines", subroutines()?), ("RareInstructions", rare_instructions()?)])
+pub fn programs() -> Result<[(&'static str, Vec<u8>); 3]> {
+    Ok([
+        ("Subroutines", subroutines()?),
+        ("RareInstructions", rare_instructions()?),
+        ("OldFinal", old_final()?),
+    ])
 }
 
 /// A class from before stack maps, with this `main`.
@@ -46,6 +50,24 @@ fn subroutines() -> Result<Vec<u8>> {
         code.local(Ret, 3);
     })
     .build()
+}
+
+/// Changes a final field, as an old class may, after code that reads it has become hot.
+fn old_final() -> Result<Vec<u8>> {
+    const NAME: &str = "OldFinal";
+    let mut class = with_main(NAME, |code| {
+        let again = code.int(3_000_000).local(Istore, 1).here();
+        code.invoke(Invokestatic, NAME, "get", "()I").op(Pop);
+        code.iinc(1, -1).local(Iload, 1).jump(Ifne, again);
+        code.int(7).field(Putstatic, NAME, "value", "I").invoke(Invokestatic, NAME, "get", "()I");
+        print(code, "I");
+        code.op(Return);
+    });
+    class.field(AccessFlags::STATIC | AccessFlags::FINAL, "value", "I");
+    class.method(AccessFlags::STATIC, "get", "()I", |code| {
+        code.field(Getstatic, NAME, "value", "I").op(Ireturn);
+    });
+    class.build()
 }
 
 /// Wide locals, far jumps, the deepest `dup`s, and values too large for a `boolean` or a `byte`.
