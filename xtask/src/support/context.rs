@@ -8,8 +8,7 @@ use anyhow::{Context as _, Result, ensure};
 
 use super::{Jdk, Minivm, cargo, root, target_dir};
 
-const ORACLES: [&str; 6] =
-    ["awfy", "jtreg-folders", "gcviewer", "gcviewer-samples", "gc-jdks", "traceformat"];
+const ORACLES: [&str; 5] = ["awfy", "gcviewer", "gcviewer-samples", "gc-jdks", "traceformat"];
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -36,9 +35,14 @@ pub struct Options {
     /// The class path of a tool that was built elsewhere: `gcviewer=PATH`, `traceformat=PATH`.
     /// Also `gcviewer-samples=DIR`, and `gc-jdks=HOME:HOME` for more JDKs to make GC logs with.
     /// `awfy=PATH` is the classes of Are-We-Fast-Yet.
-    /// `jtreg-folders=jdk/java/io:...` has the area `openjdk` run only those.
     #[arg(long = "oracle", value_name = "NAME=PATH")]
     oracles: Vec<String>,
+    /// Have the area `openjdk` run only these folders or files below OpenJDK's `test`, under jtreg.
+    #[arg(long, value_name = "PATH", value_delimiter = ',')]
+    jtreg: Vec<String>,
+    /// Have minivm compile at thresholds of 1 under jtreg.
+    #[arg(long)]
+    jtreg_eager: bool,
     /// Use this jvmkit binary instead of building one.
     #[arg(long, value_name = "FILE")]
     jvmkit: Option<PathBuf>,
@@ -114,6 +118,16 @@ impl Context {
     /// The class path given with `--oracle NAME=PATH`.
     pub fn oracle(&self, name: &str) -> Option<&str> {
         self.options.oracles.iter().find_map(|o| o.strip_prefix(name)?.strip_prefix('='))
+    }
+
+    /// Those of `--jtreg`.
+    pub fn jtreg_paths(&self) -> Vec<&str> {
+        self.options.jtreg.iter().map(String::as_str).collect()
+    }
+
+    /// What minivm gets under jtreg.
+    pub fn jtreg_flags(&self) -> &'static [&'static str] {
+        if self.options.jtreg_eager { Minivm::EAGER } else { &[] }
     }
 
     /// An empty directory that stays after the run, so that a difference can be looked at.

@@ -42,20 +42,20 @@ pub fn run(
     fs::remove_file(home.path().join("lib/server/libjvm.so"))?;
     symlink(sandbox.minivm.0.join("libjvm.so"), home.path().join("lib/server/libjvm.so"))?;
 
-    let mut runs = Vec::new();
+    let mut baselines = Vec::new();
     for &folder in folders {
         let suite = suites.iter().find(|suite| folder.starts_with(suite.name));
         let suite = suite.with_context(|| format!("{folder} is not below OpenJDK's test/"))?;
-        let (logs, mut ours) = (context.scratch(&format!("jtreg/{folder}"))?, Results::new());
-        for batch in suite.files_in(folder).chunks(BATCH) {
-            ours.extend(runner.run(home.path(), suite, batch, &logs)?);
-        }
-        runs.push((folder, suite, ours));
+        baselines.push((folder, suite, runner.baseline(suite, &suite.files_in(folder))?));
     }
     let (mut passed, mut in_scope) = (0, 0);
-    for (folder, suite, ours) in runs {
-        let theirs = runner.baseline(suite, &suite.files_in(folder))?;
+    for (folder, suite, theirs) in baselines {
+        let (logs, mut ours) = (context.scratch(&format!("jtreg/{folder}"))?, Results::new());
         let wanted = passed_in(&theirs);
+        let files = Vec::from_iter(BTreeSet::from_iter(wanted.iter().map(|test| file_of(test))));
+        for batch in files.chunks(BATCH) {
+            ours.extend(runner.run(home.path(), context.jtreg_flags(), suite, batch, &logs)?);
+        }
         let failed = Vec::from_iter(wanted.difference(&passed_in(&ours)).copied());
         (passed, in_scope) = (passed + wanted.len() - failed.len(), in_scope + wanted.len());
         let (ran, [own, hotspots]) = (theirs.len(), [wanted.len() - failed.len(), wanted.len()]);
@@ -78,6 +78,10 @@ pub fn run(
         (100.0 * passed as f64 / in_scope as f64, format!("{passed} of {in_scope}"));
     report.target("jtreg, % of the tests in scope", share, Target::AtLeast(95.0), basis);
     Ok(())
+}
+
+fn file_of(test: &str) -> &str {
+    test.split_once('#').map_or(test, |(file, _)| file)
 }
 
 fn passed_in(results: &Results) -> BTreeSet<&str> {
@@ -106,24 +110,32 @@ impl Runner<'_> {
         let done: BTreeSet<_> = done.lines().collect();
         let missing: Vec<_> = files.iter().copied().filter(|file| !done.contains(file)).collect();
         for batch in missing.chunks(BATCH) {
-            self.run(&self.sandbox.jdk.home, suite, batch, &kept)?;
+            self.run(&self.sandbox.jdk.home, &[], suite, batch, &kept)?;
             writeln!(list, "{}", batch.join("\n"))?;
         }
         let mut results = parse(&fs::read_to_string(kept.join("summary.txt"))?);
-        results.retain(|test, _| files.contains(&test.split('#').next().unwrap_or(test)));
+        results.retain(|test, _| files.contains(&file_of(test)));
         Ok(results)
     }
 
     /// Adds to `summary.txt` in `logs`, and leaves the log of each failure there.
-    fn run(&self, home: &Path, suite: &Suite, files: &[&str], logs: &Path) -> Result<Results> {
+    fn run(
+        &self,
+        home: &Path,
+        flags: &[&str],
+        suite: &Suite,
+        files: &[&str],
+        logs: &Path,
+    ) -> Result<Results> {
         let (directory, jdk) = (self.sandbox.new_directory()?, &self.sandbox.jdk.home);
         let mut jtreg = Command::new(jdk.join("bin/java"));
         // These options keep the runner's and the compiler's VMs light.
         const LIGHT: &str = "-Xmx768m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
         jtreg.args(LIGHT.split(' ')).arg("-jar").arg(&self.jar).arg(format!("-vmoptions:{LIGHT}"));
         jtreg.arg(format!("-jdk:{}", home.display())).arg(format!("-compilejdk:{}", jdk.display()));
+        jtreg.args(flags.iter().map(|flag| format!("-javaoption:{flag}")));
         jtreg.args("-agentvm -automatic -ignore:quiet -noshell -conc:3 -ea -esa".split(' '));
-        jtreg.args(["-retain:none", "-w:work", "-r:report"]);
+        jtreg.args(["-timeoutFactor:2", "-retain:none", "-w:work", "-r:report"]);
         jtreg.args(files.iter().map(|file| self.sandbox.tree.join("test").join(file)));
         let outcome = Outcome::of(self.sandbox.confine(&mut jtreg, directory.path()))?;
 

@@ -18,8 +18,8 @@ pub fn conformance(context: &Context, report: &mut Report) -> Result<()> {
         return Ok(());
     };
     let sandbox = Sandbox::new(&context.minivm()?, jdk, &tree)?;
-    if let Some(folders) = context.oracle("jtreg-folders") {
-        return jtreg::run(context, &sandbox, &Vec::from_iter(folders.split(':')), report);
+    if let paths @ [_, ..] = &context.jtreg_paths()[..] {
+        return jtreg::run(context, &sandbox, paths, report);
     }
     listed::run(context, &sandbox, report)?;
     match context.quick {
