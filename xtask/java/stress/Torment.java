@@ -230,12 +230,13 @@ public class Torment {
         for (var thread : threads) thread.join();
     }
 
-    static String memory() throws IOException, InterruptedException {
+    /** The code cache is shared memory. */
+    static long memory() throws IOException, InterruptedException {
         // The VM gives memory back at most once a second.
         Thread.sleep(1000);
         System.gc();
         var lines = Files.readAllLines(Path.of("/proc/self/status"));
-        return lines.stream().filter(line -> line.startsWith("RssAnon:")).findFirst().get().split("\\s+")[1];
+        return lines.stream().filter(line -> line.matches("Rss(Anon|Shmem):.*")).mapToLong(line -> Long.parseLong(line.split("\\s+")[1])).sum();
     }
 
     public static void main(String[] args) throws Exception {

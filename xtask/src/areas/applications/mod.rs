@@ -73,6 +73,7 @@ pub fn bench(context: &Context, report: &mut Report) -> Result<()> {
         return Ok(());
     };
     let (minivm, all) = (context.minivm()?, catalog::prepare(context, jdk, &packages)?);
+    minivm.confirm(jdk)?;
     for application in all.iter().filter(|it| TIMED.contains(&it.name)) {
         let (name, mut runs) = (application.name, [Vec::new(), Vec::new()]);
         for (turn, launcher) in

@@ -22,8 +22,13 @@ pub const FOLDERS: [&str; 4] =
 /// How many files one `jtreg` gets. A run that is stopped loses no more.
 const BATCH: usize = 200;
 
-/// Whether each test has passed, by its path below `test` with any `#id`.
-type Results = BTreeMap<String, bool>;
+const OPTIONS: &str =
+    "-agentvm -automatic -ignore:quiet -noshell -conc:3 -ea -esa -timeoutFactor:2";
+/// What a verdict says of a VM that has crashed, which no line of `expected.tsv` excuses.
+const CRASHES: [&str; 3] = ["exit code: 134", "exit code: 139", "Agent communication error"];
+
+/// Each test's verdict, by its path below `test` with any `#id`.
+type Results = BTreeMap<String, String>;
 
 pub fn run(
     context: &Context,
@@ -41,12 +46,16 @@ pub fn run(
     link_tree(&sandbox.jdk.home, home.path())?;
     fs::remove_file(home.path().join("lib/server/libjvm.so"))?;
     symlink(sandbox.minivm.0.join("libjvm.so"), home.path().join("lib/server/libjvm.so"))?;
+    let version = Outcome::of(Command::new(home.path().join("bin/java")).arg("-version"))?.stderr;
+    ensure!(version.contains("minivm"), "the JDK of links does not start minivm: {version}");
 
     let mut baselines = Vec::new();
     for &folder in folders {
         let suite = suites.iter().find(|suite| folder.starts_with(suite.name));
         let suite = suite.with_context(|| format!("{folder} is not below OpenJDK's test/"))?;
-        baselines.push((folder, suite, runner.baseline(suite, &suite.files_in(folder))?));
+        let files = suite.files_in(folder);
+        ensure!(!files.is_empty(), "{folder} has no test in scope");
+        baselines.push((folder, suite, runner.baseline(suite, &files)?));
     }
     let (mut passed, mut in_scope) = (0, 0);
     for (folder, suite, theirs) in baselines {
@@ -72,7 +81,7 @@ pub fn run(
         if !mended.is_empty() {
             report.figure("expected to fail, but passed", mended.join(" "));
         }
-        report.check(folder, are_expected(&failed));
+        report.check(folder, are_expected(&failed, &ours));
     }
     let (share, basis) =
         (100.0 * passed as f64 / in_scope as f64, format!("{passed} of {in_scope}"));
@@ -85,12 +94,19 @@ fn file_of(test: &str) -> &str {
 }
 
 fn passed_in(results: &Results) -> BTreeSet<&str> {
-    results.iter().filter(|&(_, &has_passed)| has_passed).map(|(test, _)| test.as_str()).collect()
+    results.iter().filter(|(_, it)| has_passed(it)).map(|(test, _)| test.as_str()).collect()
 }
 
-fn are_expected(failed: &[&str]) -> Result<String> {
-    let unexpected: Vec<_> =
-        failed.iter().copied().filter(|test| verdict(test).is_none()).collect();
+fn has_passed(verdict: &str) -> bool {
+    verdict.starts_with("Passed")
+}
+
+fn are_expected(failed: &[&str], results: &Results) -> Result<String> {
+    let failures = failed.iter().map(|&test| (test, results.get(test).map_or("Not run", |it| it)));
+    let unexpected: Vec<_> = failures
+        .filter(|(test, how)| verdict(test).is_none() || CRASHES.iter().any(|it| how.contains(it)))
+        .map(|(test, how)| format!("{test}: {how}"))
+        .collect();
     ensure!(unexpected.is_empty(), "these are not expected to fail:\n{}", unexpected.join("\n"));
     Ok(format!("all {} failures are expected", failed.len()))
 }
@@ -101,10 +117,16 @@ struct Runner<'a> {
 }
 
 impl Runner<'_> {
-    /// HotSpot's results. It runs only the files that it has not run before.
+    /// HotSpot's results. It runs only the files that it has not run before, on this JDK and with
+    /// these options.
     fn baseline(&self, suite: &Suite, files: &[&str]) -> Result<Results> {
         let kept = self.sandbox.tree.join("hotspot");
-        fs::create_dir_all(&kept)?;
+        let conditions = fs::read_to_string(self.sandbox.jdk.home.join("release"))? + OPTIONS;
+        if fs::read_to_string(kept.join("conditions.txt")).ok().as_ref() != Some(&conditions) {
+            _ = fs::remove_dir_all(&kept);
+            fs::create_dir_all(&kept)?;
+            fs::write(kept.join("conditions.txt"), conditions)?;
+        }
         let mut list = OpenOptions::new().create(true).append(true).open(kept.join("files.txt"))?;
         let done = fs::read_to_string(kept.join("files.txt"))?;
         let done: BTreeSet<_> = done.lines().collect();
@@ -134,8 +156,7 @@ impl Runner<'_> {
         jtreg.args(LIGHT.split(' ')).arg("-jar").arg(&self.jar).arg(format!("-vmoptions:{LIGHT}"));
         jtreg.arg(format!("-jdk:{}", home.display())).arg(format!("-compilejdk:{}", jdk.display()));
         jtreg.args(flags.iter().map(|flag| format!("-javaoption:{flag}")));
-        jtreg.args("-agentvm -automatic -ignore:quiet -noshell -conc:3 -ea -esa".split(' '));
-        jtreg.args(["-timeoutFactor:2", "-retain:none", "-w:work", "-r:report"]);
+        jtreg.args(OPTIONS.split(' ')).args(["-retain:none", "-w:work", "-r:report"]);
         jtreg.args(files.iter().map(|file| self.sandbox.tree.join("test").join(file)));
         let outcome = Outcome::of(self.sandbox.confine(&mut jtreg, directory.path()))?;
 
@@ -147,7 +168,7 @@ impl Runner<'_> {
             OpenOptions::new().create(true).append(true).open(logs.join("summary.txt"))?;
         all.write_all(summary.as_bytes())?;
         let results = parse(&summary);
-        for (test, _) in results.iter().filter(|&(_, &has_passed)| !has_passed) {
+        for (test, _) in results.iter().filter(|(_, it)| !has_passed(it)) {
             let log = test[suite.name.len() + 1..].replace(".java", "").replace('#', "_") + ".jtr";
             // A test that could not start has none.
             _ = fs::copy(
@@ -164,7 +185,7 @@ fn parse(summary: &str) -> Results {
     let ran = rows
         .map(|(test, rest)| (test, rest.trim_start()))
         .filter(|it| !it.1.starts_with("Not run"));
-    ran.map(|(test, verdict)| (test.to_owned(), verdict.starts_with("Passed"))).collect()
+    ran.map(|(test, verdict)| (test.to_owned(), verdict.to_owned())).collect()
 }
 
 /// A JDK of links. What finds the JDK by its own path is copied.

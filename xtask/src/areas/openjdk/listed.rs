@@ -61,8 +61,8 @@ fn run_all(sandbox: &Sandbox, tests: &[&Test], flags: &[&str]) -> Result<String>
     let outcomes = on_all_cores(tests, |test| run_one(sandbox, test, flags))
         .into_iter()
         .collect::<Result<Vec<_>>>()?;
-    let failed: Vec<_> =
-        tests.iter().zip(outcomes).filter(|(_, outcome)| outcome.status != Some(0)).collect();
+    let has_failed = |it: &Outcome| it.status != Some(0) || it.stderr.contains("panicked at");
+    let failed: Vec<_> = tests.iter().zip(outcomes).filter(|(_, it)| has_failed(it)).collect();
     let unexpected =
         failed.iter().filter(|(test, _)| verdict(test.path.trim_start_matches("test/")).is_none());
     let unexpected: Vec<_> = unexpected
