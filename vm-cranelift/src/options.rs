@@ -121,7 +121,8 @@ impl<'a> Request<'a> {
     }
 
     /// Lets the code leave for the VM's interpreter, through [`Helper::Resume`](crate::Helper::Resume),
-    /// wherever the [`Runtime`](crate::Runtime) says that it has never been. A method with subroutines never does.
+    /// wherever the [`Runtime`](crate::Runtime) says that it has never been, until the exits hold
+    /// 8,000 values in all. A method with subroutines never does.
     pub fn exits(mut self, has_exits: bool) -> Self {
         self.has_exits = has_exits;
         self

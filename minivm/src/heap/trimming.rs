@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::instance::survivor;
+use super::instance::{is_nursery_collection, survivor};
 use crate::model::Object;
 
 /// An object of this size is given back as it dies. Smaller ones soon use each other's memory.
@@ -23,11 +23,13 @@ const INTERVAL: Duration = Duration::from_secs(1);
 /// The objects of MMTk's space for large ones. They never move.
 struct Large {
     objects: Vec<(NonZeroUsize, usize)>,
+    /// The first so many have survived a collection.
+    old: usize,
     /// It covers those that have died since the last trim.
     vacated: Option<Range<usize>>,
 }
 
-static LARGE: Mutex<Large> = Mutex::new(Large { objects: Vec::new(), vacated: None });
+static LARGE: Mutex<Large> = Mutex::new(Large { objects: Vec::new(), old: 0, vacated: None });
 
 pub fn note_large(object: Object<'_>, size: usize) {
     LARGE.lock().objects.push((object.word(), size));
@@ -35,8 +37,10 @@ pub fn note_large(object: Object<'_>, size: usize) {
 
 /// When a collection knows which objects are dead.
 pub fn sweep() {
-    let Large { objects, vacated } = &mut *LARGE.lock();
-    for (start, size) in objects.extract_if(.., |it| survivor(Object::from_word(it.0)).is_none()) {
+    let Large { objects, old, vacated } = &mut *LARGE.lock();
+    let first = if is_nursery_collection() { *old } else { 0 };
+    let is_dead = |it: &mut (_, _)| survivor(Object::from_word(it.0)).is_none();
+    for (start, size) in objects.extract_if(first.., is_dead) {
         let (start, end) = (start.get(), start.get() + size);
         let so_far = vacated.take().unwrap_or(start..end);
         *vacated = Some(so_far.start.min(start)..so_far.end.max(end));
@@ -45,6 +49,7 @@ pub fn sweep() {
             discard(start + 1..end);
         }
     }
+    *old = objects.len();
 }
 
 /// At the end of a full collection, while the world is stopped.
@@ -54,7 +59,7 @@ pub fn trim() {
     if last.is_some_and(|last| last.elapsed() < INTERVAL) {
         return;
     }
-    let Large { objects, vacated } = &mut *LARGE.lock();
+    let Large { objects, vacated, .. } = &mut *LARGE.lock();
     if let Some(mut rest) = vacated.take() {
         objects.sort_unstable();
         for &(start, size) in &*objects {

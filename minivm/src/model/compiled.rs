@@ -12,7 +12,7 @@ use hashbrown::HashMap;
 use parking_lot::Mutex;
 use vm_classfile::CodeOffset;
 use vm_cranelift::host::CodeCache;
-use vm_cranelift::{Address, CompiledMethod, ErrorKind, MethodWord, Resolution};
+use vm_cranelift::{Address, CompiledMethod, MethodWord, Resolution};
 
 use super::class::ClassExt;
 use super::entry::Entry;
@@ -33,6 +33,12 @@ static IS_FULL: AtomicBool = AtomicBool::new(false);
 
 pub fn is_code_cache_full() -> bool {
     IS_FULL.load(Relaxed)
+}
+
+pub fn note_code_cache_full() {
+    static WARNED: Once = Once::new();
+    WARNED.call_once(|| warning!("minivm: the code cache is full; compiling pauses"));
+    IS_FULL.store(true, Relaxed);
 }
 
 struct Table {
@@ -76,13 +82,7 @@ impl Compiled {
         if !self.assumptions.iter().all(|entry| entry.rely_on()) {
             return Ok(None);
         }
-        let address = CODE.get().expect("it has been compiled").install(code, self.clone());
-        if address.as_ref().is_err_and(|error| error.kind() == ErrorKind::Memory) {
-            static WARNED: Once = Once::new();
-            WARNED.call_once(|| warning!("minivm: the code cache is full; compiling pauses"));
-            IS_FULL.store(true, Relaxed);
-        }
-        let address = address?;
+        let address = CODE.get().expect("it has been compiled").install(code, self.clone())?;
         self.method.set_code(self.loop_entry, address);
         table.in_use.push((address, self.clone()));
         Ok(Some(address))

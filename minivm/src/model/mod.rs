@@ -18,7 +18,8 @@ pub use self::class::{
     ClassData, ClassExt, Constant, Linked, LoaderData, REGISTRY, all_statics, registry,
 };
 pub use self::compiled::{
-    CODE, Compiled, Resolutions, is_code_cache_full, note_override, sweep_code,
+    CODE, Compiled, Resolutions, is_code_cache_full, note_code_cache_full, note_override,
+    sweep_code,
 };
 pub use self::entry::Entry;
 pub use self::field::{Field, Locate, STATIC_TAG, Spot, declared_spot};

@@ -11,7 +11,7 @@ use std::{process, thread};
 
 use anyhow::{bail, ensure};
 use vm_cranelift::host::CodeCache;
-use vm_cranelift::{Address, CompiledMethod, Compiler, Helper, Optimization, Options};
+use vm_cranelift::{Address, CompiledMethod, Compiler, ErrorKind, Helper, Optimization, Options};
 use vm_loader::Unit;
 
 use super::super::requests::{self, Request, Task};
@@ -20,7 +20,7 @@ use super::compilation::{CAN_SURVIVE_PANIC, Compilation};
 use super::layout::LAYOUT;
 use super::service::serve;
 use crate::console::warning;
-use crate::model::{CODE, ClassExt, Compiled, Method, Pc, is_code_cache_full, registry};
+use crate::model::{CODE, ClassExt, Compiled, Method, Pc, note_code_cache_full, registry};
 use crate::options::Execution;
 use crate::process::options;
 use crate::state::ThreadData;
@@ -29,6 +29,8 @@ use crate::threads;
 
 /// The bytes of all machine code. While it is full, what is left stays interpreted.
 const CAPACITY: usize = 96 << 20;
+/// That so much code finds no gap does not show that the cache is full.
+const LARGE_CODE: usize = 64 << 10;
 const MOST_THREADS: usize = 4;
 /// Inlining recurses.
 const STACK_SIZE: usize = 4 << 20;
@@ -124,8 +126,10 @@ fn compile(thread: &'static ThreadData, compiler: &mut Compiler, task: Task) {
         Err(error) => {
             counters.failed(&class, &name);
             compiled.report(format_args!("COMPILE SKIPPED: {error}"));
-            // Freeing code may make room for it.
-            if !is_code_cache_full() {
+            let kind = error.downcast_ref().map(vm_cranelift::Error::kind);
+            if kind == Some(ErrorKind::Memory) && size < LARGE_CODE {
+                note_code_cache_full();
+            } else {
                 method.give_up_compiling(loop_entry);
             }
         }
@@ -142,7 +146,8 @@ fn translate(
     let request = vm_cranelift::Request::new(method.file)
         .entered_at(loop_entry)
         .exits(compilation.has_exits());
-    CAN_SURVIVE_PANIC.set(true);
+    // Waiting for the compiler is for testing it, and then a fault must not pass.
+    CAN_SURVIVE_PANIC.set(!options().waits_for_compiler);
     let outcome = catch_unwind(AssertUnwindSafe(|| compiler.compile(request, compilation)));
     CAN_SURVIVE_PANIC.set(false);
     let Ok(code) = outcome else {
