@@ -6,6 +6,8 @@ const TEXT: &str = include_str!("../../../openjdk/expected.tsv");
 pub enum Verdict {
     /// It is about HotSpot, and not about Java.
     OutOfScope,
+    /// It takes minutes on HotSpot too, and runs only if it is asked for.
+    Slow,
     /// It needs something that minivm lacks.
     Lacking,
 }
@@ -13,7 +15,11 @@ pub enum Verdict {
 /// For a test's path below `test/`, with any `#id`. A line covers each test whose path starts so.
 pub fn verdict(test: &str) -> Option<Verdict> {
     let (_, why) = rows().find(|(start, _)| test.starts_with(start))?;
-    Some(if why.starts_with("HotSpot: ") { Verdict::OutOfScope } else { Verdict::Lacking })
+    Some(match why.split_once(": ") {
+        Some(("HotSpot", _)) => Verdict::OutOfScope,
+        Some(("Slow", _)) => Verdict::Slow,
+        _ => Verdict::Lacking,
+    })
 }
 
 /// Whether a line names the test itself, and not its folder.

@@ -12,7 +12,7 @@ use std::process::Command;
 
 use anyhow::{Context as _, Result, ensure};
 
-use super::expected::{is_listed_alone, verdict};
+use super::expected::{Verdict, is_listed_alone, verdict};
 use super::sandbox::Sandbox;
 use super::suite::Suite;
 use crate::support::{Context, Outcome, Report, Target};
@@ -104,7 +104,9 @@ fn has_passed(verdict: &str) -> bool {
 fn are_expected(failed: &[&str], results: &Results) -> Result<String> {
     let failures = failed.iter().map(|&test| (test, results.get(test).map_or("Not run", |it| it)));
     let unexpected: Vec<_> = failures
-        .filter(|(test, how)| verdict(test).is_none() || CRASHES.iter().any(|it| how.contains(it)))
+        .filter(|(test, how)| {
+            verdict(test) != Some(Verdict::Lacking) || CRASHES.iter().any(|it| how.contains(it))
+        })
         .map(|(test, how)| format!("{test}: {how}"))
         .collect();
     ensure!(unexpected.is_empty(), "these are not expected to fail:\n{}", unexpected.join("\n"));

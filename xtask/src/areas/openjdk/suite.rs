@@ -47,7 +47,7 @@ impl Suite {
         self.sources.iter().filter(move |(path, _)| Path::new(path).starts_with(folder))
     }
 
-    /// Those of them that may be about Java.
+    /// Those of them that may be about Java. A slow one is left out of a wider folder.
     pub fn files_in(&self, folder: &str) -> Vec<&str> {
         let is_left_out =
             |text: &str| ABOUT_HOTSPOT.iter().chain(&REACHES_OUT).any(|word| text.contains(word));
@@ -55,7 +55,12 @@ impl Suite {
             .all_in(folder)
             .filter(|(_, text)| !is_left_out(text))
             .map(|(path, _)| path.as_str());
-        files.filter(|file| verdict(file) != Some(Verdict::OutOfScope)).collect()
+        let is_wanted = |file: &&str| match verdict(file) {
+            Some(Verdict::OutOfScope) => false,
+            Some(Verdict::Slow) => verdict(&format!("{folder}/")) == Some(Verdict::Slow),
+            _ => true,
+        };
+        files.filter(is_wanted).collect()
     }
 
     fn add_sources(&mut self, path: &Path) -> Result<()> {
