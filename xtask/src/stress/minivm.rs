@@ -18,7 +18,8 @@ const ADDRESS_SPACE: u64 = 64;
 const SLACK: f64 = 1.1;
 const ROUNDS_TO_JUDGE: usize = 12;
 
-const MUTANTS_PER_SECOND: usize = 40;
+const MUTANTS_PER_SECOND: usize = 5;
+const FEWEST_MUTANTS: usize = 400;
 /// Their classes compute, and need little else.
 const MUTATED_PACKAGES: [&str; 2] =
     ["jdk/internal/org/objectweb/asm/", "com/sun/tools/javac/util/"];
@@ -31,7 +32,7 @@ pub fn run(minivm: &Minivm, seconds: u64, seed: u64) -> Result<()> {
     };
     let classes = jdk.compile("stress")?;
     println!("ok      {}", torment(minivm, &jdk, &classes, seconds, seed)?);
-    let count = MUTANTS_PER_SECOND * seconds.max(1) as usize;
+    let count = FEWEST_MUTANTS.max(MUTANTS_PER_SECOND * seconds as usize);
     println!("ok      {}", mutants(minivm, &jdk, &classes, count, seed)?);
     Ok(())
 }
