@@ -1,6 +1,7 @@
 //! Making objects.
 #![allow(unsafe_code)]
 
+use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 use std::ptr;
 use std::sync::atomic::Ordering::{Relaxed, Release};
@@ -42,7 +43,17 @@ impl ThreadData {
     pub fn unbind_mutator(&self) {
         memory_manager::destroy_mutator(mutator_of(self));
         // SAFETY: it is the box from `bind_mutator`.
-        drop(unsafe { Box::from_raw(self.mutator.replace(ptr::null_mut())) });
+        let mut mutator = unsafe { Box::from_raw(self.mutator.replace(ptr::null_mut())) };
+        // MMTk never drops its allocators, and each holds memory.
+        use AllocationSemantics::*;
+        let selectors = [Default, Immortal, Los, Code, ReadOnly, LargeCode, NonMoving]
+            .map(|semantics| memory_manager::get_allocator_mapping(mmtk(), semantics));
+        for selector in
+            BTreeSet::from(selectors).into_iter().filter(|&it| it != AllocatorSelector::None)
+        {
+            // SAFETY: the mutator has the allocators that its mapping names, and is not used again.
+            unsafe { ptr::drop_in_place(mutator.allocator_mut(selector)) };
+        }
     }
 }
 
