@@ -83,9 +83,10 @@ fn mutants(minivm: &Minivm, jdk: &Jdk, classes: &Path, count: usize, seed: u64) 
 }
 
 /// What a run has printed, if it has ended well.
-fn numbers(Outcome { status, stdout, stderr }: Outcome) -> Result<Vec<u64>> {
+fn numbers(outcome: Outcome) -> Result<Vec<u64>> {
+    let Outcome { status, stdout, stderr } = &outcome;
     ensure!(
-        status == Some(0) && !stdout.is_empty() && !stderr.contains("panicked at"),
+        *status == Some(0) && !stdout.is_empty() && !outcome.has_panicked(),
         "minivm ended with {status:?}:\n{stdout}{stderr}"
     );
     Ok(stdout.split_whitespace().map(str::parse).collect::<Result<_, _>>()?)

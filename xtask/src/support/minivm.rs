@@ -110,6 +110,11 @@ impl Outcome {
         Ok(Self { status: output.status.code(), stdout, stderr })
     }
 
+    /// minivm outlives a panic of its compiler, so the status does not show one.
+    pub fn has_panicked(&self) -> bool {
+        self.stderr.contains("panicked at")
+    }
+
     /// The first line that differs from `java`'s, if one does.
     pub fn difference(&self, expected: &Self) -> Option<String> {
         let [ours, theirs] = [self, expected].map(|Self { status, stdout, stderr }| {

@@ -61,7 +61,7 @@ fn run_all(sandbox: &Sandbox, tests: &[&Test], flags: &[&str]) -> Result<String>
     let outcomes = on_all_cores(tests, |test| run_one(sandbox, test, flags))
         .into_iter()
         .collect::<Result<Vec<_>>>()?;
-    let has_failed = |it: &Outcome| it.status != Some(0) || it.stderr.contains("panicked at");
+    let has_failed = |it: &Outcome| it.status != Some(0) || it.has_panicked();
     let failed: Vec<_> = tests.iter().zip(outcomes).filter(|(_, it)| has_failed(it)).collect();
     let unexpected =
         failed.iter().filter(|(test, _)| verdict(test.path.trim_start_matches("test/")).is_none());
