@@ -6,7 +6,7 @@ const TEXT: &str = include_str!("../../../openjdk/expected.tsv");
 pub enum Verdict {
     /// It is about HotSpot, and not about Java.
     OutOfScope,
-    /// It takes minutes on HotSpot too, and runs only if it is asked for.
+    /// OpenJDK gives it many minutes, so it runs only if it is asked for.
     Slow,
     /// It needs something that minivm lacks.
     Lacking,
