@@ -1,6 +1,9 @@
 //! Calls from the interpreter to compiled code.
 //!
 //! The top frame loses its method, and stands for the compiled ones until they return.
+//!
+//! Each such call, with the one back, takes as much of the native stack as dozens of compiled frames.
+//! So none is made once half of that stack is gone, and a recursion goes on in the interpreter.
 #![allow(unsafe_code)]
 
 use std::ptr;
@@ -16,12 +19,16 @@ use crate::state::{Frame, Result, Thread, Thrown};
 /// the handlers of the methods would be passed over.
 pub const ROOM_FOR_EXIT: usize = 32 << 10;
 
-/// Runs the method of the top frame, which has its arguments.
+/// Whether both stacks have room for a method's code.
+#[inline]
+pub fn can_enter(thread: &Thread) -> bool {
+    let here = Address::of(&thread);
+    thread.data().stack.has_room(ROOM_FOR_EXIT) && here.0 > thread.data().halfway.get().0
+}
+
+/// Runs the method of the top frame, which has its arguments, if it [can](can_enter).
 #[inline]
 pub fn run(thread: &mut Thread, frame: &Frame, method: MethodRef, code: Address) -> Result<Slot> {
-    if !thread.data().stack.has_room(ROOM_FOR_EXIT) {
-        return Err(thread.throw_stack_overflow());
-    }
     let arguments = method.parameters.iter().scan(frame.registers, |next, &storage| {
         let argument = std::mem::replace(next, next.from(storage.slots())).slot(0);
         Some((storage.kind(), Bits(argument.0)))
@@ -34,8 +41,7 @@ pub fn run(thread: &mut Thread, frame: &Frame, method: MethodRef, code: Address)
 pub fn can_take_over(thread: &Thread) -> bool {
     const LARGEST_FRAME: u64 = 64 << 10;
     let here = Address::of(&thread);
-    thread.data().stack.has_room(ROOM_FOR_EXIT)
-        && here.0 > thread.data().compiled.stack_limit().0 + LARGEST_FRAME
+    can_enter(thread) && here.0 > thread.data().compiled.stack_limit().0 + LARGEST_FRAME
 }
 
 /// Runs the rest of the top frame's method, which is at the start of a loop. The code gets its locks.

@@ -1,6 +1,7 @@
 //! Calls into Java, and all that the interpreter's loop stops for.
 
 use vm_classfile::CodeOffset;
+use vm_cranelift::Address;
 
 use super::execute::{Stop, execute};
 use super::linking::Use;
@@ -66,9 +67,13 @@ fn interpret(thread: &mut Thread) -> Result<()> {
                 let builtin = method.builtin.get().expect("it has been prepared");
                 builtin(thread, frame.registers).map(|result| give_back(thread, result))
             }
-            (Stop::Slow, Code::Compiled, Some(method)) if let Some(code) = method.code() => thread
-                .scope(|thread| entering::run(thread, frame, method, code))
-                .map(|result| give_back(thread, result)),
+            (Stop::Slow, Code::Compiled, Some(method))
+                if let Some(code) = usable(thread, method) =>
+            {
+                thread
+                    .scope(|thread| entering::run(thread, frame, method, code))
+                    .map(|result| give_back(thread, result))
+            }
             (_, _, None) => return Ok(()),
             (_, _, Some(method)) => thread.scope(|thread| serve(thread, stop, frame, method)),
         };
@@ -76,6 +81,12 @@ fn interpret(thread: &mut Thread) -> Result<()> {
             unwind(thread, thrown)?;
         }
     }
+}
+
+/// The code of a method, if the stacks have room for it.
+#[inline]
+fn usable(thread: &Thread, method: MethodRef) -> Option<Address> {
+    method.code().filter(|_| entering::can_enter(thread))
 }
 
 /// Ends the top frame.
@@ -88,6 +99,8 @@ fn give_back(thread: &Thread, result: Slot) {
     caller.pc.set(caller.pc.get().plus(1));
 }
 
+/// Its large frame must not be part of each call from compiled code to the interpreter.
+#[inline(never)]
 fn serve(thread: &mut Thread, stop: Stop, frame: &Frame, method: MethodRef) -> Result<()> {
     let (op, registers) = (frame.pc.get().op(), frame.registers);
     let class_in = |register| registers.object(register).expect("the loop has seen it").class();
@@ -114,6 +127,9 @@ fn step(thread: &mut Thread, frame: &Frame, method: MethodRef) -> Result<()> {
     let operand =
         |thread: &mut Thread| thread.non_null(Handle::at(registers.from(pc.op().b.into()).place()));
     match pc.op().code() {
+        Code::Compiled if method.code().is_some() => {
+            return first_op(thread, method).map(|start| frame.pc.set(start));
+        }
         // The code has been retired since the call.
         Code::Prepare | Code::Compiled => {
             return prepare(thread, method).map(|entry| frame.pc.set(entry));
@@ -125,7 +141,7 @@ fn step(thread: &mut Thread, frame: &Frame, method: MethodRef) -> Result<()> {
         }
         Code::CountCall => {
             thread.note_hot_method(method, pc.op());
-            if method.code().is_some() {
+            if usable(thread, method).is_some() {
                 method.set_entry(Pc::COMPILED);
                 frame.pc.set(Pc::COMPILED);
                 return Ok(());
@@ -195,13 +211,15 @@ fn prepare(thread: &mut Thread, method: MethodRef) -> Result<Pc> {
         }
         match method.code() {
             Some(_) => Pc::COMPILED,
-            None => {
-                program_of(method).map_err(|error| thread.throw_class_file_error(&error))?.start()
-            }
+            None => first_op(thread, method)?,
         }
     };
     method.set_entry(entry);
     Ok(entry)
+}
+
+fn first_op(thread: &mut Thread, method: MethodRef) -> Result<Pc> {
+    Ok(program_of(method).map_err(|error| thread.throw_class_file_error(&error))?.start())
 }
 
 fn enter(thread: &mut Thread, frame: &Frame, method: MethodRef) {
@@ -232,6 +250,7 @@ fn leave(thread: &mut Thread, method: MethodRef) -> Result<()> {
 }
 
 /// Ends frames until one catches the pending exception, or the VM's own call is on top.
+#[inline(never)]
 fn unwind(thread: &mut Thread, thrown: Thrown) -> Result<()> {
     let stack = &thread.data().stack;
     loop {

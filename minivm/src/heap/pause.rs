@@ -102,20 +102,21 @@ pub fn end() {
     if is_full {
         trimming::trim();
     }
-    report(&pause, is_full);
+    let after = usage();
+    report(&pause, is_full, after);
     critical::open();
 
     let (start, end) = (pause.started - process().started, process().started.elapsed());
     let Pause { cause, before, .. } = pause;
-    let (number, after) = (history().count(is_full) + 1, usage());
+    let number = history().count(is_full) + 1;
     history::record(Collection { is_full, number, cause, start, end, before, after });
     drop(pause);
     history::wake_waiters();
     references::announce_pending();
 }
 
-fn report(pause: &Pause, is_full: bool) {
-    let (telemetry, after) = (telemetry(), usage());
+fn report(pause: &Pause, is_full: bool, after: Usage) {
+    let telemetry = telemetry();
     let (kind, timer) = match is_full {
         true => (CollectionKind::Global, &telemetry.gc.full),
         false => (CollectionKind::Nursery, &telemetry.gc.young),

@@ -16,7 +16,7 @@ use vm_cranelift::{Address, CompiledMethod, MethodWord, Resolution};
 
 use super::class::ClassExt;
 use super::entry::Entry;
-use super::method::{Method, MethodRef};
+use super::method::MethodRef;
 use super::record::Class;
 use crate::console::{self, warning};
 use crate::process::{options, process};
@@ -97,12 +97,6 @@ impl Compiled {
     pub fn mark_in_use(&self) {
         self.was_running.store(true, Relaxed);
         self.mortal.iter().for_each(|class| class.record().mark_in_use());
-    }
-
-    /// The method that a frame of it is in.
-    #[inline]
-    pub fn method_at(&self, inlined: Option<MethodWord>) -> MethodRef {
-        inlined.and_then(|word| Method::from_word(word.0)).unwrap_or(self.method)
     }
 
     /// Prints a line of `-XX:+PrintCompilation`, if that is on.

@@ -10,7 +10,7 @@ use std::{fmt, ptr};
 use parking_lot::Mutex;
 use vm_classfile::descriptor::MethodDescriptor;
 use vm_classfile::{AccessFlags, CodeOffset, JavaStr, VmAnnotations};
-use vm_cranelift::Address;
+use vm_cranelift::{Address, MethodWord};
 use vm_stackwalk::MethodFlags;
 
 use super::entry::{Entry, INVOKE_STUB, no_method, way_into_vm};
@@ -210,6 +210,12 @@ impl Method {
         Some(Address(self.code.load(Acquire))).filter(|&code| code != Self::way_into_vm())
     }
 
+    /// The method that a place in its code belongs to.
+    #[inline]
+    pub fn or_inlined(&'static self, inlined: Option<MethodWord>) -> MethodRef {
+        inlined.and_then(|word| Self::from_word(word.0)).unwrap_or(self)
+    }
+
     pub fn loop_code(&self, header: CodeOffset) -> Option<Address> {
         self.standing.lock().loops.iter().find(|it| it.0 == header)?.1
     }
@@ -249,17 +255,20 @@ impl Method {
 
     /// Whether the whole method has code, or cannot have any.
     pub fn is_settled(&self) -> bool {
-        self.code().is_some() || self.standing.lock().has_failed
+        self.is_settled_at(None, &self.standing.lock())
+    }
+
+    fn is_settled_at(&self, loop_entry: Option<CodeOffset>, standing: &Standing) -> bool {
+        match loop_entry {
+            Some(header) => standing.loops.iter().any(|it| it.0 == header),
+            None => standing.has_failed || self.code().is_some(),
+        }
     }
 
     /// Says whether the caller is to have it compiled, and then to [end](Self::end_compilation) that.
     pub fn claim_compilation(&self, loop_entry: Option<CodeOffset>) -> bool {
         let mut standing = self.standing.lock();
-        let is_settled = match loop_entry {
-            Some(header) => standing.loops.iter().any(|it| it.0 == header),
-            None => standing.has_failed || self.code().is_some(),
-        };
-        !is_settled
+        !self.is_settled_at(loop_entry, &standing)
             && !self.is_inspected()
             && !std::mem::replace(&mut standing.is_being_compiled, true)
     }

@@ -100,6 +100,7 @@ impl Options {
         let mut options = Self {
             stack_size: DEFAULT_STACK,
             calls_to_compile: 1500,
+            code_cache_size: 96 << 20,
             max_trace_depth: vm_stackwalk::MAX_TRACE_DEPTH,
             ..Self::default()
         };
@@ -234,6 +235,9 @@ impl Options {
             self.processors = count.parse::<i32>()?.max(0) as usize;
         } else if let Some(calls) = after(&["-XX:CompileThreshold="]) {
             self.calls_to_compile = calls.parse::<u32>()?.max(1);
+        } else if let Some(size) = after(&["-XX:ReservedCodeCacheSize="]) {
+            let size = size_in(size, 64 << 10..=2 << 30);
+            self.code_cache_size = size.context("it is not a size from 64k to 2g")?;
         } else if let Some(depth) = after(&["-XX:MaxJavaStackTraceDepth="]) {
             self.max_trace_depth = Some(depth.parse()?).filter(|&it| it != 0).unwrap_or(usize::MAX);
         } else if let Some(plan) = after(&["-XX:Collector="]) {

@@ -60,6 +60,7 @@ pub struct Options {
 
     pub execution: Execution,
     pub calls_to_compile: u32,
+    pub code_cache_size: usize,
     pub waits_for_compiler: bool,
     pub print_compilation: bool,
     pub writes_perf_map: bool,

@@ -64,6 +64,8 @@ pub struct ThreadData {
     pub called: Cell<Address>,
     pub locks: HeldLocks,
     pub stack: Stack,
+    /// The middle of the part of its native stack that Java may use.
+    pub halfway: Cell<Address>,
     pub env: Env,
 
     /// Its `java.lang.Thread`.
@@ -110,6 +112,7 @@ impl ThreadData {
             bump: Bump::default(),
             // Our frames are larger than those of HotSpot's compiled code, which programs rely on.
             stack: Stack::new(2 * stack_size)?,
+            halfway: Cell::new(Address(0)),
             env: Env::new(java_vm()),
             called: Cell::new(Address(0)),
             locks: HeldLocks::new(),

@@ -65,6 +65,7 @@ fn adopt(attachment: Attachment) -> &'static ThreadData {
     let (data, stack) = (ThreadData::adopt(attachment), native_stack());
     let limit = stack.start + STACK_RESERVE.min(stack.len() / 2);
     data.compiled.set_stack_limit(Address(limit as u64));
+    data.halfway.set(Address(limit.midpoint(stack.end) as u64));
     data.os_id.store(os_id(), Relaxed);
     data
 }

@@ -50,7 +50,7 @@ impl Runtime for Compilation {
     }
 
     fn body(&mut self, method: MethodWord) -> Option<Body> {
-        let method = Some(self.method_at(Some(method)))
+        let method = Some(self.method.or_inlined(Some(method)))
             .filter(|it| it.frame_size <= LARGEST_INLINED_FRAME)?;
         // An exit needs the method's program.
         if self.has_exits() {
@@ -68,7 +68,10 @@ impl Runtime for Compilation {
 
     fn array_class(&mut self, site: Use<'_>) -> Option<ClassWord> {
         let array = self.running(|this, _| {
-            match linking::Use::at(this.method_at(site.inlined), site.offset).instruction.operands {
+            match linking::Use::at(this.method.or_inlined(site.inlined), site.offset)
+                .instruction
+                .operands
+            {
                 Operands::ArrayType(number) => {
                     let name = [b'[', Primitive::from_array_type(number)?.descriptor()];
                     registry().loaded(registry().boot(), name)
@@ -113,7 +116,7 @@ impl Runtime for Compilation {
     }
 
     fn runs(&mut self, inlined: Option<MethodWord>, block: CodeOffset) -> Option<u32> {
-        let program = self.method_at(inlined).program.get()?;
+        let program = self.method.or_inlined(inlined).program.get()?;
         // A few calls of an inlined method say little about where it goes.
         let is_telling = inlined.is_none() || program.calls() >= options().calls_to_compile / 16;
         Some(program.runs(block)?.max((!self.prunes() || !is_telling).into()))

@@ -106,13 +106,9 @@ impl Compilation {
         self.retirements == 0
     }
 
-    pub fn method_at(&self, inlined: Option<MethodWord>) -> MethodRef {
-        inlined.and_then(|word| Method::from_word(word.0)).unwrap_or(self.method)
-    }
-
     /// The class whose instruction it is.
     pub fn user(&self, site: Use<'_>) -> Class {
-        self.method_at(site.inlined).class
+        self.method.or_inlined(site.inlined).class
     }
 
     /// The interpreter's ops for an instruction, if it has a profile.
@@ -121,7 +117,8 @@ impl Compilation {
         inlined: Option<MethodWord>,
         offset: CodeOffset,
     ) -> impl Iterator<Item = &'static Op> + use<> {
-        self.method_at(inlined)
+        self.method
+            .or_inlined(inlined)
             .program
             .get()
             .into_iter()
@@ -131,7 +128,7 @@ impl Compilation {
     /// What must happen before an instruction uses a static member of this class.
     pub fn initialization(&self, site: Use<'_>, class: Class) -> Option<Initialization> {
         let flag = Address::of(&class.record().is_initialized);
-        (!can_rely_on(self.method_at(site.inlined), class))
+        (!can_rely_on(self.method.or_inlined(site.inlined), class))
             .then(|| Initialization::new(word_of(class), flag))
     }
 }

@@ -27,8 +27,6 @@ use crate::state::ThreadData;
 use crate::telemetry::telemetry;
 use crate::threads;
 
-/// The bytes of all machine code. While it is full, what is left stays interpreted.
-const CAPACITY: usize = 96 << 20;
 /// That so much code finds no gap does not show that the cache is full.
 const LARGE_CODE: usize = 64 << 10;
 const MOST_THREADS: usize = 4;
@@ -76,7 +74,7 @@ fn new_compiler() -> Compiler {
 
 fn answer_requests() {
     static CACHE: Once = Once::new();
-    CACHE.call_once(|| match CodeCache::new(CAPACITY, LAYOUT, serve) {
+    CACHE.call_once(|| match CodeCache::new(options().code_cache_size, LAYOUT, serve) {
         Ok(cache) => Method::set_way_into_vm(CODE.get_or_init(|| cache).stub(Helper::Invoke)),
         Err(error) => warning!("minivm: nothing is compiled: {error}"),
     });

@@ -39,7 +39,7 @@ pub fn resume(thread: &mut Thread, frame: &Frame<'_, Arc<Compiled>>, exit: u32) 
     let mut has_room = stack.push(None, registers, Method::SPARE_REGISTERS, Pc::CALLED);
     let boundary = stack.top();
     while let Some(scope) = scopes.next() {
-        let method = compiled.method_at(scope.inlined);
+        let method = compiled.method.or_inlined(scope.inlined);
         let start = resumption(method, scope.offset, scopes.peek().is_some());
         has_room &= stack.push(Some(method), registers, method.frame_size, start.pc);
         assert!(has_room, "code is entered only if there is room for an exit");

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Release;
 
 use smallvec::SmallVec;
+use vm_classfile::CodeOffset;
 use vm_classfile::descriptor::{MethodDescriptor, ValueKind};
 use vm_classfile::instruction::{Opcode, Operands};
 use vm_cranelift::host::{Bits, CodeCache, Frame, Landing, Position, Upcall};
-use vm_cranelift::{FieldOffset, Helper, Resolved};
+use vm_cranelift::{FieldOffset, Helper, MethodWord, Resolved};
 use vm_loader::State;
 
 use super::super::interpreter::run_with;
@@ -171,19 +172,23 @@ fn caller(upcall: &Upcall) -> Frame<'static, Arc<Compiled>> {
     unsafe { cache().frame(upcall.caller()) }.expect("compiled code has called")
 }
 
+/// Where a frame is: in which inlined method, if any, and at what offset there.
+fn place(frame: &Frame<'_, Arc<Compiled>>) -> (Option<MethodWord>, CodeOffset) {
+    let (inlined, offset) = frame.site().inlined().next().unzip();
+    (inlined, offset.unwrap_or(frame.site().offset()))
+}
+
 /// The instruction that has called the VM.
 fn site(upcall: &Upcall) -> Use {
     let frame = caller(upcall);
-    let (inlined, offset) = frame.site().inlined().next().unzip();
-    Use::at(frame.data().method_at(inlined), offset.unwrap_or(frame.site().offset()))
+    let (inlined, offset) = place(&frame);
+    Use::at(frame.data().method.or_inlined(inlined), offset)
 }
 
 /// Spares that instruction its helper from now on.
 fn set_resolved(upcall: &Upcall, resolved: Resolved) {
     let frame = caller(upcall);
-    let (inlined, offset) = frame.site().inlined().next().unzip();
-    let key = (inlined, offset.unwrap_or(frame.site().offset()));
-    frame.data().resolutions.get(&key).inspect(|it| it.set(resolved));
+    frame.data().resolutions.get(&place(&frame)).inspect(|it| it.set(resolved));
 }
 
 /// Resolves what could not be when the method was compiled.

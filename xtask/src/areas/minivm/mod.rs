@@ -44,6 +44,7 @@ pub fn conformance(context: &Context, report: &mut Report) -> Result<()> {
                 programs.compare(launcher, &flags, context.stride(&flags)),
             );
         }
+        report.check(&name("a full code cache"), programs.fill_code_cache());
         report.check(&name("javac"), programs.compile_on_minivm(context));
         report.check(&name("bad main classes"), launcher::bad_main_classes(&programs));
         report.check(&name("command lines"), launcher::command_lines(context, &programs));

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 
 use super::built;
 use crate::support::{Context, Jdk, Launcher, Minivm, Outcome, on_all_cores, root, stdout_of};
@@ -71,6 +71,19 @@ impl Programs {
             differences.join("\n")
         );
         Ok(format!("{} are as on java, by {launcher:?}'s launcher with {how}", chosen.len()))
+    }
+
+    /// Checks that programs end as on `java` though their code does not fit, but for one warning.
+    pub fn fill_code_cache(&self) -> Result<String> {
+        const WARNING: &str = "minivm: the code cache is full; compiling pauses\n";
+        let flags = [Minivm::EAGER, &["-XX:ReservedCodeCacheSize=128k"]].concat();
+        for (name, expected) in self.expected.iter().filter(|it| BUSY.contains(&it.0.as_str())) {
+            let mut ours = self.run(Launcher::Minivm, &flags, name)?;
+            ensure!(ours.stderr.contains(WARNING), "{name} does not fill it: {}", ours.stderr);
+            ours.stderr = ours.stderr.replacen(WARNING, "", 1);
+            ours.difference(expected).map_or(Ok(()), |it| Err(anyhow!("{name}: {it}")))?;
+        }
+        Ok(format!("{} programs are as on java", BUSY.len()))
     }
 
     fn run(&self, launcher: Launcher, flags: &[&str], name: &str) -> Result<Outcome> {

@@ -24,6 +24,8 @@ const BATCH: usize = 200;
 
 const OPTIONS: &str =
     "-agentvm -automatic -ignore:quiet -noshell -conc:3 -ea -esa -timeoutFactor:2";
+/// These keep the runner's and the compiler's VMs light.
+const LIGHT: &str = "-Xmx768m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
 /// What a verdict says of a VM that has crashed, which no line of `expected.tsv` excuses.
 const CRASHES: [&str; 3] = ["exit code: 134", "exit code: 139", "Agent communication error"];
 
@@ -55,10 +57,11 @@ pub fn run(
         let suite = suite.with_context(|| format!("{folder} is not below OpenJDK's test/"))?;
         let files = suite.files_in(folder);
         ensure!(!files.is_empty(), "{folder} has no test in scope");
-        baselines.push((folder, suite, runner.baseline(suite, &files)?));
+        let left_out = suite.all_in(folder).count() - files.len();
+        baselines.push((folder, suite, left_out, runner.baseline(suite, &files)?));
     }
     let (mut passed, mut in_scope) = (0, 0);
-    for (folder, suite, theirs) in baselines {
+    for (folder, suite, left_out, theirs) in baselines {
         let (logs, mut ours) = (context.scratch(&format!("jtreg/{folder}"))?, Results::new());
         let wanted = passed_in(&theirs);
         let files = Vec::from_iter(BTreeSet::from_iter(wanted.iter().map(|test| file_of(test))));
@@ -72,10 +75,7 @@ pub fn run(
             folder,
             format!("of {ran} tests {hotspots} pass on HotSpot, and {own} of those here"),
         );
-        report.figure(
-            "files that are left out",
-            suite.all_in(folder).count() - suite.files_in(folder).len(),
-        );
+        report.figure("files that are left out", left_out);
         let mended =
             Vec::from_iter(passed_in(&ours).into_iter().filter(|test| is_listed_alone(test)));
         if !mended.is_empty() {
@@ -123,7 +123,8 @@ impl Runner<'_> {
     /// these options.
     fn baseline(&self, suite: &Suite, files: &[&str]) -> Result<Results> {
         let kept = self.sandbox.tree.join("hotspot");
-        let conditions = fs::read_to_string(self.sandbox.jdk.home.join("release"))? + OPTIONS;
+        let conditions =
+            fs::read_to_string(self.sandbox.jdk.home.join("release"))? + OPTIONS + "\n" + LIGHT;
         if fs::read_to_string(kept.join("conditions.txt")).ok().as_ref() != Some(&conditions) {
             _ = fs::remove_dir_all(&kept);
             fs::create_dir_all(&kept)?;
@@ -153,8 +154,6 @@ impl Runner<'_> {
     ) -> Result<Results> {
         let (directory, jdk) = (self.sandbox.new_directory()?, &self.sandbox.jdk.home);
         let mut jtreg = Command::new(jdk.join("bin/java"));
-        // These options keep the runner's and the compiler's VMs light.
-        const LIGHT: &str = "-Xmx768m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
         jtreg.args(LIGHT.split(' ')).arg("-jar").arg(&self.jar).arg(format!("-vmoptions:{LIGHT}"));
         jtreg.arg(format!("-jdk:{}", home.display())).arg(format!("-compilejdk:{}", jdk.display()));
         jtreg.args(flags.iter().map(|flag| format!("-javaoption:{flag}")));
