@@ -90,6 +90,25 @@ impl Layout {
         Self { hash_shift: count, ..self }
     }
 
+    /// The bits of a thin lock's word that count its entries after the first. Code may add or take
+    /// away the lowest with a swap, if the other bits are [its thread's](crate::Words::LOCK) before and after.
+    ///
+    /// ```
+    /// use std::sync::atomic::Ordering::Relaxed;
+    /// use vm_threads::{Root, Threads, Vm, simple::{Object, SimpleVm}};
+    ///
+    /// let (object, mask) = (Object::new(), SimpleVm::LAYOUT.nesting_mask());
+    /// Threads::<SimpleVm>::new().attach("main".into())?.enter(|thread| {
+    ///     (0..3).for_each(|_| thread.lock(&object));
+    ///     let word = SimpleVm::header(object.get(thread.heap())).lock_word().load(Relaxed);
+    ///     assert_eq!((word & mask) >> mask.trailing_zeros(), 2);
+    /// });
+    /// # Ok::<(), vm_threads::Error>(())
+    /// ```
+    pub const fn nesting_mask(self) -> u32 {
+        self.encode(Lock::Thin { owner: OwnerId(0), nesting: Lock::MAX_NESTING })
+    }
+
     /// How many threads can be attached at once.
     pub const fn max_threads(self) -> u32 {
         u32::MAX >> (self.lock_shift + Lock::OWNER_SHIFT)

@@ -61,7 +61,11 @@ pub fn interpret_above(thread: &mut Thread, boundary: &Frame) -> Result<Slot> {
 fn interpret(thread: &mut Thread) -> Result<()> {
     let stack = &thread.data().stack;
     loop {
-        let (stop, frame) = (execute(thread), stack.top());
+        // A call from outside often starts or ends at once.
+        let next = stack.top().pc.get().op().code();
+        let has_stopped =
+            matches!(next, Code::Builtin | Code::Native | Code::Compiled | Code::Finish);
+        let (stop, frame) = (if has_stopped { Stop::Slow } else { execute(thread) }, stack.top());
         let outcome = match (stop, frame.pc.get().op().code(), frame.method.get()) {
             (Stop::Slow, Code::Builtin, Some(method)) => {
                 let builtin = method.builtin.get().expect("it has been prepared");

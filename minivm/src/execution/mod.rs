@@ -17,4 +17,4 @@ mod jit;
 pub use self::interpreter::run;
 pub use self::jit::{CAN_SURVIVE_PANIC, compile_from_now_on};
 pub use self::linking::{Loaded, TARGET, member_target};
-pub use self::native::open_libjava;
+pub use self::native::{in_libjava, open_libjava};

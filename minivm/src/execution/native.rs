@@ -23,6 +23,10 @@ pub fn open_libjava() -> anyhow::Result<()> {
     Ok(())
 }
 
+pub fn in_libjava(symbol: &str) -> Option<NonNull<c_void>> {
+    LIBJAVA.get()?.symbol(symbol)
+}
+
 /// Runs the native method of the top frame.
 pub fn call(thread: &mut Thread, method: MethodRef, registers: Registers) -> Result<Slot> {
     if let Some(builtin) = method.builtin.get() {
@@ -80,8 +84,9 @@ fn bind(thread: &mut Thread, method: MethodRef) -> Result<NonNull<c_void>> {
 }
 
 fn find(thread: &mut Thread, method: MethodRef, symbol: &str) -> Result<Option<NonNull<c_void>>> {
-    let libjava = LIBJAVA.get().filter(|_| method.class.loader() == registry().boot());
-    if let Some(function) = libjava.and_then(|library| library.symbol(symbol)) {
+    if method.class.loader() == registry().boot()
+        && let Some(function) = in_libjava(symbol)
+    {
         return Ok(Some(function));
     }
     let (loader, symbol) =

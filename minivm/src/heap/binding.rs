@@ -4,12 +4,15 @@
 #![allow(unsafe_code)]
 
 use std::ops::Range;
+use std::sync::atomic::Ordering;
 use std::{mem, ptr, thread};
 
 use mmtk::scheduler::GCWorker;
 use mmtk::util::alloc::AllocationError;
 use mmtk::util::copy::{CopySemantics, GCWorkerCopyContext};
 use mmtk::util::heap::GCTriggerPolicy;
+use mmtk::util::metadata::MetadataValue;
+use mmtk::util::metadata::header_metadata::HeaderMetadataSpec;
 use mmtk::util::options::{GCTriggerSelector, NurserySize, PlanSelector};
 use mmtk::util::{
     Address, ObjectReference, OpaquePointer, VMMutatorThread, VMThread, VMWorkerThread,
@@ -17,6 +20,7 @@ use mmtk::util::{
 use mmtk::vm::*;
 use mmtk::{MMTKBuilder, Mutator, memory_manager};
 
+use super::header_bits::{Bits, forwarding_word, narrow, widen};
 use super::instance::{INSTANCE, address, from_mmtk, is_nursery_collection, mmtk, to_mmtk};
 use super::references::{self, PENDING, REFERENT};
 use super::sizing::Sizing;
@@ -98,6 +102,50 @@ impl ObjectModel<Self> for Jvm {
     const VM_WORST_CASE_COPY_EXPANSION: f64 = 1.0;
     const UNIFIED_OBJECT_REFERENCE_ADDRESS: bool = true;
     const OBJECT_REF_OFFSET_LOWER_BOUND: isize = 0;
+
+    #[inline(always)]
+    fn load_metadata_atomic<T: MetadataValue>(
+        spec: &HeaderMetadataSpec,
+        object: ObjectReference,
+        mask: Option<T>,
+        _: Ordering,
+    ) -> T {
+        let found = match Bits::of(object, spec) {
+            Some(bits) => bits.load().into(),
+            None => forwarding_word(object).load(Ordering::Acquire),
+        };
+        narrow(found & mask.map_or(u64::MAX, widen))
+    }
+
+    #[inline(always)]
+    fn store_metadata_atomic<T: MetadataValue>(
+        spec: &HeaderMetadataSpec,
+        object: ObjectReference,
+        value: T,
+        mask: Option<T>,
+        _: Ordering,
+    ) {
+        assert!(mask.is_none(), "the forwarding word is stored with its bits");
+        match Bits::of(object, spec) {
+            Some(bits) => bits.store(widen(value) as u8),
+            None => forwarding_word(object).store(widen(value), Ordering::Release),
+        }
+    }
+
+    #[inline(always)]
+    fn compare_exchange_metadata<T: MetadataValue>(
+        spec: &HeaderMetadataSpec,
+        object: ObjectReference,
+        expected: T,
+        new: T,
+        _: Option<T>,
+        _: Ordering,
+        _: Ordering,
+    ) -> Result<T, T> {
+        let bits = Bits::of(object, spec).expect("only bits are exchanged");
+        let found = bits.exchange(widen(expected) as u8, widen(new) as u8);
+        found.map(|it| narrow(it.into())).map_err(|it| narrow(it.into()))
+    }
 
     #[inline]
     fn copy(
@@ -182,9 +230,7 @@ impl Scanning<Self> for Jvm {
             Shape::Mirror => object.as_class().record().mark_in_use(),
             Shape::Synchronizer => synchronizers::note(object),
             Shape::Loader => {
-                object
-                    .known_loader()
-                    .inspect(|it| it.data().mark.store(true, std::sync::atomic::Ordering::Relaxed));
+                object.known_loader().inspect(|it| it.data().mark.store(true, Ordering::Relaxed));
             }
         }
         let slots = record.references.iter().map(|&offset| start + offset as usize);

@@ -3,6 +3,7 @@
 // Lowest first: what a collection works on, its steps, MMTk's view of those, and allocating.
 mod address_space;
 mod instance;
+mod header_bits;
 mod history;
 mod sizing;
 mod critical;

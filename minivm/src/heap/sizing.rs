@@ -1,8 +1,9 @@
 //! How large the heap is, and so when it is collected.
 //!
 //! It starts small. Each full collection sizes it anew, from what has survived. The room for young
-//! objects doubles once collections take too much of the time. Classes lie outside the heap, and only
-//! a full collection frees them, so their growth starts one too.
+//! objects doubles once collections take too much of the time. It grows further only while they take
+//! far more, and most of what they promote soon dies: a heap that is being filled gains nothing by it.
+//! Classes lie outside the heap, and only a full collection frees them, so their growth starts one too.
 
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
@@ -14,16 +15,19 @@ use mmtk::util::conversions::bytes_to_pages_up as pages;
 use mmtk::util::heap::{GCTriggerPolicy, SpaceStats};
 use parking_lot::Mutex;
 
-use super::instance::is_nursery_collection;
+use super::instance::{Usage, is_nursery_collection, usage};
 use crate::model::Jvm;
 use crate::options::Options;
 use crate::telemetry::telemetry;
 
 /// Half of it is the nursery, and the other half the room to copy that.
 const FIRST_ROOM_FOR_YOUNG: usize = 24 << 20;
-const MOST_ROOM_FOR_YOUNG: usize = 48 << 20;
+const SECOND_ROOM_FOR_YOUNG: usize = 48 << 20;
+const MOST_ROOM_FOR_YOUNG: usize = 384 << 20;
 /// The share of the time that collections may take in the first. It is G1's goal too.
 const TOLERABLE_SHARE: f32 = 0.08;
+/// And the share in any other.
+const HEAVY_SHARE: f32 = 0.4;
 
 /// In bytes of class files, as is the limit.
 const ROOM_FOR_CLASSES: usize = 24 << 20;
@@ -66,6 +70,8 @@ pub struct Sizing {
     current: AtomicUsize,
     /// The part of it that is for young objects.
     room: AtomicUsize,
+    /// What the old objects took when this collection began.
+    old: AtomicUsize,
     effort: Mutex<Effort>,
     min: usize,
     max: usize,
@@ -78,8 +84,19 @@ impl Sizing {
         let (min, max) = (pages(initial_size(options)), pages(options.max_heap));
         let (room, now) = (pages(FIRST_ROOM_FOR_YOUNG).into(), Instant::now());
         let effort = Mutex::new(Effort { last_start: now, last_end: now, share: 0.0 });
-        Self { current: min.into(), room, effort, min, max, wanted: AtomicUsize::new(0) }
+        Self { current: min.into(), room, old: 0.into(), effort, min, max, wanted: 0.into() }
     }
+}
+
+/// After a full collection that has left `live` pages, where old objects had `old`.
+fn next_room(room: usize, share: f32, old: usize, live: usize) -> usize {
+    let wanted = match share {
+        HEAVY_SHARE.. if live < old * 2 / 3 => room * 4,
+        TOLERABLE_SHARE.. => room,
+        _ => room / 2,
+    };
+    let least = room.min(pages(SECOND_ROOM_FOR_YOUNG));
+    wanted.min(8 * live).clamp(least, pages(MOST_ROOM_FOR_YOUNG))
 }
 
 impl GCTriggerPolicy<Jvm> for Sizing {
@@ -89,18 +106,24 @@ impl GCTriggerPolicy<Jvm> for Sizing {
 
     fn on_gc_start(&self, _: &'static MMTK<Jvm>) {
         self.effort.lock().last_start = Instant::now();
+        let Usage { used, young, .. } = usage();
+        self.old.store(pages(used - young), Relaxed);
     }
 
     fn on_gc_end(&self, mmtk: &'static MMTK<Jvm>) {
-        if self.effort.lock().share_with_this_collection() > TOLERABLE_SHARE {
-            let most = pages(MOST_ROOM_FOR_YOUNG);
-            let size = self.current.load(Relaxed) + most - self.room.swap(most, Relaxed);
+        let share = self.effort.lock().share_with_this_collection();
+        if share > TOLERABLE_SHARE {
+            let second = pages(SECOND_ROOM_FOR_YOUNG);
+            let growth = second.saturating_sub(self.room.fetch_max(second, Relaxed));
+            let size = self.current.load(Relaxed) + growth;
             self.current.store(size.min(self.max), Relaxed);
         }
         let wanted = self.wanted.swap(0, Relaxed);
         if !is_nursery_collection() {
             let live = mmtk.get_plan().get_reserved_pages();
-            let size = live * 5 / 2 + wanted * 9 / 8 + self.room.load(Relaxed);
+            let room = next_room(self.room.load(Relaxed), share, self.old.load(Relaxed), live);
+            self.room.store(room, Relaxed);
+            let size = live * 5 / 2 + wanted * 9 / 8 + room;
             self.current.store(size.clamp(self.min, self.max), Relaxed);
             CLASS_LIMIT.store(class_bytes() * 3 / 2 + ROOM_FOR_CLASSES, Relaxed);
         }
@@ -131,5 +154,29 @@ impl GCTriggerPolicy<Jvm> for Sizing {
 
     fn can_heap_size_grow(&self) -> bool {
         self.current.load(Relaxed) < self.max
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_room_grows_only_for_what_is_promoted_in_vain() {
+        // In MiB: the room, the old objects before and after, and the next room.
+        let cases = [
+            (48, 0.8, 200, 70, 192),
+            (192, 0.8, 200, 70, 384),
+            (48, 0.8, 200, 190, 48),
+            (48, 0.2, 200, 70, 48),
+            (48, 0.8, 40, 10, 80),
+            (384, 0.01, 200, 70, 192),
+            (384, 0.2, 200, 1, 48),
+            (24, 0.01, 20, 5, 24),
+        ];
+        for (room, share, old, live, next) in cases {
+            let [room, old, live, next] = [room, old, live, next].map(|it| pages(it << 20));
+            assert_eq!(next_room(room, share, old, live), next, "{room} {share} {old} {live}");
+        }
     }
 }

@@ -109,6 +109,16 @@ impl<'h> Place<'h> {
             .map_err(widen)
     }
 
+    #[inline(always)]
+    pub fn byte(self) -> &'h AtomicU8 {
+        self.atomic()
+    }
+
+    #[inline(always)]
+    pub fn word(self) -> &'h AtomicU64 {
+        self.atomic()
+    }
+
     pub fn flag(self) -> &'h AtomicBool {
         self.atomic()
     }

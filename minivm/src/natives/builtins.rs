@@ -117,6 +117,8 @@ fn frequent(class: &str, name: &str) -> Option<Builtin> {
         ("java/lang/ref/Reference", "get0") => typed!(reference::get(reference)),
         ("java/lang/reflect/Array", "newArray") => typed!(array::new(component, length)),
         ("java/lang/reflect/Array", "getLength") => typed!(array::length(array)),
+        ("java/lang/reflect/Array", "get") => typed!(array::get(array, index)),
+        ("java/lang/reflect/Array", "set") => typed!(array::set(array, index, value)),
         ("jdk/internal/reflect/Reflection", "getCallerClass") => typed!(reflection::caller_class()),
         _ => return None,
     })

@@ -22,7 +22,12 @@ pub fn name(thread: &mut Thread, class: Class) -> Result<Handle> {
 }
 
 pub fn superclass(_: &mut Thread, class: Class) -> Result<Option<Class>> {
-    Ok(class.superclass().filter(|_| !class.is_interface()))
+    Ok(shown_superclass(class))
+}
+
+/// An interface shows none.
+pub fn shown_superclass(class: Class) -> Option<Class> {
+    class.superclass().filter(|_| !class.is_interface())
 }
 
 pub fn interfaces(thread: &mut Thread, class: Class) -> Result<Handle> {

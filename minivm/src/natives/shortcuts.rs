@@ -3,11 +3,14 @@
 //! Each has the parameters of its method. One that may decline also gets the thread, if it wants it.
 
 use vm_cranelift::{Address, Callee};
+use vm_jni::short_name;
 
-use super::{array, math, system};
+use super::{array, class, math, system};
+use crate::classes;
+use crate::execution::in_libjava;
 use crate::heap::REFERENT;
 use crate::model::{
-    ARRAY_ELEMENTS, ARRAY_LENGTH, ClassExt, MethodRef, Object, Shape, array_size, registry,
+    ARRAY_ELEMENTS, ARRAY_LENGTH, ClassExt, MethodRef, Object, Shape, Slot, array_size, registry,
 };
 use crate::state::{Shortcut, Thread, ThreadData};
 
@@ -31,16 +34,34 @@ pub fn shortcut(method: MethodRef) -> Option<Shortcut> {
         (b"Math", name) => {
             Shortcut::Always(Address::of(math::function(str::from_utf8(name).ok()?)?))
         }
+        // Up to Java 20 these are C. They ignore JNI's two pointers, whose registers no double takes.
+        (b"StrictMath", _) if method.flags.is_native() => {
+            let function = in_libjava(&short_name(method.class.name(), method.name())?)?;
+            Shortcut::Always(Address::of(function.as_ptr()))
+        }
         (b"Object", b"hashCode") | (b"System", b"identityHashCode") => always!(identity_hash),
         (b"Object", b"clone") => mostly!(clone_array),
         (b"System", b"arraycopy") => mostly!(copy_array),
         (b"System", b"nanoTime") => always!(nano_time),
-        (b"Class", b"isInstance") => always!(is_instance),
-        (b"Class", b"isArray") if method.flags.is_native() => always!(is_array),
+        (b"System", b"currentTimeMillis") => always!(milliseconds),
+        (b"Thread", b"holdsLock") => mostly!(holds_lock),
+        (b"Class", name) if method.flags.is_native() => match name {
+            b"getModifiers" => always!(modifiers),
+            b"getSuperclass" => always!(superclass),
+            b"isArray" => always!(is_array),
+            b"isAssignableFrom" => mostly!(is_assignable_from),
+            b"isInstance" => always!(is_instance),
+            b"isInterface" => always!(is_interface),
+            b"isPrimitive" => always!(is_primitive),
+            _ => return None,
+        },
+        (b"reflect/Array", b"getLength") => mostly!(array_length),
         (b"reflect/Array", b"newArray") => mostly!(new_array),
         (b"ref/Reference" | b"ref/PhantomReference", b"refersTo0") => always!(refers_to),
         (b"StringLatin1", b"equals") => mostly!(same_bytes),
         (b"jdk/internal/util/ArraysSupport", b"vectorizedMismatch") => mostly!(mismatch),
+        (b"java/util/zip/CRC32", b"update") if method.flags.is_native() => always!(crc_of_byte),
+        (b"java/util/zip/CRC32", b"updateBytes0") => always!(crc_of_bytes),
         _ => return None,
     })
 }
@@ -70,12 +91,60 @@ extern "C" fn nano_time() -> i64 {
     system::nano_time()
 }
 
+extern "C" fn milliseconds() -> i64 {
+    system::milliseconds()
+}
+
 extern "C" fn is_instance(class: Object<'_>, object: Option<Object<'_>>) -> i32 {
     object.is_some_and(|it| it.record().is_subtype(class.as_class().record())).into()
 }
 
 extern "C" fn is_array(class: Object<'_>) -> i32 {
     class.as_class().component().is_some().into()
+}
+
+extern "C" fn is_interface(class: Object<'_>) -> i32 {
+    class.as_class().is_interface().into()
+}
+
+extern "C" fn is_primitive(class: Object<'_>) -> i32 {
+    class.as_class().is_primitive().into()
+}
+
+extern "C" fn modifiers(class: Object<'_>) -> i32 {
+    classes::modifiers(class.as_class())
+}
+
+extern "C" fn superclass(class: Object<'_>) -> u64 {
+    class::shown_superclass(class.as_class()).map_or(Slot::NULL, |it| it.data().mirror.get()).0
+}
+
+extern "C" fn is_assignable_from(class: Object<'_>, other: Option<Object<'_>>) -> Answer {
+    Answer(other.map_or(Callee::DECLINED, |it| it.as_class().is_subtype(class.as_class()).into()))
+}
+
+extern "C" fn array_length(object: Option<Object<'_>>) -> Answer {
+    let array = object.filter(|it| matches!(it.record().shape, Shape::Array(_)));
+    Answer(array.map_or(Callee::DECLINED, |it| it.length() as u64))
+}
+
+extern "C" fn holds_lock(object: Option<Object<'_>>, thread: &ThreadData) -> Answer {
+    Answer::of(thread, |thread| Some(thread.holds_lock(object?).into()))
+}
+
+extern "C" fn crc_of_byte(so_far: u32, byte: i32) -> u32 {
+    crc(so_far, &[byte as u8])
+}
+
+/// Its caller has checked the bounds.
+extern "C" fn crc_of_bytes(so_far: u32, array: Object<'_>, start: u32, length: u32) -> u32 {
+    crc(so_far, array.place(ARRAY_ELEMENTS + start as usize).slice(length as usize))
+}
+
+fn crc(so_far: u32, bytes: &[u8]) -> u32 {
+    let mut hasher = crc32fast::Hasher::new_with_initial(so_far);
+    hasher.update(bytes);
+    hasher.finalize()
 }
 
 extern "C" fn refers_to(reference: Object<'_>, object: Option<Object<'_>>) -> i32 {

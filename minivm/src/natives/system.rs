@@ -81,7 +81,8 @@ fn nanoseconds_since_1970() -> i128 {
 }
 
 pub fn milliseconds() -> i64 {
-    nanoseconds_since_1970().div_euclid(1_000_000) as i64
+    let now = rustix::time::clock_gettime(rustix::time::ClockId::Realtime);
+    now.tv_sec * 1000 + now.tv_nsec / 1_000_000
 }
 
 /// The nanoseconds since a second of the calendar, or -1 if that is too far away.

@@ -93,6 +93,12 @@ pub trait Runtime {
         None
     }
 
+    /// The address of a root that holds the `Class` object that the requested method locks, as it is
+    /// static and synchronized. The code then takes it as any [thin lock](crate::ThinLocks).
+    fn class_object(&mut self) -> Option<Address> {
+        None
+    }
+
     /// The address of a [`Resolution`](crate::Resolution), for an instruction whose question had
     /// no answer, or for an `invokedynamic`. Once that is set, the code calls no helper to resolve.
     fn resolution(&mut self, site: Use<'_>) -> Option<Address> {

@@ -64,14 +64,17 @@ pub struct Bump {
 ///
 /// The thread also has a stack of what it holds. An entry is two words: the object, and the frame
 /// pointer. Below the first lies one with a null object. The code calls the usual
-/// helper if a swap fails, if the stack is full, or to leave a lock that is not the newest. While a
-/// lock is held twice or has waiters, its word must differ from the owner's number.
+/// helper if a swap fails, if the stack or the count is full, or to leave a lock that is not the newest.
+/// While a lock has waiters, or holds that it does not count, the rest of its word must differ from
+/// the owner's number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ThinLocks {
     /// The object's 32 bits.
     pub word: HeaderOffset,
     /// The thread's 32-bit number.
     pub owner: ThreadOffset,
+    /// The run of bits in the word that counts its owner's holds after the first, or 0.
+    pub nesting: u32,
     /// The address of the next entry.
     pub cursor: ThreadOffset,
     /// The address at which the entries end.

@@ -107,6 +107,10 @@ impl Runtime for Compilation {
         })
     }
 
+    fn class_object(&mut self) -> Option<Address> {
+        Some(self.running(|this, _| this.mirror_root(this.method.class)))
+    }
+
     fn fold(&mut self, site: Use<'_>) -> Option<Constant> {
         self.running(|this, thread| this.result_of(thread, site))
     }

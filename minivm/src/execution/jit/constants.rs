@@ -32,7 +32,11 @@ impl Compilation {
     }
 
     pub fn mirror(&mut self, class: Class) -> Constant {
-        Constant::Object(self.root(Place::at(class.data().mirror.address()), class))
+        Constant::Object(self.mirror_root(class))
+    }
+
+    pub fn mirror_root(&mut self, class: Class) -> Address {
+        self.root(Place::at(class.data().mirror.address()), class)
     }
 
     /// See [`Runtime::fold`](vm_cranelift::Runtime::fold).

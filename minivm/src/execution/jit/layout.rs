@@ -10,12 +10,12 @@ use vm_cranelift::{
     Address, Bump, ClassField, ClassWord, HeaderOffset, Layout, MethodWord, Resolved, ThinLocks,
     ThreadOffset, WriteBarrier,
 };
-use vm_threads::Words;
+use vm_threads::{Vm, Words};
 
 use super::super::linking::{CallLink, method_of};
 use crate::heap::LARGEST_SMALL;
 use crate::model::{
-    ARRAY_ELEMENTS, ARRAY_LENGTH, CLASS, Class, ClassExt, Object, Op, Place, Record, RecordId,
+    ARRAY_ELEMENTS, ARRAY_LENGTH, CLASS, Class, ClassExt, Jvm, Object, Op, Place, Record, RecordId,
     STATIC_TAG,
 };
 use crate::state::{HeldLocks, ThreadData, ThreadHandle};
@@ -41,6 +41,7 @@ pub const LAYOUT: Layout = Layout::new()
     .thin_locks(ThinLocks {
         word: HeaderOffset(0),
         owner: ThreadOffset(Words::LOCK as i32 - ThreadHandle::DATA_OFFSET as i32),
+        nesting: <Jvm as Vm>::LAYOUT.nesting_mask(),
         cursor: of_thread(offset_of!(ThreadData, locks) + HeldLocks::CURSOR),
         limit: of_thread(offset_of!(ThreadData, locks) + HeldLocks::LIMIT),
     })

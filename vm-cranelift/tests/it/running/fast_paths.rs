@@ -169,22 +169,22 @@ fn an_index_is_checked_once() {
     assert_eq!(symbols.iter().filter(|&&it| it == Helper::ThrowIndexOutOfBounds.into()).count(), 2);
 }
 
+const OWNER: u64 = 0x40;
+
+fn thin_locks(nesting: u32) -> Layout {
+    let (owner, cursor, limit) = (word(2), word(0), word(1));
+    Layout::new().thin_locks(ThinLocks { word: HeaderOffset(16), owner, nesting, cursor, limit })
+}
+
 #[test]
 fn a_free_lock_is_taken_and_noted_without_a_helper() {
-    const OWNER: u64 = 0x40;
-    let layout = Layout::new().thin_locks(ThinLocks {
-        word: HeaderOffset(16),
-        owner: word(2),
-        cursor: word(0),
-        limit: word(1),
-    });
     // It reads the lock word while it holds the lock.
     let method = class_with(AccessFlags::SYNCHRONIZED, "()I", |code| {
         _ = code.op(Aload0).field(Getfield, "T", "lock", "I").op(Ireturn)
     });
     let enters = class("(LT;)V", |code| _ = code.ops([Aload0, Monitorenter, Return]));
     let leaves = class("(LT;)V", |code| _ = code.ops([Aload0, Monitorexit, Return]));
-    for vm in Hinted::all(layout, Hints::default) {
+    for vm in Hinted::all(thin_locks(0), Hints::default) {
         let (mut held, mut objects) = ([0u64; 4], [[0u64; 3]; 2]);
         let (start, [one, other]) =
             (give_memory(&vm, &mut held[2..]), objects.each_mut().map(address));
@@ -207,6 +207,53 @@ fn a_free_lock_is_taken_and_noted_without_a_helper() {
         let mut taken = [0, 0, 2 * OWNER];
         vm.run(&enters, &[address(&mut taken)]).unwrap();
         assert_eq!((taken[2], vm.helpers_called()), (2 * OWNER, vec![Helper::MonitorEnter]));
+    }
+}
+
+#[test]
+fn a_lock_counts_its_owners_holds_while_they_fit() {
+    let enters = class("(LT;)V", |code| _ = code.ops([Aload0, Monitorenter, Return]));
+    let leaves = class("(LT;)V", |code| _ = code.ops([Aload0, Monitorexit, Return]));
+    // The word before, and after unless the helper is called. The two lowest bits are not the count's.
+    let cases = [
+        (0x3c, &enters, OWNER, Some(OWNER + 4)),
+        (0x3c, &enters, OWNER + 0x38, Some(OWNER + 0x3c)),
+        (0x3c, &enters, OWNER + 0x3c, None),
+        (0x3c, &enters, 0x3c, None),
+        (0x3c, &enters, OWNER + 1, None),
+        (0x3c, &leaves, OWNER + 4, Some(OWNER)),
+        (0x3c, &leaves, 2 * OWNER, None),
+        (0x3c, &leaves, 0, None),
+        (0, &enters, OWNER, None),
+        (0, &leaves, OWNER + 1, None),
+    ];
+    for (nesting, method, before, after) in cases {
+        for vm in Hinted::all(thin_locks(nesting), Hints::default) {
+            let mut object = [0, 0, before];
+            let mut held = [address(&mut object), 0, 0, 0];
+            give_memory(&vm, &mut held[2..]);
+            vm.words[2].set(OWNER);
+            vm.run(method, &[held[0]]).unwrap();
+            let outcome = (object[2], vm.helpers_called().is_empty());
+            assert_eq!(outcome, (after.unwrap_or(before), after.is_some()), "{before:#x}");
+        }
+    }
+}
+
+#[test]
+fn a_static_method_locks_its_class_without_a_helper() {
+    let flags = AccessFlags::STATIC | AccessFlags::SYNCHRONIZED;
+    let method = class_with(flags, "(LT;)I", |code| {
+        _ = code.op(Aload0).field(Getfield, "T", "lock", "I").op(Ireturn)
+    });
+    let (mut held, mut object) = ([0u64; 4], [0u64; 3]);
+    let mut root = address(&mut object);
+    let class_object = Some(Address(address(&mut root)));
+    for vm in Hinted::all(thin_locks(0), || Hints { class_object, ..Hints::default() }) {
+        give_memory(&vm, &mut held[2..]);
+        vm.words[2].set(OWNER);
+        let outcome = (vm.run(&method, &[root]), object[2], vm.helpers_called());
+        assert_eq!(outcome, (Ok(OWNER), 0, vec![]));
     }
 }
 

@@ -29,6 +29,7 @@ pub(super) struct Hints {
     pub guesses: Vec<Guess>,
     pub folded: Option<Constant>,
     pub test: Option<TypeTest>,
+    pub class_object: Option<Address>,
     pub size: Option<u32>,
     /// The blocks that have never run, by their inlined methods and offsets.
     pub unreached: Vec<(Option<u64>, u32)>,
@@ -184,6 +185,10 @@ impl Runtime for &Hinted {
         self.shown.borrow_mut().push(site.operands.to_vec());
         let &[b'm', digit] = method.name.as_bytes() else { return self.hints.callee };
         Some(Callee::direct(MethodWord(self.way_in())).inlinable(MethodWord((digit - b'0').into())))
+    }
+
+    fn class_object(&mut self) -> Option<Address> {
+        self.hints.class_object
     }
 
     fn dynamic_callee(&mut self, _: Use<'_>) -> Option<Callee> {
