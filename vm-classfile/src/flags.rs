@@ -54,6 +54,9 @@ flags! {
 impl AccessFlags {
     /// No flag: package access.
     pub const NONE: Self = Self(0);
+    /// Those that mean something for a class, and in a row of `InnerClasses`.
+    pub(crate) const OF_CLASS: Self = Self(0x7631);
+    pub(crate) const OF_INNER_CLASS: Self = Self(0x763f);
 
     /// Whether all of `flags` are set.
     #[inline]

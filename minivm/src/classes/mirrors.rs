@@ -14,15 +14,13 @@ static MODULE: Field = Field::new("module");
 pub fn modifiers(class: Class) -> i32 {
     const VISIBILITY: AccessFlags =
         AccessFlags::PUBLIC.union(AccessFlags::PROTECTED).union(AccessFlags::PRIVATE);
-    const WRITTEN: u16 = 0x7fff;
     let element = class.element();
-    let inner = element.file().and_then(|file| file.as_inner_class());
-    let flags = inner.map_or(element.flags(), |inner| inner.flags) - AccessFlags::SUPER;
+    let flags = element.file().map_or(element.flags(), |file| file.modifiers());
     let flags = match class.component() {
         Some(_) => flags & VISIBILITY | AccessFlags::ABSTRACT | AccessFlags::FINAL,
         None => flags,
     };
-    (flags.0 & WRITTEN).into()
+    flags.0.into()
 }
 
 impl Thread {

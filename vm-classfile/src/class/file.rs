@@ -68,10 +68,15 @@ impl<'a> ClassFile<'a> {
     }
 
     /// The flags that a VM goes by. They differ from the [stored](Self::raw_flags) ones in that
-    /// an interface from before Java 6 is always abstract.
+    /// an interface from before Java 6 is always abstract, and bits that mean nothing for a class
+    /// are clear.
     #[inline]
     pub fn flags(&self) -> AccessFlags {
-        let flags = self.raw_flags();
+        self.with_implied(self.raw_flags() & (AccessFlags::OF_CLASS | AccessFlags::MODULE))
+    }
+
+    #[inline]
+    pub(super) fn with_implied(&self, flags: AccessFlags) -> AccessFlags {
         let implied = flags.is_interface() && self.version().release() < 6;
         if implied { flags | AccessFlags::ABSTRACT } else { flags }
     }

@@ -5,7 +5,7 @@ use crate::attribute::{
     AttributeValue, Attributes, BootstrapMethod, InnerClass, List, MethodParameter, Module,
     RecordComponents,
 };
-use crate::{JavaStr, PoolIndex};
+use crate::{AccessFlags, JavaStr, PoolIndex};
 
 impl ClassFile<'_> {
     /// The name of the source file, if the class has one.
@@ -66,6 +66,15 @@ impl ClassFile<'_> {
     pub fn as_inner_class(&self) -> Option<InnerClass> {
         let (pool, name) = (self.pool(), self.name());
         self.inner_classes().find(|row| pool.class_name(row.class) == Ok(name))
+    }
+
+    /// What `Class.getModifiers` gives.
+    pub fn modifiers(&self) -> AccessFlags {
+        let flags = match self.as_inner_class() {
+            Some(row) => self.with_implied(row.flags & AccessFlags::OF_INNER_CLASS),
+            None => self.flags(),
+        };
+        flags - AccessFlags::SUPER - AccessFlags::MODULE
     }
 
     /// For a local or anonymous class: the `Class` constant of the class around it and, unless it

@@ -7,7 +7,7 @@ use crate::flaw::FormatFlaw::*;
 use crate::flaw::Usage;
 use crate::pool::Tag;
 use crate::version::check_version;
-use crate::{JavaStr, Options, PoolIndex, Result};
+use crate::{AccessFlags, JavaStr, Options, PoolIndex, Result};
 
 impl Check<'_> {
     pub(super) fn all(&mut self, asked_for: Option<JavaStr<'_>>, options: Options) -> Result<()> {
@@ -35,7 +35,7 @@ impl Check<'_> {
         }
         let is_module = flags::is_module(class.flags(), self.release);
         let bootstrap_methods_needed = if is_module { 0 } else { self.constants()? };
-        flags::check_class(class.raw_flags(), flags::OF_CLASS, self.release)?;
+        flags::check_class(class.raw_flags(), AccessFlags::OF_CLASS, self.release)?;
         self.own_name(asked_for)?;
         Ok(bootstrap_methods_needed)
     }

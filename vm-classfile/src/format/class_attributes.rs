@@ -12,7 +12,7 @@ use crate::flaw::FormatFlaw::*;
 use crate::flaw::{Place, Role, Usage};
 use crate::pool::{Tag, tag_set};
 use crate::reader::Reader;
-use crate::{Error, PoolIndex, Result};
+use crate::{AccessFlags, Error, PoolIndex, Result};
 
 /// What the table has had so far. HotSpot reads the lists only when it has seen all attributes.
 #[derive(Default)]
@@ -87,7 +87,7 @@ impl<'a> Check<'a> {
             ensure!(!is_array(outer), ArrayAsOuterClass(outer.into()));
             self.optional(row.simple_name, Tag::Utf8, Usage::InnerName)?;
             ensure!(row.outer_class != Some(row.class), InsideItself(outer.into()));
-            flags::check_class(row.flags, flags::OF_INNER_CLASS, self.release)?;
+            flags::check_class(row.flags, AccessFlags::OF_INNER_CLASS, self.release)?;
             self.keys.push(inner_classes::key(row));
         }
         // In an old class HotSpot allows repeats, and goes by the count wherever the attribute ends.

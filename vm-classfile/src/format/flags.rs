@@ -8,10 +8,6 @@ pub(super) fn is_module(flags: F, release: u16) -> bool {
     release >= 9 && flags.contains(F::MODULE)
 }
 
-/// The flags that HotSpot keeps of a class, and of a row of `InnerClasses`.
-pub(super) const OF_CLASS: F = F(0x7631);
-pub(super) const OF_INNER_CLASS: F = F(0x763f);
-
 pub(super) fn check_class(flags: F, known: F, release: u16) -> Result<()> {
     ensure!(!is_module(flags, release), IsModule);
     let legal = if flags.is_interface() {

@@ -4,10 +4,9 @@ use alloc::vec::Vec;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::flags::OF_INNER_CLASS;
-use crate::PoolIndex;
 use crate::attribute::{InnerClass, List};
 use crate::pool::Pool;
+use crate::{AccessFlags, PoolIndex};
 
 /// Equal for rows that count as the same.
 #[inline]
@@ -17,7 +16,7 @@ pub(super) fn key(row: InnerClass) -> u64 {
         row.class.0,
         number(row.outer_class),
         number(row.simple_name),
-        (row.flags & OF_INNER_CLASS).0,
+        (row.flags & AccessFlags::OF_INNER_CLASS).0,
     ];
     parts.into_iter().fold(0, |key, part| key << 16 | u64::from(part))
 }

@@ -45,6 +45,17 @@ fn flags_are_those_that_a_vm_goes_by() {
 }
 
 #[test]
+fn bits_that_mean_nothing_for_a_class_are_no_modifiers() {
+    let mut class = ClassBuilder::new("A");
+    let top = built(class.flags(AccessFlags(0x09ef)));
+    assert_eq!((top.flags().0, top.modifiers().0), (0x21, 0x01));
+
+    let row = Attr::new("InnerClasses").u16(1).class("A").u32(0).u16(0x0bca);
+    assert_eq!(built(class.attribute(row)).modifiers().0, 0x20a);
+    assert_eq!(built(class.release(5)).modifiers().0, 0x60a);
+}
+
+#[test]
 fn an_owned_class_shares_its_bytes_and_crosses_threads() {
     fn shareable<T: Send + Sync + 'static>(value: T) -> T {
         value

@@ -8,11 +8,12 @@ use vm_classfile::{AccessFlags, Result};
 const BUILDER: &str = "java/lang/StringBuilder";
 
 /// Each program's name and class file.
-pub fn programs() -> Result<[(&'static str, Vec<u8>); 3]> {
+pub fn programs() -> Result<[(&'static str, Vec<u8>); 4]> {
     Ok([
         ("Subroutines", subroutines()?),
         ("RareInstructions", rare_instructions()?),
         ("OldFinal", old_final()?),
+        ("StrayFlags", stray_flags()?),
     ])
 }
 
@@ -50,6 +51,17 @@ fn subroutines() -> Result<Vec<u8>> {
         code.local(Ret, 3);
     })
     .build()
+}
+
+/// Prints its modifiers. It is marked private, protected, static and more, which no class can be.
+fn stray_flags() -> Result<Vec<u8>> {
+    let mut class = with_main("StrayFlags", |code| {
+        code.op_with(Ldc, "StrayFlags");
+        code.invoke(Invokevirtual, "java/lang/Class", "getModifiers", "()I");
+        print(code, "I");
+        code.op(Return);
+    });
+    class.flags(AccessFlags(0x89ef)).build()
 }
 
 /// Changes a final field, as an old class may, after code that reads it has become hot.
