@@ -3,7 +3,9 @@
 //! The top frame loses its method, and stands for the compiled ones until they return.
 //!
 //! Each such call, with the one back, takes as much of the native stack as dozens of compiled frames.
-//! So none is made once half of that stack is gone, and a recursion goes on in the interpreter.
+//! So once half of that stack is gone, few are allowed inside each other, and a recursion goes on
+//! mostly in the interpreter. A call that returns allows the next at once: the work at the bottom of
+//! the recursion stays compiled.
 #![allow(unsafe_code)]
 
 use std::ptr;
@@ -19,11 +21,16 @@ use crate::state::{Frame, Result, Thread, Thrown};
 /// the handlers of the methods would be passed over.
 pub const ROOM_FOR_EXIT: usize = 32 << 10;
 
-/// Whether both stacks have room for a method's code.
+/// Past the middle of the native stack, a call is followed by this many that are interpreted. Those
+/// fill the Java stack before the calls have taken the other half.
+const REFUSALS: u8 = 255;
+
+/// Whether both stacks have room for a method's code. A refusal is counted.
 #[inline]
 pub fn can_enter(thread: &Thread) -> bool {
-    let here = Address::of(&thread);
-    thread.data().stack.has_room(ROOM_FOR_EXIT) && here.0 > thread.data().halfway.get().0
+    let (here, data) = (Address::of(&thread), thread.data());
+    let is_due = || data.refusals_left.replace(data.refusals_left.get().saturating_sub(1)) == 0;
+    data.stack.has_room(ROOM_FOR_EXIT) && (here.0 > data.halfway.get().0 || is_due())
 }
 
 /// Runs the method of the top frame, which has its arguments, if it [can](can_enter).
@@ -72,10 +79,12 @@ fn call(
     let gate = CODE.get().expect("it is compiled").gate();
     let data = ptr::with_exposed_provenance(thread.data().address());
     frame.method.set(None);
+    thread.data().refusals_left.set(REFUSALS);
     // SAFETY: the code is this method's, which is verified or the JDK's, and these are its
     // arguments. `jit` describes the object model to the compiler.
     let result = thread
         .lend(|| unsafe { gate.call(data, code, arguments, method.result.map(|it| it.kind())) });
+    thread.data().refusals_left.set(0);
     frame.pc.set(Pc::CALLED);
     let result = result.map_err(|thrown| thread.data().exception.set(Slot(thrown.0.0)));
     let is_balanced = thread.exit_monitors_from(own_locks, false);

@@ -2,7 +2,8 @@
 //!
 //! MMTk's own accessors take a locked instruction for each store, three for each object that it copies.
 //! None is needed here. Bits are stored only while the world is stopped, or into a new object, and
-//! then nobody changes the rest of their byte.
+//! then nobody changes the rest of their byte. The forwarding bits are stored by the worker that has
+//! claimed the object, or into a copy that no other has seen.
 
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU8, AtomicU64};

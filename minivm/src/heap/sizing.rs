@@ -28,6 +28,8 @@ const MOST_ROOM_FOR_YOUNG: usize = 384 << 20;
 const TOLERABLE_SHARE: f32 = 0.08;
 /// And the share in any other.
 const HEAVY_SHARE: f32 = 0.4;
+/// Below this, it shrinks back to the second.
+const SLIGHT_SHARE: f32 = 0.02;
 
 /// In bytes of class files, as is the limit.
 const ROOM_FOR_CLASSES: usize = 24 << 20;
@@ -70,7 +72,9 @@ pub struct Sizing {
     current: AtomicUsize,
     /// The part of it that is for young objects.
     room: AtomicUsize,
-    /// What the old objects took when this collection began.
+    /// The other part, as the last full collection has set it.
+    rest: AtomicUsize,
+    /// What the old objects took when this collection began. Without a nursery, all count as old.
     old: AtomicUsize,
     effort: Mutex<Effort>,
     min: usize,
@@ -84,19 +88,30 @@ impl Sizing {
         let (min, max) = (pages(initial_size(options)), pages(options.max_heap));
         let (room, now) = (pages(FIRST_ROOM_FOR_YOUNG).into(), Instant::now());
         let effort = Mutex::new(Effort { last_start: now, last_end: now, share: 0.0 });
-        Self { current: min.into(), room, old: 0.into(), effort, min, max, wanted: 0.into() }
+        Self {
+            current: min.into(),
+            room,
+            rest: 0.into(),
+            old: 0.into(),
+            effort,
+            min,
+            max,
+            wanted: 0.into(),
+        }
     }
 }
 
-/// After a full collection that has left `live` pages, where old objects had `old`.
-fn next_room(room: usize, share: f32, old: usize, live: usize) -> usize {
-    let wanted = match share {
-        HEAVY_SHARE.. if live < old * 2 / 3 => room * 4,
-        TOLERABLE_SHARE.. => room,
-        _ => room / 2,
-    };
-    let least = room.min(pages(SECOND_ROOM_FOR_YOUNG));
-    wanted.min(8 * live).clamp(least, pages(MOST_ROOM_FOR_YOUNG))
+/// After a collection that has `left` so many pages, where the old objects had `old`.
+fn next_room(room: usize, share: f32, old: usize, left: usize) -> usize {
+    let second = pages(SECOND_ROOM_FOR_YOUNG);
+    match share {
+        HEAVY_SHARE.. if left < old * 2 / 3 => {
+            (4 * room).min(8 * left).clamp(second, pages(MOST_ROOM_FOR_YOUNG))
+        }
+        TOLERABLE_SHARE.. => room.max(second),
+        ..SLIGHT_SHARE => (room * 7 / 8).max(room.min(second)),
+        _ => room,
+    }
 }
 
 impl GCTriggerPolicy<Jvm> for Sizing {
@@ -112,21 +127,14 @@ impl GCTriggerPolicy<Jvm> for Sizing {
 
     fn on_gc_end(&self, mmtk: &'static MMTK<Jvm>) {
         let share = self.effort.lock().share_with_this_collection();
-        if share > TOLERABLE_SHARE {
-            let second = pages(SECOND_ROOM_FOR_YOUNG);
-            let growth = second.saturating_sub(self.room.fetch_max(second, Relaxed));
-            let size = self.current.load(Relaxed) + growth;
-            self.current.store(size.min(self.max), Relaxed);
-        }
-        let wanted = self.wanted.swap(0, Relaxed);
+        let (wanted, left) = (self.wanted.swap(0, Relaxed), mmtk.get_plan().get_reserved_pages());
+        let room = next_room(self.room.load(Relaxed), share, self.old.load(Relaxed), left);
+        self.room.store(room, Relaxed);
         if !is_nursery_collection() {
-            let live = mmtk.get_plan().get_reserved_pages();
-            let room = next_room(self.room.load(Relaxed), share, self.old.load(Relaxed), live);
-            self.room.store(room, Relaxed);
-            let size = live * 5 / 2 + wanted * 9 / 8 + room;
-            self.current.store(size.clamp(self.min, self.max), Relaxed);
+            self.rest.store(left * 5 / 2 + wanted * 9 / 8, Relaxed);
             CLASS_LIMIT.store(class_bytes() * 3 / 2 + ROOM_FOR_CLASSES, Relaxed);
         }
+        self.current.store((self.rest.load(Relaxed) + room).clamp(self.min, self.max), Relaxed);
     }
 
     fn is_gc_required(
@@ -162,21 +170,23 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_room_grows_only_for_what_is_promoted_in_vain() {
+    fn the_room_grows_far_only_for_what_is_promoted_in_vain() {
         // In MiB: the room, the old objects before and after, and the next room.
         let cases = [
+            (24, 0.01, 20, 5, 24),
+            (24, 0.2, 20, 20, 48),
+            (48, 0.2, 200, 70, 48),
+            (48, 0.8, 200, 190, 48),
+            (48, 0.8, 40, 10, 80),
             (48, 0.8, 200, 70, 192),
             (192, 0.8, 200, 70, 384),
-            (48, 0.8, 200, 190, 48),
-            (48, 0.2, 200, 70, 48),
-            (48, 0.8, 40, 10, 80),
-            (384, 0.01, 200, 70, 192),
-            (384, 0.2, 200, 1, 48),
-            (24, 0.01, 20, 5, 24),
+            (384, 0.05, 70, 70, 384),
+            (384, 0.01, 70, 70, 336),
+            (50, 0.01, 70, 70, 48),
         ];
-        for (room, share, old, live, next) in cases {
-            let [room, old, live, next] = [room, old, live, next].map(|it| pages(it << 20));
-            assert_eq!(next_room(room, share, old, live), next, "{room} {share} {old} {live}");
+        for (room, share, old, left, next) in cases {
+            let [room, old, left, next] = [room, old, left, next].map(|it| pages(it << 20));
+            assert_eq!(next_room(room, share, old, left), next, "{room} {share} {old} {left}");
         }
     }
 }

@@ -66,6 +66,8 @@ pub struct ThreadData {
     pub stack: Stack,
     /// The middle of the part of its native stack that Java may use.
     pub halfway: Cell<Address>,
+    /// Past that: how many calls of compiled methods are still to be interpreted.
+    pub refusals_left: Cell<u8>,
     pub env: Env,
 
     /// Its `java.lang.Thread`.
@@ -113,6 +115,7 @@ impl ThreadData {
             // Our frames are larger than those of HotSpot's compiled code, which programs rely on.
             stack: Stack::new(2 * stack_size)?,
             halfway: Cell::new(Address(0)),
+            refusals_left: Cell::new(0),
             env: Env::new(java_vm()),
             called: Cell::new(Address(0)),
             locks: HeldLocks::new(),
