@@ -110,8 +110,8 @@ pub fn is_object_constructor(link: &CallLink) -> bool {
 }
 
 /// How `MethodHandle.linkToStatic` or one of its kin calls.
-pub fn linked_as(method: MethodRef) -> Option<Dispatch> {
-    match method.name().as_bytes() {
+pub fn linked_as(name: impl AsRef<[u8]>) -> Option<Dispatch> {
+    match name.as_ref() {
         b"linkToStatic" => Some(Dispatch::Static),
         b"linkToSpecial" => Some(Dispatch::Direct),
         b"linkToVirtual" | b"linkToInterface" => Some(Dispatch::Virtual),
@@ -147,6 +147,12 @@ pub fn basic_target(handle: Object<'_>) -> Option<MethodRef> {
     static FORM: Field = Field::new("form");
     static ENTRY: Field = Field::new("vmentry");
     member_target(handle.reference(&FORM)?.reference(&ENTRY)?)
+}
+
+/// Only `invokeBasic` and the `linkTo`s are resolved to no method.
+fn call_named_by(thread: &Thread, member: Handle) -> Option<Call> {
+    let name = thread.field(member, "name")?.text();
+    if name == "invokeBasic" { Some(Call::Basic) } else { linked_as(name).map(Call::LinkTo) }
 }
 
 impl Thread {
@@ -198,7 +204,7 @@ impl Thread {
             (Dispatch::Static, method) => {
                 self.initialize(method.class).map(|()| Call::Static(method))?
             }
-            (Dispatch::Polymorphic, method) if let Some(dispatch) = linked_as(method) => {
+            (Dispatch::Polymorphic, method) if let Some(dispatch) = linked_as(method.name()) => {
                 Call::LinkTo(dispatch)
             }
             (Dispatch::Polymorphic, method) => match method.name().as_bytes() {
@@ -210,18 +216,18 @@ impl Thread {
         })
     }
 
-    /// The method that a call runs. `first` and `last` are those of its arguments, if the kind of
-    /// call says that they are objects.
+    /// The method that a call runs. `object` gives an argument that the kind of call says is an
+    /// object. For a `linkTo`, `last` is the position of the member.
     pub fn target(
         &mut self,
         call: Call,
-        first: Option<Handle>,
-        last: Option<Handle>,
+        last: usize,
+        object: impl Fn(&Self, usize) -> Option<Handle>,
     ) -> Result<MethodRef> {
         match call {
             Call::Static(method) | Call::Adapter(&Linked { method, .. }) => Ok(method),
             Call::Linked(link) => {
-                let receiver = self.non_null(first)?.class();
+                let receiver = self.non_null(object(self, 0))?.class();
                 let target = match known_target(link, receiver.record()) {
                     Some(known) => known,
                     None => registry()
@@ -232,20 +238,21 @@ impl Thread {
                 Ok(target)
             }
             Call::Basic => {
-                let target = first.and_then(|handle| basic_target(self.object(handle)));
+                let target = object(self, 0).and_then(|handle| basic_target(self.object(handle)));
                 self.non_null(target)
             }
             Call::LinkTo(dispatch) => {
-                let method = last.and_then(|member| member_target(self.object(member)));
-                // Only `invokeBasic` is resolved to no method.
-                let Some(method) = method else {
-                    return self.target(Call::Basic, last.and(first), None);
+                let member = self.non_null(object(self, last))?;
+                let Some(method) = member_target(self.object(member)) else {
+                    let named = call_named_by(self, member).zip(last.checked_sub(1));
+                    let (call, last) = self.non_null(named)?;
+                    return self.target(call, last, object);
                 };
                 match dispatch {
                     Dispatch::Static => Ok(method),
-                    Dispatch::Direct => self.non_null(first).map(|_| method),
+                    Dispatch::Direct => self.non_null(object(self, 0)).map(|_| method),
                     _ => self
-                        .non_null(first)
+                        .non_null(object(self, 0))
                         .and_then(|receiver| self.select(method, receiver.class())),
                 }
             }

@@ -167,33 +167,24 @@ impl Step {
     fn call(&self, thread: &mut Thread) -> Result<MethodRef> {
         let (call, arguments) =
             (thread.link_call(&self.site)?, self.registers.from(self.op.b.into()));
-        let (mut first, mut last) = (None, None);
-        let object = |register| thread.hold_slot(arguments.slot(register));
+        let mut member = 0;
         match call {
             Call::Static(method) if self.site.can_rely_on(method.class) => {
                 self.resolve(Code::InvokeStatic, 0, Op::operand_for(method));
             }
             Call::Static(_) => {}
-            Call::Linked(link) => {
-                first = object(0);
-                self.resolve_linked(link);
-            }
+            Call::Linked(link) => self.resolve_linked(link),
             Call::Adapter(linked @ &Linked { method, appendix }) => {
                 appendix.inspect(|it| {
                     arguments.set(method.argument_slots as u16 - 1, it.read::<Slot>())
                 });
                 self.resolve(Code::InvokeAdapter, 0, Op::operand_for(linked));
             }
-            Call::Basic => {
-                first = object(0);
-                self.resolve(Code::InvokeBasic, 0, 0);
-            }
+            Call::Basic => self.resolve(Code::InvokeBasic, 0, 0),
             Call::LinkTo(dispatch) => {
                 let reference = self.site.method.file.class().pool().member(self.site.index());
                 let descriptor = reference.and_then(|it| MethodDescriptor::parse(it.descriptor));
-                let member = descriptor.expect("it has been resolved").parameter_slots() as u16 - 1;
-                (first, last) =
-                    (if dispatch == Dispatch::Static { None } else { object(0) }, object(member));
+                member = descriptor.expect("it has been resolved").parameter_slots() as u16 - 1;
                 let code = match dispatch {
                     Dispatch::Static => Code::LinkToStatic,
                     Dispatch::Direct => Code::LinkToSpecial,
@@ -202,7 +193,7 @@ impl Step {
                 self.resolve(code, member, 0);
             }
         }
-        thread.target(call, first, last)
+        thread.target(call, member.into(), |thread, it| thread.hold_slot(arguments.slot(it as u16)))
     }
 
     fn resolve_linked(&self, link: &'static super::linking::CallLink) {

@@ -75,7 +75,7 @@ impl Compilation {
     }
 
     fn polymorphic(&mut self, thread: &Thread, site: Use<'_>, method: MethodRef) -> Option<Callee> {
-        let dispatch = linked_as(method);
+        let dispatch = linked_as(method.name());
         if dispatch.is_none() && method.name() != "invokeBasic" {
             let op = self
                 .ops_at(site.inlined, site.offset)

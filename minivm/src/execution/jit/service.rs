@@ -101,9 +101,10 @@ fn help(thread: &mut Thread, upcall: &Upcall) -> Result<Value> {
     let word = |bits: u64| Value::Plain(Slot(bits));
     Ok(match upcall.helper() {
         Helper::Invoke => invoke(thread, upcall)?,
-        Helper::SelectMethod => word(
-            thread.target(Call::Linked(link_of(second.method())), hold(thread), None)?.cell().0,
-        ),
+        Helper::SelectMethod => {
+            let (call, receiver) = (Call::Linked(link_of(second.method())), hold(thread));
+            word(thread.target(call, 0, |_, _| receiver)?.cell().0)
+        }
         // Its caller takes the result before any safepoint.
         Helper::Resume => Value::Plain(resume(thread, &caller(upcall), first.0 as u32)?),
         Helper::LoadConstant
@@ -229,9 +230,8 @@ fn invoke(thread: &mut Thread, upcall: &Upcall) -> Result<Value> {
     let mut arguments: SmallVec<[Value; 8]> = kinds.zip(words).map(value).collect();
 
     let call = thread.link_call(site)?;
-    let [first, last] =
-        [arguments.first(), arguments.last()].map(|it| it.and_then(|it| it.object()));
-    let target = thread.target(call, first, last)?;
+    let last = arguments.len().saturating_sub(1);
+    let target = thread.target(call, last, |_, position| arguments[position].object())?;
     match call {
         Call::Static(method) if site.can_rely_on(method.class) => {
             set_resolved(upcall, Resolved::Cell(method.cell()));
@@ -240,7 +240,7 @@ fn invoke(thread: &mut Thread, upcall: &Upcall) -> Result<Value> {
         Call::Adapter(linked) => {
             arguments.extend(linked.appendix.map(|root| Value::from(Handle::at(root))))
         }
-        Call::LinkTo(_) => drop(arguments.pop()),
+        Call::LinkTo(_) => arguments.truncate(target.parameters.len()),
         Call::Static(_) | Call::Basic => {}
     }
     thread.run(target, &arguments)
